@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.22)
+project(proctor VERSION 0.1.0 LANGUAGES C)
+
+option(PROCTOR_WERROR "Treat warnings as errors" OFF)
+option(PROCTOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2 -g1)
+endif()
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+                    -Wvla -Wno-missing-field-initializers $<$<BOOL:${PROCTOR_WERROR}>:-Werror>)
+if(PROCTOR_SANITIZE)
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories(src)
+
+if(WIN32)
+  set(platform_folders windows)
+else()
+  set(platform_folders posix linux)
+endif()
+list(TRANSFORM platform_folders REPLACE "(.+)" "src/os/\\1/*.c")
+file(GLOB os_sources CONFIGURE_DEPENDS src/os/*.c ${platform_folders})
+
+find_package(Threads REQUIRED)
+add_library(proctor_os STATIC ${os_sources})
+target_compile_definitions(proctor_os PRIVATE _GNU_SOURCE)
+target_link_libraries(proctor_os PUBLIC Threads::Threads)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
+                  glib-2.0>=2.72 expat json-c yaml-0.1 sqlite3 libxxhash)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/src/(os/|cli/main\\.c)")
+add_library(proctor_core STATIC ${core_sources})
+target_compile_definitions(proctor_core PUBLIC PROCTOR_VERSION="${PROJECT_VERSION}")
+target_link_libraries(proctor_core PUBLIC proctor_os PkgConfig::libraries m)
+
+add_executable(proctor src/cli/main.c)
+target_link_libraries(proctor PRIVATE proctor_core)
+
+# Each file is a program, build/unit/NAME. The target `units` builds them all.
+add_custom_target(units)
+file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
+foreach(source IN LISTS unit_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE proctor_core)
+  target_compile_definitions(${name} PRIVATE TESTS_FOLDER="${CMAKE_SOURCE_DIR}/tests")
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
+  add_dependencies(units ${name})
+endforeach()

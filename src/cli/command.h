@@ -1,0 +1,36 @@
+/* command.h: what every command shares. A command is one file and one row of the table. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include <glib.h>
+
+typedef enum {
+    COLOR_AUTO,
+    COLOR_ALWAYS,
+    COLOR_NEVER,
+} ColorChoice;
+
+/* The command line, once the options are taken out. -C has been applied. */
+typedef struct {
+    char *config_file;
+    gboolean json;
+    gboolean verbose;
+    gboolean quiet;
+    ColorChoice color;
+    char **words;        /* Never NULL. */
+    char **after_dashes; /* NULL when there was no "--". */
+} Invocation;
+
+typedef struct {
+    const char *name;
+    const char *usage; /* What follows the name, such as "FILE...". */
+    const char *summary;
+    const GOptionEntry *options; /* May be NULL. */
+    /* Returns the exit code. If it sets `error`, that is printed; bad input is EXIT_BAD_INPUT. */
+    int (*run)(const Invocation *invocation, GError **error);
+} CliCommand;
+
+/* All of them, ending in NULL. */
+const CliCommand *const *cli_commands(void);
+
+#endif

@@ -1,0 +1,88 @@
+#include "model/result.h"
+
+SuiteResult *suite_result_new(const char *id)
+{
+    SuiteResult *result = g_new0(SuiteResult, 1);
+    result->id = g_strdup(id);
+    result->report = report_new();
+    result->findings = findings_new();
+    result->notes = g_ptr_array_new_with_free_func(g_free);
+    result->log = g_array_new(FALSE, FALSE, sizeof(LogSpan));
+    return result;
+}
+
+void suite_result_free(SuiteResult *result)
+{
+    if (result == NULL)
+        return;
+    g_free(result->id);
+    g_free(result->name);
+    g_free(result->params);
+    g_free(result->lane);
+    g_free(result->runner);
+    g_free(result->command);
+    g_free(result->rerun);
+    report_free(result->report);
+    g_ptr_array_unref(result->findings);
+    g_ptr_array_unref(result->notes);
+    g_array_unref(result->log);
+    g_free(result);
+}
+
+RunResult *run_result_new(void)
+{
+    RunResult *result = g_new0(RunResult, 1);
+    result->suites = g_ptr_array_new_with_free_func((GDestroyNotify)suite_result_free);
+    result->findings = findings_new();
+    result->notes = g_ptr_array_new_with_free_func(g_free);
+    return result;
+}
+
+void run_result_free(RunResult *result)
+{
+    if (result == NULL)
+        return;
+    g_free(result->label);
+    g_free(result->root);
+    g_free(result->bundle);
+    g_free(result->branch);
+    g_free(result->triage_note);
+    g_ptr_array_unref(result->suites);
+    g_ptr_array_unref(result->findings);
+    g_ptr_array_unref(result->notes);
+    g_free(result);
+}
+
+GPtrArray *run_result_all_findings(const RunResult *result)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (guint i = 0; i < result->suites->len; i++) {
+        const SuiteResult *suite = result->suites->pdata[i];
+        g_ptr_array_extend(all, suite->findings, NULL, NULL);
+    }
+    g_ptr_array_extend(all, result->findings, NULL, NULL);
+    return all;
+}
+
+int run_result_exit_code(const RunResult *result)
+{
+    switch (result->verdict) {
+    case VERDICT_PASSED:
+        return EXIT_PASSED;
+    case VERDICT_FAILED:
+        return EXIT_FAILED;
+    case VERDICT_REFUSED:
+        return EXIT_REFUSED;
+    case VERDICT_INTERRUPTED:
+        return EXIT_SIGNAL_BASE + result->signal;
+    default:
+        return EXIT_UNTRUSTED;
+    }
+}
+
+const char *verdict_name(Verdict verdict)
+{
+    static const char *const names[VERDICT_COUNT] = {"passed",  "failed",      "untrusted",
+                                                     "refused", "interrupted", "skipped"};
+    return names[verdict];
+}

@@ -1,0 +1,92 @@
+/* result.h: the judged outcome of a suite and of a run. Self-contained, so that a stored run can be
+ * shown again without its configuration. Each owns all that it points to. */
+#ifndef MODEL_RESULT_H
+#define MODEL_RESULT_H
+
+#include "model/finding.h"
+#include "model/report.h"
+
+#include <glib.h>
+
+typedef enum {
+    VERDICT_PASSED,
+    VERDICT_FAILED,
+    VERDICT_UNTRUSTED,
+    VERDICT_REFUSED,
+    VERDICT_INTERRUPTED,
+    VERDICT_SKIPPED, /* A suite only: left out, and its notes say why. */
+    VERDICT_COUNT,
+} Verdict;
+
+typedef enum {
+    EXIT_PASSED = 0,
+    EXIT_FAILED = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_UNTRUSTED = 3,
+    EXIT_REFUSED = 4,
+    EXIT_SIGNAL_BASE = 128,
+} ExitCode;
+
+/* A stretch of the bundle's console.log. */
+typedef struct {
+    gint64 offset, length;
+} LogSpan;
+
+typedef struct {
+    char *id; /* What users see as its name; see Suite. */
+    char *name;
+    char *params; /* "" when it has none. */
+    char *lane;
+    char *runner;           /* NULL for a plain command. */
+    char *command;          /* NULL if none started. */
+    char *rerun;            /* "proctor run api -p year=2024"; NULL if proctor did not run it. */
+    gboolean selects_cases; /* A filter added to `rerun` runs one case. */
+    gboolean partial;       /* A filter applied, so `report` may not hold all of its cases. */
+
+    Verdict verdict;
+    Counts counts;
+    Report *report;      /* Never NULL. */
+    GPtrArray *findings; /* Finding * */
+    GPtrArray *notes;    /* char *: things to say aloud that are no finding. */
+
+    gint64 started_us; /* Since the run began. */
+    gint64 duration_us;
+    gint64 cpu_us;
+    gint64 peak_memory_bytes;
+    guint slot; /* From 1; 0 if it never started. */
+    guint attempts;
+    GArray *log; /* LogSpan */
+} SuiteResult;
+
+typedef struct {
+    char *label;  /* "all", or the names that were asked for. */
+    char *root;   /* The project's folder; NULL for `verify`. */
+    char *bundle; /* Relative to `root` when inside it; NULL if none is written. */
+    char *branch; /* NULL outside git. */
+    char *triage_note;
+    gint64 started_at_us; /* Since 1970. */
+    gint64 duration_us;
+
+    Verdict verdict;
+    int signal; /* When interrupted. */
+    Counts counts;
+    GPtrArray *suites;   /* SuiteResult *, in the order configured. */
+    GPtrArray *findings; /* Those of no single suite. */
+    GPtrArray *notes;
+} RunResult;
+
+SuiteResult *suite_result_new(const char *id);
+void suite_result_free(SuiteResult *result); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SuiteResult, suite_result_free)
+
+RunResult *run_result_new(void);
+void run_result_free(RunResult *result); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunResult, run_result_free)
+
+/* Every finding (borrowed) of the suites, then of the run itself. */
+GPtrArray *run_result_all_findings(const RunResult *result);
+int run_result_exit_code(const RunResult *result);
+
+const char *verdict_name(Verdict verdict);
+
+#endif

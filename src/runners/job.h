@@ -1,0 +1,70 @@
+/* job.h: one suite as its runner sees it, and the services that the engine lends the runner. */
+#ifndef RUNNERS_JOB_H
+#define RUNNERS_JOB_H
+
+#include "model/step.h"
+#include "model/suite.h"
+
+#include <glib.h>
+
+typedef struct RunnerJob RunnerJob;
+
+typedef struct {
+    gboolean (*build)(RunnerJob *job, const Step *step);
+    StepEvidence *(*run)(RunnerJob *job, const Step *step);
+    void (*give_up)(RunnerJob *job, StepEvidence *evidence);
+    char *(*new_folder)(RunnerJob *job);
+    void (*note)(RunnerJob *job, const char *text);
+} RunnerServices;
+
+/* Variables are expanded in all of this. Runners change only the last three fields. */
+struct RunnerJob {
+    const Suite *suite;
+    const char *root;
+    const char *state_folder; /* The project's .proctor, for what a runner keeps between runs. */
+    char *path;               /* Absolute: the suite's `path`, or else its working folder. */
+    char
+        *cwd; /* Absolute: its `cwd`; else a runner's `path`, or the folder of it; else the root. */
+    const char *const *env; /* The whole environment. */
+    char **program;         /* The suite's, or the runner's default; NULL for a plain command. */
+    char **args;            /* The suite's, then those after "--". Never NULL. */
+    char *runsettings;
+    guint jobs_asked; /* The value of -j; 0 if it was not given. */
+    gboolean no_build;
+    gboolean attached;
+    guint32 shuffle_seed; /* 0 unless --shuffle. */
+    const RunnerServices *services;
+
+    guint width; /* Most steps at once; 0 (the default) is as many as there are free job slots. */
+    gpointer state; /* Lives from `build` until the suite is over. */
+    GDestroyNotify state_free;
+};
+
+/* A step that starts with `job->program`. */
+Step *runner_job_step(const RunnerJob *job);
+
+/* Only in `build`. Runs the step, unless an equal one has run for another suite. FALSE means that
+ * it failed, and `build-failed` is recorded. Does nothing under --no-build. */
+gboolean runner_job_build(RunnerJob *job, const Step *step);
+
+/* Runs a step that is no test, such as a listing, and waits. The caller looks at the evidence; to
+ * end the suite because of it, pass it to runner_job_give_up(), which takes it. */
+StepEvidence *runner_job_run(RunnerJob *job, const Step *step);
+void runner_job_give_up(RunnerJob *job, StepEvidence *evidence);
+
+/* The usual case of the two above: the step's whole standard output if it exits with 0, or else
+ * NULL, with the reason recorded. */
+char *runner_job_query(RunnerJob *job, Step *step);
+
+/* A new, empty folder for reports and logs. What is left in it stays in the bundle. */
+char *runner_job_new_folder(RunnerJob *job);
+
+/* Something to say aloud about this suite that is no finding. */
+void runner_job_note(RunnerJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* NULL when unset. */
+const char *runner_job_getenv(const RunnerJob *job, const char *name);
+/* The full path of `name` on the suite's PATH, or NULL. */
+char *runner_job_find_program(const RunnerJob *job, const char *name);
+
+#endif

@@ -1,0 +1,99 @@
+/* runner.h: what proctor knows about one test framework. A runner is one file and one row.
+ *
+ * A runner starts no process and judges nothing. It describes steps, which the engine runs, and
+ * then corrects their evidence with what it knows. For a suite the engine calls `build` once,
+ * before any suite runs; then, for each attempt, `list` if it needs the names, `plan`, and
+ * `interpret` for each step. Suites run on separate threads, and `interpret` may run for several
+ * steps at once. */
+#ifndef RUNNERS_RUNNER_H
+#define RUNNERS_RUNNER_H
+
+#include "model/filter.h"
+#include "model/step.h"
+#include "model/suite.h"
+#include "runners/job.h"
+
+#include <glib.h>
+
+/* Which cases to run. With `names`, the other two are NULL; with all three NULL, every case. */
+typedef struct {
+    const Filter *filter;   /* Only one that `can_select` accepted. */
+    char *const *paths;     /* Likewise. Absolute files or folders, perhaps with "::name" after. */
+    const GPtrArray *names; /* Exact full names, at least one, as this runner reports them. */
+} Selection;
+
+/* One folder of the project, as detection sees it. */
+typedef struct {
+    const char *root; /* Absolute. */
+    const char *path; /* Relative to `root`; "." for the root itself. */
+    const char *absolute;
+    const GPtrArray *files; /* Relative to this folder, sorted: all below it that are searched. */
+    GHashTable *entries;    /* The set of names directly in it. */
+} ProjectFolder;
+
+typedef enum {
+    RUNNER_KEY_CONFIGURATION = 1 << 0,
+    RUNNER_KEY_FRAMEWORK = 1 << 1,
+    RUNNER_KEY_RUNSETTINGS = 1 << 2,
+    RUNNER_KEY_PLATFORM = 1 << 3,
+    RUNNER_KEY_CASE_TIMEOUT = 1 << 4,
+} RunnerKey;
+
+/* How to make a hung runtime print its stack traces. */
+typedef struct {
+    OsProcessPattern who; /* A NULL program means every process of the step. */
+    OsRequest request;
+} StackRequest;
+
+/* Only `name`, `summary` and `plan` are required. */
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *how_to_install; /* The next step when its tool is missing. */
+    RunnerKey keys;             /* Keys that it honours; a suite that sets another is refused. */
+    const OsProcessPattern *build_servers; /* Ends with a NULL program. */
+    const char *const *caches; /* Globs, at any depth, of what the tool writes in a workspace. */
+    const StackRequest *stacks;
+    gboolean selects_names; /* `plan` honours Selection.names. */
+    gboolean resumes;       /* After a crash, the cases not reached are run even without `split`. */
+
+    /* Called for each folder, parents first. Adds a Suite * for each project that starts there,
+     * with `runner` and `path` set, and returns TRUE if that covers the folders below it too. */
+    gboolean (*detect)(const ProjectFolder *folder, GPtrArray *suites);
+    /* For `run -- CMD`: if the words start this tool's tests, sets `program`, `args` and any other
+     * key that they imply. */
+    gboolean (*adopt)(char *const *argv, Suite *suite);
+    /* For `each`: if `file` (absolute) is a list of projects, such as a solution, sets `*members`
+     * to the absolute paths of its test projects. Otherwise leaves it NULL. */
+    gboolean (*expand)(const char *file, GPtrArray **members, GError **error);
+    /* Refuses settings that can never work. Must be quick, and start no process. */
+    gboolean (*validate)(const Suite *suite, const char *root, GError **error);
+    /* The words that start its tool for this suite, when `program` is not set. `check` looks for
+     * the first. NULL and an error name what is missing. */
+    char **(*default_program)(const RunnerJob *job, GError **error);
+
+    /* A FALSE return from these three ends the suite. An error makes it `not-started`; with none,
+     * the reason is already recorded, by runner_job_build() or runner_job_query(). */
+    gboolean (*build)(RunnerJob *job, GError **error);
+    /* Adds every case under `paths` (NULL: all), with its fixture and traits, and any status. */
+    gboolean (*list)(RunnerJob *job, char *const *paths, Report *cases, GError **error);
+    /* Adds a Step * for each process of one attempt. No step means that there is nothing to run. */
+    gboolean (*plan)(RunnerJob *job, const Selection *selection, GPtrArray *steps, GError **error);
+
+    /* Whether `plan` can express exactly this filter and these paths. If not, the engine applies
+     * the filter to what `list` gives, and passes names. */
+    gboolean (*can_select)(RunnerJob *job, const Selection *selection);
+    /* Completes the evidence: reads what no reader knows, gives cases the names that select them,
+     * explains exit statuses, and turns an early exit into the report's defect. */
+    void (*interpret)(RunnerJob *job, const Step *step, StepEvidence *evidence);
+    /* For `verify --runner`: the part of that which needs only a report and perhaps a log. */
+    void (*review)(StepEvidence *evidence, const char *log_file);
+} Runner;
+
+/* All of them, ending in NULL. */
+const Runner *const *runner_all(void);
+/* NULL gives the runner of plain commands. An unknown name gives NULL and an error with no place.
+ */
+const Runner *runner_find(const char *name, GError **error);
+
+#endif

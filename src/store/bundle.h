@@ -1,0 +1,37 @@
+/* bundle.h: the folder of evidence that one run leaves, and the store of them in .proctor/runs. */
+#ifndef STORE_BUNDLE_H
+#define STORE_BUNDLE_H
+
+#include "model/event.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef struct Bundle Bundle;
+
+/* Makes a fresh bundle under `root`, or at `folder` if that is not NULL, and marks it as live until
+ * it is freed. A folder that holds anything but an earlier bundle is refused. */
+Bundle *bundle_create(const char *root, const char *label, const char *folder, GError **error);
+void bundle_free(Bundle *bundle); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
+
+const char *bundle_folder(const Bundle *bundle); /* Absolute. */
+
+/* Appends to events.jsonl, buffered, and flushes at ticks. Output is not stored here. */
+void bundle_record(Bundle *bundle, const Event *event);
+
+/* Any thread. Appends a line with `heading`, the first `head_length` bytes of `head`, and then
+ * `tail` (NULL for none) to console.log in one piece. The span leaves out the heading. */
+LogSpan bundle_append_log(Bundle *bundle, const char *heading, FILE *head, gint64 head_length,
+                          const GString *tail);
+
+/* Flushes. Fails with the first write that failed since the bundle was made. */
+gboolean bundle_flush(Bundle *bundle, GError **error);
+
+/* Removes the oldest bundles past the limits on count and size, and never a live one. */
+void bundle_prune(const char *root);
+
+/* The folder of `run`: a bundle's name, its path, or "latest" (also NULL). */
+char *bundle_find(const char *root, const char *run, GError **error);
+
+#endif

@@ -1,0 +1,11 @@
+/* find.h: the files and folders that a glob names. */
+#ifndef TREE_FIND_H
+#define TREE_FIND_H
+
+#include <glib.h>
+
+/* Sorted paths (char *), relative to `folder` unless the pattern is absolute. Reads only folders
+ * that the pattern can reach. A double star enters no link, and neither .git nor .proctor. */
+GPtrArray *tree_find(const char *folder, const char *pattern);
+
+#endif
