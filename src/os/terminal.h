@@ -18,7 +18,7 @@ void os_terminal_prepare(void);
 int os_terminal_width(OsStream stream);
 
 /* Writes until done, or until the reader has taken nothing for `patience_ms` (negative: no limit).
- * Sets `*written` either way. Returns 0, or an errno value. */
+ * Sets `*written` either way. Returns 0, ETIMEDOUT, or another errno value. */
 int os_terminal_write(OsStream stream, const char *bytes, size_t length, int patience_ms,
                       size_t *written);
 
