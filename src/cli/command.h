@@ -2,13 +2,9 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include <glib.h>
+#include "report/style.h"
 
-typedef enum {
-    COLOR_AUTO,
-    COLOR_ALWAYS,
-    COLOR_NEVER,
-} ColorChoice;
+#include <glib.h>
 
 /* The command line, once the options are taken out. -C has been applied. */
 typedef struct {
