@@ -31,8 +31,11 @@ typedef struct Filter {
     char *value; /* Unescaped. Letter case does not matter. */
 } Filter;
 
+#define FILTER_SPECIAL_CHARACTERS "\\()&|=!~"
+
 /* An error's place gives the column. */
 Filter *filter_parse(const char *text, GError **error);
+/* A NULL property is the full name. The operator is "=", "!=", "~" or "!~". */
 Filter *filter_condition(const char *property_name, const char *operator_text, const char *value);
 /* Takes both sides. Either may be NULL, which gives the other. */
 Filter *filter_join(FilterKind kind, Filter *left, Filter *right);

@@ -5,7 +5,11 @@
 #include <glib.h>
 
 /* Sorted paths (char *), relative to `folder` unless the pattern is absolute. Reads only folders
- * that the pattern can reach. A double star enters no link, and neither .git nor .proctor. */
+ * that the pattern can reach. A double star enters no link, and neither .git nor .proctor. A
+ * pattern that ends in a slash finds only folders. */
 GPtrArray *tree_find(const char *folder, const char *pattern);
+
+/* Sorts an array of char * by their bytes. */
+void tree_sort_paths(GPtrArray *paths);
 
 #endif

@@ -1,0 +1,71 @@
+#include "model/suite.h"
+
+static const gint64 DEFAULT_TIMEOUT_US = 30 * G_TIME_SPAN_MINUTE;
+
+Suite *suite_new(const char *name)
+{
+    Suite *suite = g_new0(Suite, 1);
+    suite->id = g_strdup(name);
+    suite->name = g_strdup(name);
+    suite->group = g_strdup(name);
+    suite->timeout_us = DEFAULT_TIMEOUT_US;
+    return suite;
+}
+
+void suite_free(Suite *suite)
+{
+    if (suite == NULL)
+        return;
+    g_free(suite->id);
+    g_free(suite->name);
+    g_free(suite->group);
+    g_free(suite->place);
+    g_free(suite->description);
+    g_free(suite->params);
+    g_strfreev(suite->param_env);
+    g_free(suite->each);
+    g_free(suite->path);
+    g_free(suite->cwd);
+    g_strfreev(suite->env);
+    g_strfreev(suite->args);
+    command_clear(&suite->run);
+    command_clear(&suite->setup);
+    command_clear(&suite->teardown);
+    g_free(suite->results.format);
+    g_free(suite->results.from);
+    g_free(suite->log);
+    g_strfreev(suite->fail_on_log);
+    g_strfreev(suite->needs);
+    g_strfreev(suite->requires_env);
+    g_free(suite->optional.filter);
+    g_strfreev(suite->optional.requires_env);
+    g_free(suite->runner);
+    g_strfreev(suite->program);
+    g_free(suite->filter);
+    g_free(suite->configuration);
+    g_free(suite->framework);
+    g_free(suite->runsettings);
+    g_free(suite->platform);
+    g_free(suite);
+}
+
+Lane *lane_new(const char *name)
+{
+    Lane *lane = g_new0(Lane, 1);
+    lane->name = g_strdup(name);
+    return lane;
+}
+
+void lane_free(Lane *lane)
+{
+    if (lane == NULL)
+        return;
+    g_free(lane->name);
+    g_free(lane);
+}
+
+void command_clear(Command *command)
+{
+    g_clear_pointer(&command->shell, g_free);
+    g_clear_pointer(&command->argv, g_strfreev);
+}
