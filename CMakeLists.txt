@@ -16,6 +16,8 @@ if(PROCTOR_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+  # As a shared library beside ASan, GCC's UBSan ignores log_path.
+  add_link_options("$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
 include_directories(src)
 
@@ -41,6 +43,24 @@ list(FILTER core_sources EXCLUDE REGEX "/src/(os/|cli/main\\.c)")
 add_library(proctor_core STATIC ${core_sources})
 target_compile_definitions(proctor_core PUBLIC PROCTOR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(proctor_core PUBLIC proctor_os PkgConfig::libraries m)
+
+# Each file under src/ that is not C becomes a string: for src/report/page.css, include
+# "embedded/report/page.css.h" and use `embedded_page_css`.
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src src/*)
+list(FILTER assets EXCLUDE REGEX "\\.[ch]$|/\\.|__pycache__")
+foreach(asset IN LISTS assets)
+  get_filename_component(name ${asset} NAME)
+  string(MAKE_C_IDENTIFIER embedded_${name} name)
+  set(header ${CMAKE_BINARY_DIR}/generated/embedded/${asset}.h)
+  add_custom_command(
+    OUTPUT ${header}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${CMAKE_SOURCE_DIR}/src/${asset} -DOUTPUT=${header}
+            -DNAME=${name} -P ${CMAKE_SOURCE_DIR}/tools/embed.cmake
+    DEPENDS src/${asset} tools/embed.cmake
+    VERBATIM)
+  target_sources(proctor_core PRIVATE ${header})
+endforeach()
+target_include_directories(proctor_core PRIVATE ${CMAKE_BINARY_DIR}/generated)
 
 add_executable(proctor src/cli/main.c)
 target_link_libraries(proctor PRIVATE proctor_core)

@@ -1,7 +1,15 @@
-"""Fixtures for the tests that drive the real program."""
+"""Fixtures for every test."""
 
 import pytest
-from harness import Project
+from harness import Project, take_sanitizer_reports
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_report():
+    """Also hears processes that have no standard error, or that outlive the one a test started."""
+    yield
+    reports = take_sanitizer_reports()
+    assert not reports, reports
 
 
 @pytest.fixture

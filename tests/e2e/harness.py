@@ -1,9 +1,11 @@
 """Runs the real program in a scratch project. PROCTOR_BINARY chooses the build."""
 
+import atexit
 import json
 import os
 import shutil
 import subprocess
+import tempfile
 import textwrap
 import time
 from pathlib import Path
@@ -15,6 +17,28 @@ PATIENCE_S = 300
 # What an outer run, a CI service or a git hook sets would change the verdicts under test.
 OUTER_PREFIXES = ("PROCTOR_", "PARAM_", "GITHUB_", "GIT_", "XDG_", "PYTEST_")
 OUTER_NAMES = {"CI", "NO_COLOR", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "VIRTUAL_ENV"}
+
+# Where tools/install.sh puts what comes from conda-forge and npm.
+NODE_MODULES = REPOSITORY / "tools" / "node_modules"
+os.environ["PATH"] += f":{REPOSITORY}/build/tools/bin:{NODE_MODULES}/.bin"
+
+# Open to all, since some tests run proctor as another user.
+SANITIZER_LOGS = Path(tempfile.mkdtemp(prefix="proctor-sanitizer-"))
+SANITIZER_LOGS.chmod(0o1733)
+atexit.register(shutil.rmtree, SANITIZER_LOGS)
+os.environ["ASAN_OPTIONS"] = f"detect_leaks=1:log_path={SANITIZER_LOGS}/report"
+os.environ["UBSAN_OPTIONS"] = f"print_stacktrace=1:log_path={SANITIZER_LOGS}/report"
+# GLib's own allocator would hide leaks.
+os.environ["G_SLICE"] = "always-malloc"
+
+
+def take_sanitizer_reports():
+    """What any process has reported since the last call."""
+    text = ""
+    for log in SANITIZER_LOGS.iterdir():
+        text += log.read_text(errors="replace")
+        log.unlink()
+    return text
 
 
 class Outcome:
@@ -110,8 +134,8 @@ class Project:
         finally:
             process.kill()
         # A sanitizer's exit status could pass for a verdict.
-        assert "Sanitizer" not in (stderr or ""), stderr
-        assert "runtime error:" not in (stderr or ""), stderr
+        reports = take_sanitizer_reports()
+        assert not reports, reports
         return Outcome(self, subprocess.CompletedProcess([], process.returncode, stdout, stderr))
 
     def proctor(self, *words, **options):

@@ -1,0 +1,45 @@
+# make         build/proctor
+# make demo    a real example
+# make test    the tests
+# make lint    format, linters, types and layers
+# make bench   the benchmarks; ONLY=name picks some
+#
+# Each installs what it lacks (tools/install.sh). OPTIONS go to CMake.
+
+PYTHON = $(shell tools/python.sh)
+export PATH := $(PATH):$(CURDIR)/build/tools/bin:$(CURDIR)/tools/node_modules/.bin
+
+.PHONY: all demo test test-sanitized lint bench clean
+
+all:
+	@tools/install.sh build
+	@cmake -S . -B build -G Ninja --log-level=WARNING $(OPTIONS)
+	@cmake --build build
+
+demo: all
+	@tools/install.sh demo
+	@$(PYTHON) examples/demo/show.py build/proctor
+
+test: all test-tools
+	@cmake --build build --target units
+	$(PYTHON) -m pytest -n auto --junitxml=build/tests.xml
+
+# Without proctor, so that a proctor that passes everything cannot pass itself.
+test-sanitized: test-tools
+	@cmake -S . -B build/asan -G Ninja --log-level=WARNING -DPROCTOR_SANITIZE=ON $(OPTIONS)
+	@cmake --build build/asan --target proctor units
+	PROCTOR_BINARY=build/asan/proctor $(PYTHON) -m pytest -n auto --junitxml=build/asan/tests.xml
+
+lint: all
+	@tools/install.sh lint
+	@tools/lint.sh
+
+bench: all test-tools
+	@$(PYTHON) bench $(ONLY)
+
+clean:
+	rm -rf build tools/node_modules
+
+.PHONY: test-tools
+test-tools:
+	@tools/install.sh build test

@@ -1,0 +1,34 @@
+#!/bin/bash
+# Runs every static check, and fails if any did. clang-tidy needs a configured build/.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+python=$(tools/python.sh)
+status=0
+
+check() {
+    echo "lint: $1"
+    "${@:2}" || { echo "lint: $1 FAILED"; status=1; }
+}
+
+# usage: on_files PATTERN... -- COMMAND...
+on_files() {
+    local patterns=()
+    while [ "$1" != -- ]; do patterns+=("$1"); shift; done
+    git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" | xargs -0 -r "${@:2}"
+}
+
+tidy() {
+    "$python" -c 'import json, sys; print(*{c["file"] for c in json.load(sys.stdin)}, sep="\n")' \
+        <build/compile_commands.json | grep -v "^$PWD/build/" |
+        xargs -d '\n' -r -P "$(nproc)" -n 4 clang-tidy -p build --quiet 2>&1 |
+        sed '/ warnings\? generated\.$/d'
+}
+
+check layers "$python" tools/layers.py src
+check clang-format on_files '*.[ch]' ':!tests/projects' ':!tests/data' -- clang-format --dry-run -Werror
+check ruff ruff check --quiet
+check "ruff format" ruff format --quiet --diff
+check mypy on_files '*.py' ':!tests' ':!*/test_*.py' -- mypy --no-error-summary
+check shellcheck on_files 'tools/*.sh' .ci/run -- shellcheck --exclude=SC2317
+check clang-tidy tidy
+exit $status
