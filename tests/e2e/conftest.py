@@ -3,6 +3,8 @@
 import pytest
 from harness import Project, take_sanitizer_reports
 
+pytest.register_assert_rewrite("scenarios")
+
 
 @pytest.fixture(autouse=True)
 def no_sanitizer_report():
