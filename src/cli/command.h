@@ -22,11 +22,17 @@ typedef struct {
     const char *usage; /* What follows the name, such as "FILE...". */
     const char *summary;
     const GOptionEntry *options; /* May be NULL. */
+    gboolean takes_dashes;       /* Gets `after_dashes`; otherwise those count as `words`. */
     /* Returns the exit code. If it sets `error`, that is printed; bad input is EXIT_BAD_INPUT. */
     int (*run)(const Invocation *invocation, GError **error);
 } CliCommand;
 
 /* All of them, ending in NULL. */
 const CliCommand *const *cli_commands(void);
+/* The options that every command takes. */
+const GOptionEntry *cli_global_options(void);
+
+/* Writes to standard output. A write that fails is an error. */
+gboolean cli_print(const GString *text, GError **error);
 
 #endif

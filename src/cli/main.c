@@ -1,4 +1,9 @@
-int main(void)
+#include "cli/dispatch.h"
+#include "os/terminal.h"
+
+int main(int argc, char **argv)
 {
-    return 2;
+    (void)argc;
+    os_terminal_prepare();
+    return cli_dispatch(argv + 1);
 }

@@ -15,6 +15,7 @@ void step_free(Step *step)
         return;
     g_free(step->label);
     g_ptr_array_unref(step->argv);
+    g_free(step->shell_text);
     g_free(step->cwd);
     g_strfreev(step->env);
     g_free(step->report_from);

@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     char *label;       /* NULL, or what tells it from the suite's other steps, such as "net8.0". */
     GPtrArray *argv;   /* char *, with no NULL at the end. */
+    char *shell_text;  /* NULL, or the string that `argv` hands to the shell. */
     char *cwd;         /* Absolute; NULL is the suite's working folder. */
     char **env;        /* NAME=VALUE added to the suite's environment; a bare NAME removes it. */
     gint64 timeout_us; /* 0: only the suite's limit applies. */
@@ -70,6 +71,7 @@ typedef struct {
     OsExit usage; /* CPU time, memory and leftovers. */
 
     Report *report;          /* Never NULL. */
+    guint report_count;      /* The files that it was read from. */
     gboolean report_missing; /* One was required, and this step wrote none. */
     char **stale_files;      /* NULL, or reports that matched but were there before. */
     char *log_match;         /* NULL, or the first line that matched `fail-on-log`. */

@@ -23,8 +23,8 @@ struct RunnerJob {
     const char *root;
     const char *state_folder; /* The project's .proctor, for what a runner keeps between runs. */
     char *path;               /* Absolute: the suite's `path`, or else its working folder. */
-    char
-        *cwd; /* Absolute: its `cwd`; else a runner's `path`, or the folder of it; else the root. */
+    /* Absolute: its `cwd`; else a runner's `path`, or the folder of it; else the root. */
+    char *cwd;
     const char *const *env; /* The whole environment. */
     char **program;         /* The suite's, or the runner's default; NULL for a plain command. */
     char **args;            /* The suite's, then those after "--". Never NULL. */
@@ -42,6 +42,8 @@ struct RunnerJob {
 
 /* A step that starts with `job->program`. */
 Step *runner_job_step(const RunnerJob *job);
+/* A step for a `run`, `setup` or `teardown`. Fails if it names a variable that is not set. */
+Step *runner_job_command_step(const RunnerJob *job, const Command *command, GError **error);
 
 /* Only in `build`. Runs the step, unless an equal one has run for another suite. FALSE means that
  * it failed, and `build-failed` is recorded. Does nothing under --no-build. */

@@ -1,0 +1,3 @@
+#include "cli/command.h"
+
+const CliCommand command_run = {.name = "run", .usage = "", .summary = "Run the tests"};

@@ -1,0 +1,30 @@
+#include "runners/runner.h"
+
+#include "base/diag.h"
+
+extern const Runner runner_command;
+
+/* Detection asks in this order. */
+static const Runner *const runners[] = {
+    NULL,
+};
+
+const Runner *const *runner_all(void)
+{
+    return runners;
+}
+
+const Runner *runner_find(const char *name, GError **error)
+{
+    if (name == NULL)
+        return &runner_command;
+    const char *names[G_N_ELEMENTS(runners)] = {NULL};
+    for (gsize i = 0; runners[i] != NULL; i++) {
+        if (g_ascii_strcasecmp(runners[i]->name, name) == 0)
+            return runners[i];
+        names[i] = runners[i]->name;
+    }
+    diag_set(error, "unknown runner '%s'", name);
+    diag_suggest(error, name, names);
+    return NULL;
+}
