@@ -14,7 +14,7 @@ typedef enum {
     VERDICT_UNTRUSTED,
     VERDICT_REFUSED,
     VERDICT_INTERRUPTED,
-    VERDICT_SKIPPED, /* A suite only: left out, and its notes say why. */
+    VERDICT_SKIPPED, /* A suite only: it executed nothing, and that is no fault. */
     VERDICT_COUNT,
 } Verdict;
 
@@ -42,6 +42,8 @@ typedef struct {
     char *rerun;            /* "proctor run api -p year=2024"; NULL if proctor did not run it. */
     gboolean selects_cases; /* A filter added to `rerun` runs one case. */
     gboolean partial;       /* A filter applied, so `report` may not hold all of its cases. */
+    gboolean left_out;      /* It was not meant to run, and its notes say why. */
+    gboolean interrupted;
 
     Verdict verdict;
     Counts counts;

@@ -76,6 +76,7 @@ void step_evidence_free(StepEvidence *evidence)
     g_free(evidence->label);
     g_free(evidence->command);
     g_free(evidence->why_not_started);
+    g_free(evidence->next_step);
     report_free(evidence->report);
     g_strfreev(evidence->stale_files);
     g_free(evidence->log_match);

@@ -66,6 +66,7 @@ typedef struct {
     Ending ending;
     int code;
     char *why_not_started;
+    char *next_step; /* NULL, or better advice about that ending than the judge has. */
     gint64 duration_us;
     gint64 limit_us;
     OsExit usage; /* CPU time, memory and leftovers. */

@@ -1,0 +1,129 @@
+/* What a suite's cases say, taken together. */
+#include "verdict/verdict.h"
+
+#include "verdict/weight.h"
+#include "verdict/wording.h"
+
+static gboolean is_failed(const TestCase *test)
+{
+    return test->status == CASE_FAILED;
+}
+
+static gboolean is_inconclusive(const TestCase *test)
+{
+    return test->status == CASE_INCONCLUSIVE;
+}
+
+static gboolean is_flaky(const TestCase *test)
+{
+    return test->flaky;
+}
+
+/* Adds "2 tests failed: a, b". */
+static void name_cases(SuiteResult *result, gboolean (*wanted)(const TestCase *), FindingCode code,
+                       const char *what, const char *hint)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < result->report->cases->len; i++) {
+        const TestCase *test = report_case(result->report, i);
+        if (wanted(test))
+            g_ptr_array_add(names, (gpointer)test->name);
+    }
+    g_autofree char *list = wording_list((const char *const *)names->pdata, names->len);
+    findings_add(result->findings, code, hint, "%u test%s %s: %s", names->len,
+                 wording_plural(names->len), what, list);
+}
+
+/* A crash or a timeout that names its unfinished cases needs no second finding for them. */
+static gboolean only_unfinished_cases_failed(const SuiteResult *result)
+{
+    const Report *report = result->report;
+    if (!findings_contain(result->findings, FINDING_CRASHED) &&
+        !findings_contain(result->findings, FINDING_TIMEOUT) &&
+        !findings_contain(result->findings, FINDING_EXIT_STATUS))
+        return FALSE;
+    g_autoptr(GHashTable) unfinished = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < report->unfinished->len; i++)
+        g_hash_table_add(unfinished, report->unfinished->pdata[i]);
+    for (guint i = 0; i < report->cases->len; i++) {
+        const TestCase *test = report_case(report, i);
+        if (is_failed(test) && !g_hash_table_contains(unfinished, test->name))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void examine_cases(SuiteResult *result)
+{
+    if (result->counts.failed > 0 && !only_unfinished_cases_failed(result))
+        name_cases(result, is_failed, FINDING_TEST_FAILED, "failed",
+                   "fix the code or the test, and run again");
+    if (result->counts.inconclusive > 0)
+        name_cases(result, is_inconclusive, FINDING_INCONCLUSIVE, "gave no answer",
+                   "give them what they need, or declare them `optional`");
+    if (result->counts.flaky > 0)
+        name_cases(result, is_flaky, FINDING_FLAKY, "passed only on a retry",
+                   "look for the race; --repeat helps to bring it out");
+}
+
+static void report_empty(SuiteResult *result, const Suite *suite)
+{
+    gint64 total = result->counts.total;
+    if (suite->origin == SUITE_EMPTY_EACH)
+        findings_add(result->findings, FINDING_NO_TESTS,
+                     "fix the pattern, or build what it should match", "`each: %s` matches nothing",
+                     suite->each);
+    else if (total > 0)
+        findings_add(result->findings, FINDING_NO_TESTS, "find out why they are skipped",
+                     "no test was executed: %" G_GINT64_FORMAT " found, and all skipped", total);
+    else
+        findings_add(result->findings, FINDING_NO_TESTS,
+                     "check that the tests are built, and that the tool finds them",
+                     "no test was found");
+}
+
+static void weigh(SuiteResult *result, const Suite *suite)
+{
+    for (guint i = 0; i < result->findings->len; i++) {
+        Finding *finding = result->findings->pdata[i];
+        finding->severity = weight_of(finding->code, &suite->policy);
+        if (finding->suite == NULL)
+            finding->suite = g_strdup(result->id);
+    }
+}
+
+static gboolean is_blocked(SuiteResult *result, const Suite *suite)
+{
+    weigh(result, suite);
+    return weight_heaviest(result->findings) >= SEVERITY_UNTRUSTED;
+}
+
+static gboolean must_execute(const Suite *suite)
+{
+    return suite->min_tests > 0 ||
+           (suite->origin != SUITE_MEMBER && suite->origin != SUITE_DETECTED);
+}
+
+void verdict_judge_suite(SuiteResult *result, const Suite *suite)
+{
+    result->counts = report_counts(result->report);
+    gint64 executed = counts_executed(&result->counts);
+    /* A suite that broke down has too few tests for that reason, which is said already. */
+    gboolean floors_apply = !result->partial && !result->left_out && !is_blocked(result, suite);
+    examine_cases(result);
+    if (floors_apply && executed == 0 && must_execute(suite) && !is_blocked(result, suite))
+        report_empty(result, suite);
+    if (floors_apply && executed < suite->min_tests && (executed > 0 || !is_blocked(result, suite)))
+        findings_add(result->findings, FINDING_TOO_FEW_TESTS,
+                     "find the missing tests, or lower `min-tests` if they were removed on purpose",
+                     "%" G_GINT64_FORMAT " test%s executed, and `min-tests` is %u", executed,
+                     wording_plural(executed), suite->min_tests);
+
+    weigh(result, suite);
+    weight_drop_allowed(result->findings);
+    result->verdict = weight_verdict(weight_heaviest(result->findings));
+    if (result->interrupted && result->verdict != VERDICT_FAILED)
+        result->verdict = VERDICT_INTERRUPTED;
+    else if (result->verdict == VERDICT_PASSED && executed == 0)
+        result->verdict = VERDICT_SKIPPED;
+}
