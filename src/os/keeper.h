@@ -27,7 +27,8 @@ typedef enum {
     OS_KEEPER_RESUME,
 } OsKeeperEvent;
 
-/* In the keeper, from one thread. An event that came before the call is not lost. */
+/* In the keeper, from one thread. An event that came before the call is not lost. An interrupt
+ * while suspended comes after an OS_KEEPER_RESUME. A negative timeout is no limit. */
 OsKeeperEvent os_keeper_wait(int timeout_ms, int *signal_number);
 /* Any thread. */
 void os_keeper_wake(void);

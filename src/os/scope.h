@@ -68,13 +68,17 @@ void os_scope_serve_if_asked(int argc, char **argv);
 OsScope *os_scope_new(void);
 /* A command that cannot start is reported by the next wait, as OS_NOT_STARTED. */
 void os_scope_start(OsScope *scope, const OsCommand *command);
+/* A negative timeout is no limit. With keep_leftovers, OS_SCOPE_ENDED also comes unasked once
+ * nothing is left, and with no OS_SCOPE_EXITED before it if the command never started or was ended.
+ */
 void os_scope_wait(OsScope *scope, int timeout_ms, OsScopeEvent *event);
 
 /* Any thread; no effect on an idle scope. Asks every process to end, and kills those that are
  * left after `grace_ms`. A later call may shorten the grace. OS_SCOPE_ENDED follows in bounded
  * time, and processes ended this way are not counted as leftovers. */
 void os_scope_end(OsScope *scope, int grace_ms);
-/* Any thread. Stops or continues every process in the scope. */
+/* Any thread. Stops or continues every process in the scope. A command that is started on a
+ * suspended scope is stopped at once, so resume every scope that was suspended, idle or not. */
 void os_scope_suspend(OsScope *scope, bool suspended);
 
 typedef enum {

@@ -1,0 +1,250 @@
+#include "os/keeper.h"
+
+#include "os/linux/custody.h"
+#include "os/linux/family.h"
+#include "os/linux/front.h"
+#include "os/linux/slot.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* One byte at a time goes over the link: a signal's number to the keeper, and whether the terminal
+ * is lent to the front. */
+static int link_socket = -1;
+static int signals = -1;
+static int wakeups = -1;
+static pid_t job_group;
+static sigset_t ignored_at_start;
+
+static void tell(int value)
+{
+    (void)send(link_socket, &(unsigned char){value}, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+pid_t front_group(void)
+{
+    return job_group != 0 ? job_group : getpgrp();
+}
+
+void front_lend_terminal(bool lent)
+{
+    if (link_socket >= 0)
+        tell(lent);
+}
+
+static void watch_signals(sigset_t *previous_mask)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+    sigset_t watched;
+    sigemptyset(&watched);
+    sigemptyset(&ignored_at_start);
+    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&ignored_at_start, numbers[i]);
+        sigaddset(&watched, numbers[i]);
+    }
+    (void)signal(SIGCHLD, SIG_DFL);
+    sigaddset(&watched, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &watched, previous_mask);
+    signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+/* Returns the next signal that is meant for proctor, or 0. nohup ignores SIGHUP, and a script
+ * ignores the keyboard for what it starts with `&`; a kill command is still meant. */
+static int next_signal(bool terminal_is_lent)
+{
+    struct signalfd_siginfo info;
+    while (read(signals, &info, sizeof info) > 0) {
+        int number = (int)info.ssi_signo;
+        bool was_ignored = sigismember(&ignored_at_start, number) == 1;
+        bool typed = (number == SIGINT || number == SIGQUIT) && info.ssi_code == SI_KERNEL;
+        bool unwanted = typed ? was_ignored || terminal_is_lent
+                              : was_ignored && (number == SIGHUP || number == SIGTSTP);
+        if (!unwanted && number != SIGCHLD)
+            return number;
+    }
+    return 0;
+}
+
+/* By SIGTSTP, which the kernel drops when no shell is there to continue us. */
+static void stop_until_continued(void)
+{
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    (void)raise(SIGTSTP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+}
+
+/* Returns the child's wait status. */
+static int relay_until_exit(pid_t child)
+{
+    bool lent = false;
+    struct pollfd sources[] = {{signals, POLLIN}, {link_socket, POLLIN}};
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        (void)poll(sources, 2, -1);
+        /* The Ctrl-C that ended a command is read after the news that it ended. */
+        bool was_lent = lent;
+        unsigned char news;
+        ssize_t count;
+        while ((count = recv(link_socket, &news, 1, MSG_DONTWAIT)) > 0) {
+            lent = news != 0;
+            was_lent |= lent;
+        }
+        if (count == 0 || errno != EAGAIN)
+            sources[1].fd = -1;
+        for (int number; (number = next_signal(was_lent)) != 0;) {
+            tell(number);
+            if (number == SIGTSTP) {
+                stop_until_continued();
+                tell(SIGCONT);
+            }
+        }
+    }
+    return status;
+}
+
+/* Slots that lost their keeper need their own grace first. */
+static void end_what_the_keeper_left(void)
+{
+    custody_end_strays(2 * DEFAULT_GRACE_MS);
+}
+
+/* After `proctor > >(tee log)` the front has children that it did not start, and could not tell
+ * their orphans from the keeper's. A process in between then inherits in its place. Returns in the
+ * keeper. */
+static void fork_keeper_below_heir(void)
+{
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    pid_t keeper = fork();
+    if (keeper == 0)
+        return;
+    closefrom(STDERR_FILENO + 1);
+    int status = SIGKILL;
+    if (keeper > 0)
+        (void)waitpid(keeper, &status, 0);
+    end_what_the_keeper_left();
+    if (WIFSIGNALED(status)) {
+        (void)prctl(PR_SET_DUMPABLE, 0);
+        (void)signal(WTERMSIG(status), SIG_DFL);
+        (void)raise(WTERMSIG(status));
+    }
+    _exit(WEXITSTATUS(status));
+}
+
+static void become_keeper(const OsKeeperOptions *options)
+{
+    /* Only a member of the user's session can hand on the terminal. From the background, it may
+     * write there only while it ignores SIGTTOU. */
+    if (options->attach) {
+        (void)setpgid(0, 0);
+        (void)signal(SIGTTOU, SIG_IGN);
+    } else {
+        (void)setsid();
+    }
+    (void)prctl(PR_SET_NAME, "proctor-keeper");
+    custody_begin();
+}
+
+OsKeeperRole os_keeper_split(const OsKeeperOptions *options, int *code)
+{
+    *code = custody_prepare();
+    if (*code != 0)
+        return OS_KEEPER_FAILED;
+    job_group = getpgrp();
+    bool has_strangers = family_exists();
+    if (!has_strangers)
+        (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    sigset_t previous_mask;
+    watch_signals(&previous_mask);
+    wakeups = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    (void)fflush(NULL);
+
+    int ends[2];
+    pid_t child = -1;
+    if (signals >= 0 && wakeups >= 0 &&
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
+        child = fork();
+    if (child < 0) {
+        *code = errno;
+        sigprocmask(SIG_SETMASK, &previous_mask, NULL);
+        return OS_KEEPER_FAILED;
+    }
+    link_socket = ends[child == 0];
+    close(ends[child != 0]);
+    if (child == 0) {
+        if (has_strangers)
+            fork_keeper_below_heir();
+        become_keeper(options);
+        return OS_KEEPER_IS_SELF;
+    }
+
+    int status = relay_until_exit(child);
+    if (!has_strangers)
+        end_what_the_keeper_left();
+    *code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+    return WIFEXITED(status) ? OS_KEEPER_EXITED : OS_KEEPER_KILLED;
+}
+
+/* Returns a signal's number, or 0. */
+static int await_signal(int timeout_ms)
+{
+    static bool front_is_gone;
+    struct pollfd sources[] = {
+        {front_is_gone ? -1 : link_socket, POLLIN},
+        {signals, POLLIN},
+        {wakeups, POLLIN},
+    };
+    if (poll(sources, 3, timeout_ms) <= 0)
+        return 0;
+    if (sources[0].revents != 0) {
+        unsigned char number;
+        front_is_gone = recv(link_socket, &number, 1, 0) <= 0;
+        return front_is_gone ? SIGKILL : number;
+    }
+    if (sources[1].revents != 0) {
+        /* Only the front says when to suspend, as only it learns when to resume. */
+        int number = next_signal(false);
+        return number != SIGTSTP ? number : 0;
+    }
+    eventfd_t count;
+    (void)eventfd_read(wakeups, &count);
+    return 0;
+}
+
+OsKeeperEvent os_keeper_wait(int timeout_ms, int *signal_number)
+{
+    static bool suspended;
+    static int postponed;
+    int number = postponed != 0 ? postponed : await_signal(timeout_ms);
+    postponed = 0;
+    if (number == 0)
+        return OS_KEEPER_QUIET;
+    if (number == SIGTSTP) {
+        suspended = true;
+        return OS_KEEPER_SUSPEND;
+    }
+    if (number == SIGCONT || suspended) {
+        suspended = false;
+        postponed = number != SIGCONT ? number : 0;
+        return OS_KEEPER_RESUME;
+    }
+    *signal_number = number;
+    return OS_KEEPER_INTERRUPT;
+}
+
+void os_keeper_wake(void)
+{
+    (void)eventfd_write(wakeups, 1);
+}

@@ -1,0 +1,293 @@
+#include "os/linux/slot.h"
+
+#include "os/linux/family.h"
+#include "os/linux/launch.h"
+#include "os/linux/wire.h"
+#include "os/posix/clock.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum {
+    LINGER_MS = 200,       /* What a command leaves may take this long to finish by itself, */
+    BUSY_LINGER_MS = 1000, /* or this long if it is at work, as on a loaded machine. */
+    RECHECK_MS = 20,
+    STOP_ROUNDS = 20,
+};
+
+typedef enum {
+    PHASE_RUNNING,
+    PHASE_KEEPING,   /* The command is over, and what it left is wanted. */
+    PHASE_LINGERING, /* The command is over, and what it left has until the deadline. */
+    PHASE_ENDING,    /* All were asked to end, and are killed from the deadline on. */
+} Phase;
+
+typedef struct {
+    const OsCommand *command;
+    pid_t leader;
+    bool leader_over;
+    Phase phase;
+    int64_t phase_began, deadline;
+    bool suspended;
+    bool abandoned; /* The socket closed. */
+    OsExit exit;
+} Watch;
+
+static int child_signals;
+
+static bool is_spared(const Process *process, const void *data)
+{
+    const Watch *watch = data;
+    bool is_leader = process->pid == watch->leader && !watch->leader_over;
+    return !is_leader &&
+           process_matches(process, watch->command->spared, watch->command->spared_count);
+}
+
+static void enter_phase(Watch *watch, Phase phase, int length_ms)
+{
+    watch->phase = phase;
+    watch->phase_began = clock_now_ms();
+    watch->deadline = watch->phase_began + length_ms;
+}
+
+static int64_t microseconds(struct timeval time)
+{
+    return (int64_t)time.tv_sec * 1000000 + time.tv_usec;
+}
+
+/* Returns whether any child remains. As all orphans come here, no child means no descendant. */
+static bool reap(Watch *watch)
+{
+    for (;;) {
+        int status;
+        struct rusage usage;
+        pid_t pid = wait4(-1, &status, WNOHANG | __WALL, &usage);
+        if (pid <= 0)
+            return pid == 0;
+        OsExit *exit = &watch->exit;
+        exit->cpu_us += microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+        if ((int64_t)usage.ru_maxrss * 1024 > exit->peak_bytes)
+            exit->peak_bytes = (int64_t)usage.ru_maxrss * 1024;
+        /* A child that asked to be traced also reports its stops. */
+        if (pid == watch->leader && !watch->leader_over && !WIFSTOPPED(status)) {
+            watch->leader_over = true;
+            exit->kind = WIFEXITED(status) ? OS_EXITED : OS_SIGNALLED;
+            exit->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+        }
+    }
+}
+
+static void begin_ending(Watch *watch, int grace_ms)
+{
+    if (watch->phase == PHASE_ENDING) {
+        if (clock_now_ms() + grace_ms < watch->deadline)
+            enter_phase(watch, PHASE_ENDING, grace_ms);
+        return;
+    }
+    enter_phase(watch, PHASE_ENDING, grace_ms);
+    watch->suspended = false;
+    if (grace_ms > 0) {
+        Family family = family_find(is_spared, watch);
+        family_ask_to_end(&family);
+        family_clear(&family);
+    }
+}
+
+static bool any_in_state(const Family *family, const char *states)
+{
+    for (size_t i = 0; i < family->count; i++) {
+        if (strchr(states, family->members[i].state) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static void suspend(Watch *watch, bool suspended)
+{
+    if (watch->phase == PHASE_ENDING || watch->suspended == suspended)
+        return;
+    watch->suspended = suspended;
+    /* A process may fork between being seen and being stopped, so look again. */
+    bool again = true;
+    for (int round = 0; again && round < STOP_ROUNDS; round++) {
+        Family family = family_find(is_spared, watch);
+        family_signal(&family, suspended ? SIGSTOP : SIGCONT);
+        again = suspended && any_in_state(&family, "RSD");
+        family_clear(&family);
+    }
+    if (watch->phase == PHASE_LINGERING)
+        enter_phase(watch, PHASE_LINGERING, LINGER_MS);
+}
+
+static void signal_matching(const Watch *watch, const Order *order)
+{
+    const OsCommand *who = &order->command;
+    Family family = family_find(is_spared, watch);
+    for (size_t i = 0; i < family.count; i++) {
+        const Process *member = &family.members[i];
+        if (who->spared_count == 0 || process_matches(member, who->spared, who->spared_count))
+            process_signal(member, order->value);
+    }
+    family_clear(&family);
+}
+
+static void obey(Watch *watch)
+{
+    Order order;
+    if (!order_receive(SLOT_SOCKET, &order)) {
+        watch->abandoned = true;
+        begin_ending(watch, DEFAULT_GRACE_MS);
+        return;
+    }
+    if (order.kind == ORDER_END)
+        begin_ending(watch, order.value);
+    else if (order.kind == ORDER_SUSPEND)
+        suspend(watch, order.value != 0);
+    else if (order.kind == ORDER_SIGNAL)
+        signal_matching(watch, &order);
+    free(order.storage);
+}
+
+static void name_leftovers(const Family *family, OsExit *exit)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < family->count; i++) {
+        const Process *member = &family->members[i];
+        if (member->state == 'Z')
+            continue;
+        char entry[64];
+        size_t length = (size_t)snprintf(entry, sizeof entry, "%s%s (pid %d)", used > 0 ? ", " : "",
+                                         member->name, member->pid);
+        exit->leftover_count++;
+        if (used + length < sizeof exit->leftovers) {
+            memcpy(exit->leftovers + used, entry, length + 1);
+            used += length;
+        }
+    }
+}
+
+/* Acts on the deadline. Returns false when nothing is left that can or may be ended. */
+static bool press_on(Watch *watch)
+{
+    int64_t now = clock_now_ms();
+    bool due = now >= watch->deadline;
+    if (!due && watch->command->spared_count == 0)
+        return true;
+
+    Family family = family_find(is_spared, watch);
+    bool remain = family.count > 0 || !family.some_exempt;
+    if (due && watch->phase == PHASE_ENDING) {
+        family_kill(&family, watch->command->attach ? 0 : watch->leader);
+        remain = remain && now < watch->deadline + KILL_PATIENCE_MS;
+    } else if (due &&
+               (now >= watch->phase_began + BUSY_LINGER_MS || !any_in_state(&family, "RD"))) {
+        name_leftovers(&family, &watch->exit);
+        begin_ending(watch, DEFAULT_GRACE_MS);
+    }
+    family_clear(&family);
+    return remain;
+}
+
+static void await_news(Watch *watch, int timeout_ms)
+{
+    struct pollfd sources[] = {
+        {.fd = child_signals, .events = POLLIN},
+        {.fd = watch->abandoned ? -1 : SLOT_SOCKET, .events = POLLIN},
+    };
+    if (poll(sources, 2, timeout_ms) <= 0)
+        return;
+    struct signalfd_siginfo ignored;
+    if (sources[0].revents != 0 && read(child_signals, &ignored, sizeof ignored) < 0)
+        return;
+    if (sources[1].revents != 0)
+        obey(watch);
+}
+
+/* Returns whether the slot is left with no child. */
+static bool supervise(Watch *watch)
+{
+    await_news(watch, -1);
+    while (reap(watch)) {
+        if (watch->leader_over && watch->phase == PHASE_RUNNING) {
+            bool keep = watch->command->keep_leftovers;
+            enter_phase(watch, keep ? PHASE_KEEPING : PHASE_LINGERING, LINGER_MS);
+            if (keep)
+                (void)reply_send(SLOT_SOCKET, &(Reply){.exit = watch->exit});
+        }
+        bool pressing = watch->phase >= PHASE_LINGERING && !watch->suspended;
+        if (pressing && !press_on(watch))
+            return !reap(watch);
+        await_news(watch, pressing ? RECHECK_MS : -1);
+    }
+    if (watch->command->keep_leftovers && watch->phase == PHASE_RUNNING)
+        (void)reply_send(SLOT_SOCKET, &(Reply){.exit = watch->exit});
+    return true;
+}
+
+/* A debugger that was killed leaves the terminal raw, and given to a group that is gone. */
+static void take_terminal_back(int terminal, pid_t group, const struct termios *modes)
+{
+    pid_t holder = tcgetpgrp(terminal);
+    if (holder > 0 && getpgid(holder) < 0 && kill(-holder, 0) != 0)
+        (void)tcsetpgrp(terminal, group);
+    if (tcgetpgrp(terminal) == group)
+        (void)tcsetattr(terminal, TCSANOW, modes);
+}
+
+/* Returns whether the slot can take another command. One that is left with build servers cannot:
+ * it would not know their orphans from the next command's. */
+static bool run(const Order *order)
+{
+    int input = order->streams[STDIN_FILENO];
+    struct termios modes;
+    bool lends_terminal = order->command.attach && tcgetattr(input, &modes) == 0;
+
+    Watch watch = {.command = &order->command, .exit.kind = OS_LOST};
+    int error = launch(order, &watch.leader);
+    if (error != 0)
+        watch.exit = (OsExit){.kind = OS_NOT_STARTED, .code = error};
+    bool childless = error != 0 || supervise(&watch);
+
+    if (lends_terminal)
+        take_terminal_back(input, order->terminal_group, &modes);
+    Reply reply = {.final = true, .retiring = !childless, .exit = watch.exit};
+    bool heard = reply_send(SLOT_SOCKET, &reply);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        close(order->streams[i]);
+    return heard && childless;
+}
+
+_Noreturn void slot_serve(void)
+{
+    launch_prepare();
+    (void)setpgid(0, 0);
+    (void)prctl(PR_SET_NAME, SLOT_NAME);
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    closefrom(SLOT_SOCKET + 1);
+    (void)fcntl(SLOT_SOCKET, F_SETFD, FD_CLOEXEC);
+
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    child_signals = signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
+
+    bool serving = child_signals >= 0;
+    Order order;
+    while (serving && order_receive(SLOT_SOCKET, &order)) {
+        /* Any other order was meant for a command that has just ended. */
+        if (order.kind == ORDER_START)
+            serving = run(&order);
+        free(order.storage);
+    }
+    _exit(0);
+}
