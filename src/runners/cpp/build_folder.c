@@ -1,0 +1,336 @@
+#include "runners/cpp/build_folder.h"
+
+#include "base/diag.h"
+#include "base/escape.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "os/file.h"
+#include "runners/picking.h"
+#include "tree/contains.h"
+#include "tree/find.h"
+
+#include <string.h>
+
+struct BuildSystem {
+    const char *project_file;
+    const char *marker;    /* Written in a build folder, */
+    const char *generated; /* and this once it is configured without error. */
+    /* The source folder and the build folder, as they were when it was configured. */
+    void (*read_origin)(const char *folder, char **source, char **build);
+    Step *(*configure)(const RunnerJob *job, const char *source, const char *folder,
+                       const char *configuration);
+    Step *(*make)(const RunnerJob *job, const char *folder, const char *configuration);
+};
+
+const OsProcessPattern build_folder_servers[] = {{"sccache"}, {"mspdbsrv"}, {NULL}};
+
+static gboolean has_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static char *read_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+}
+
+static char *first_capture(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (text == NULL || !g_regex_match(regex, text, 0, &match))
+        return NULL;
+    return g_match_info_fetch(match, 1);
+}
+
+char *build_folder_cache_value(const char *folder, const char *name)
+{
+    g_autofree char *cache = read_file(folder, "CMakeCache.txt");
+    g_autofree char *pattern = g_strdup_printf("^%s:\\w+=(.+)$", name);
+    return first_capture(pattern, cache);
+}
+
+char *build_folder_configuration(const char *folder, const char *wanted)
+{
+    if (wanted != NULL)
+        return g_strdup(wanted);
+    /* Projects set the list of configurations even where the generator has only one. */
+    g_autofree char *generator = build_folder_cache_value(folder, "CMAKE_GENERATOR");
+    if (generator == NULL || !g_regex_match_simple("Multi|Visual|Xcode", generator, 0, 0))
+        return NULL;
+    char *all = build_folder_cache_value(folder, "CMAKE_CONFIGURATION_TYPES");
+    if (all != NULL)
+        all[strcspn(all, ";")] = '\0';
+    return all;
+}
+
+static void cmake_read_origin(const char *folder, char **source, char **build)
+{
+    *source = build_folder_cache_value(folder, "CMAKE_HOME_DIRECTORY");
+    *build = build_folder_cache_value(folder, "CMAKE_CACHEFILE_DIR");
+}
+
+/* Libraries often build their tests only on request, by an option such as FOO_BUILD_TESTS. */
+static void turn_on_test_options(const char *source, Step *step)
+{
+    g_autofree char *text = read_file(source, "CMakeLists.txt");
+    g_autofree char *project = first_capture("^\\s*project\\s*\\(\\s*\"?([\\w-]+)", text);
+    if (project == NULL)
+        return;
+    g_strdelimit(project, "-", '_');
+    g_autofree char *pattern = g_strdup_printf(
+        "^\\s*option\\s*\\(\\s*((?:(?:%s_)?(?:BUILD|ENABLE|WITH)_?|(?:BUILD_|ENABLE_)?%s_)"
+        "(?:UNIT_?)?TEST(?:S|ING)?)\\s",
+        project, project);
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *option = g_match_info_fetch(match, 1);
+        step_add_printf(step, "-D%s=ON", option);
+    }
+}
+
+static Step *cmake_configure(const RunnerJob *job, const char *source, const char *folder,
+                             const char *configuration)
+{
+    Step *step = step_new();
+    step_add(step, "cmake", "-S", source, "-B", folder, "--no-warn-unused-cli",
+             "-DBUILD_TESTING=ON", NULL);
+    g_autofree char *ninja = runner_job_find_program(job, "ninja");
+    if (ninja != NULL && runner_job_getenv(job, "CMAKE_GENERATOR") == NULL)
+        step_add(step, "-G", "Ninja", NULL);
+    if (configuration != NULL)
+        step_add_printf(step, "-DCMAKE_BUILD_TYPE=%s", configuration);
+    turn_on_test_options(source, step);
+    return step;
+}
+
+static Step *cmake_make(const RunnerJob *job, const char *folder, const char *configuration)
+{
+    g_autofree char *cmake = build_folder_cache_value(folder, "CMAKE_COMMAND");
+    gboolean is_there = cmake != NULL && g_file_test(cmake, G_FILE_TEST_IS_EXECUTABLE);
+    Step *step = step_new();
+    step_add(step, is_there ? cmake : "cmake", "--build", folder, NULL);
+    g_autofree char *chosen = build_folder_configuration(folder, configuration);
+    if (chosen != NULL)
+        step_add(step, "--config", chosen, NULL);
+    if (runner_job_getenv(job, "CMAKE_BUILD_PARALLEL_LEVEL") == NULL)
+        step_add_printf(step, "-j%u",
+                        job->jobs_asked != 0 ? job->jobs_asked : g_get_num_processors());
+    return step;
+}
+
+const BuildSystem build_system_cmake = {
+    .project_file = "CMakeLists.txt",
+    .marker = "CMakeCache.txt",
+    .generated = "cmake_install.cmake",
+    .read_origin = cmake_read_origin,
+    .configure = cmake_configure,
+    .make = cmake_make,
+};
+
+static void meson_read_origin(const char *folder, char **source, char **build)
+{
+    g_autofree char *path = g_build_filename(folder, "meson-info", "meson-info.json", NULL);
+    g_autoptr(Json) info = json_read_file(path, NULL);
+    *source = g_strdup(json_text(json_member(info, "directories"), "source"));
+    *build = g_strdup(json_text(json_member(info, "directories"), "build"));
+}
+
+static const char *meson_program(const RunnerJob *job)
+{
+    return job->program != NULL && g_str_has_suffix(job->program[0], "meson") ? job->program[0]
+                                                                              : "meson";
+}
+
+static Step *meson_configure(const RunnerJob *job, const char *source, const char *folder,
+                             const char *configuration)
+{
+    Step *step = step_new();
+    step_add(step, meson_program(job), "setup", folder, source, NULL);
+    if (configuration != NULL)
+        step_add_printf(step, "--buildtype=%s", configuration);
+    return step;
+}
+
+static Step *meson_make(const RunnerJob *job, const char *folder, const char *configuration)
+{
+    (void)configuration;
+    g_autofree char *ninja = runner_job_find_program(job, "ninja");
+    g_autofree char *rules = g_build_filename(folder, "build.ninja", NULL);
+    /* Programs that only the tests need are not part of "all". */
+    gboolean has_test_target = tree_file_contains(rules, "\nbuild meson-test-prereq:");
+    Step *step = step_new();
+    if (ninja != NULL && has_file(folder, "build.ninja")) {
+        step_add(step, "ninja", "-C", folder, "all", has_test_target ? "meson-test-prereq" : NULL,
+                 NULL);
+    } else {
+        step_add(step, meson_program(job), "compile", "-C", folder,
+                 has_test_target ? "--ninja-args=all,meson-test-prereq" : NULL, NULL);
+    }
+    if (job->jobs_asked != 0)
+        step_add_printf(step, "-j%u", job->jobs_asked);
+    return step;
+}
+
+const BuildSystem build_system_meson = {
+    .project_file = "meson.build",
+    .marker = "meson-private",
+    .generated = "meson-private/meson_test_setup.dat",
+    .read_origin = meson_read_origin,
+    .configure = meson_configure,
+    .make = meson_make,
+};
+
+char *build_folder_around(const BuildSystem *system, const char *path, const char *root)
+{
+    g_autofree char *folder = g_strdup(path);
+    while (!has_file(folder, system->marker)) {
+        char *slash = strrchr(folder, G_DIR_SEPARATOR);
+        if (slash == NULL || slash == folder || strcmp(folder, root) == 0)
+            return NULL;
+        *slash = '\0';
+    }
+    return g_steal_pointer(&folder);
+}
+
+static gboolean is_same_folder(const char *a, const char *b)
+{
+    OsFileInfo first, second;
+    return a != NULL && os_file_info(a, true, &first) == 0 && os_file_info(b, true, &second) == 0 &&
+           first.device == second.device && first.inode == second.inode;
+}
+
+/* A build folder that was copied along with its project still builds the original. */
+static gboolean builds_source(const BuildSystem *system, const char *folder, const char *source)
+{
+    g_autofree char *its_source = NULL;
+    g_autofree char *its_folder = NULL;
+    system->read_origin(folder, &its_source, &its_folder);
+    return has_file(folder, system->generated) && is_same_folder(its_source, source) &&
+           is_same_folder(its_folder, folder);
+}
+
+static gint64 last_used_ns(const BuildSystem *system, const char *folder)
+{
+    const char *const signs[] = {system->generated, ".ninja_log", "CMakeFiles"};
+    gint64 latest = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(signs); i++) {
+        g_autofree char *path = g_build_filename(folder, signs[i], NULL);
+        OsFileInfo info;
+        if (os_file_info(path, true, &info) == 0)
+            latest = MAX(latest, info.modified_ns);
+    }
+    return latest;
+}
+
+static gboolean can_run_tests(const BuildSystem *system, const char *folder)
+{
+    if (system != &build_system_cmake)
+        return TRUE;
+    g_autofree char *target_system = build_folder_cache_value(folder, "CMAKE_SYSTEM_NAME");
+    g_autofree char *testing = build_folder_cache_value(folder, "BUILD_TESTING");
+    return has_file(folder, "CTestTestfile.cmake") && target_system == NULL &&
+           g_strcmp0(testing, "OFF") != 0;
+}
+
+char *build_folder_of_source(const BuildSystem *system, const char *source)
+{
+    g_autofree char *pattern =
+        g_strconcat("{*,{build,_build,.build,builds,out,out/build}/*}/", system->marker, NULL);
+    g_autoptr(GPtrArray) markers = tree_find(source, pattern);
+    char *best = NULL;
+    for (guint i = 0; i < markers->len; i++) {
+        g_autofree char *marker = g_build_filename(source, markers->pdata[i], NULL);
+        g_autofree char *folder = g_path_get_dirname(marker);
+        if (!builds_source(system, folder, source) || !can_run_tests(system, folder))
+            continue;
+        if (best == NULL || last_used_ns(system, folder) > last_used_ns(system, best)) {
+            g_free(best);
+            best = g_steal_pointer(&folder);
+        }
+    }
+    return best;
+}
+
+static char *own_folder(const RunnerJob *job, const BuildSystem *system, const char *source,
+                        const char *configuration)
+{
+    const char *below = picking_is_within(source, job->root) ? source + strlen(job->root) : source;
+    g_autofree char *label = g_strconcat(system == &build_system_cmake ? "cmake" : "meson", below,
+                                         configuration != NULL ? "-" : NULL, configuration, NULL);
+    g_autofree char *name = escape_file_name(label);
+    return g_build_filename(job->state_folder, "build", name, NULL);
+}
+
+static gboolean configure(RunnerJob *job, const BuildSystem *system, const char *source,
+                          const char *folder, const char *configuration, GError **error)
+{
+    if (builds_source(system, folder, source))
+        return TRUE;
+    if (job->no_build) {
+        diag_set(error, "nothing has been built for %s", source);
+        return diag_next(error, "run once without --no-build, or set `path` to the build folder");
+    }
+    os_remove_tree(folder);
+    g_autoptr(Step) step = system->configure(job, source, folder, configuration);
+    if (runner_job_build(job, step))
+        return TRUE;
+    /* CMake writes its files even after some errors. */
+    os_remove_tree(folder);
+    return FALSE;
+}
+
+static gboolean make(RunnerJob *job, const BuildSystem *system, const char *folder,
+                     const char *configuration)
+{
+    g_autoptr(Step) step = system->make(job, folder, configuration);
+    return runner_job_build(job, step);
+}
+
+gboolean build_folder_make_targets(RunnerJob *job, const char *folder, const char *configuration,
+                                   char *const *targets)
+{
+    g_autoptr(Step) step = cmake_make(job, folder, configuration);
+    step_add(step, "--target", NULL);
+    step_add_all(step, targets);
+    return runner_job_build(job, step);
+}
+
+static char *users_folder(const BuildSystem *system, const char *source, const char *configuration)
+{
+    g_autofree char *folder = build_folder_of_source(system, source);
+    if (folder == NULL || configuration == NULL)
+        return g_steal_pointer(&folder);
+    g_autofree char *type = build_folder_cache_value(folder, "CMAKE_BUILD_TYPE");
+    g_autofree char *first_of_several = build_folder_configuration(folder, NULL);
+    gboolean fits =
+        first_of_several != NULL || (type != NULL && g_ascii_strcasecmp(type, configuration) == 0);
+    return fits ? g_steal_pointer(&folder) : NULL;
+}
+
+char *build_folder_prepare(RunnerJob *job, const BuildSystem *system, const char *place,
+                           const char *configuration, GError **error)
+{
+    g_autofree char *around = build_folder_around(system, place, job->root);
+    if (around != NULL)
+        return make(job, system, around, configuration) ? g_strdup(place) : NULL;
+    if (!has_file(place, system->project_file)) {
+        diag_set(error, "%s is no build folder, and has no %s", place, system->project_file);
+        diag_next(error, "set `path` to the project's source folder or build folder");
+        return NULL;
+    }
+
+    g_autofree char *folder = users_folder(system, place, configuration);
+    if (folder == NULL) {
+        folder = own_folder(job, system, place, configuration);
+        if (!configure(job, system, place, folder, configuration, error))
+            return NULL;
+    }
+    return make(job, system, folder, configuration) ? g_steal_pointer(&folder) : NULL;
+}
