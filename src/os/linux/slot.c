@@ -1,5 +1,6 @@
 #include "os/linux/slot.h"
 
+#include "os/leftovers.h"
 #include "os/linux/family.h"
 #include "os/linux/launch.h"
 #include "os/linux/wire.h"
@@ -8,7 +9,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -160,19 +160,9 @@ static void obey(Watch *watch)
 
 static void name_leftovers(const Family *family, OsExit *exit)
 {
-    size_t used = 0;
     for (size_t i = 0; i < family->count; i++) {
-        const Process *member = &family->members[i];
-        if (member->state == 'Z')
-            continue;
-        char entry[64];
-        size_t length = (size_t)snprintf(entry, sizeof entry, "%s%s (pid %d)", used > 0 ? ", " : "",
-                                         member->name, member->pid);
-        exit->leftover_count++;
-        if (used + length < sizeof exit->leftovers) {
-            memcpy(exit->leftovers + used, entry, length + 1);
-            used += length;
-        }
+        if (family->members[i].state != 'Z')
+            leftovers_add(exit, family->members[i].name, family->members[i].pid);
     }
 }
 
