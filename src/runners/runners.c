@@ -3,9 +3,13 @@
 #include "base/diag.h"
 
 extern const Runner runner_command;
+extern const Runner runner_pytest;
+extern const Runner runner_unittest;
 
 /* Detection asks in this order. */
 static const Runner *const runners[] = {
+    &runner_pytest,
+    &runner_unittest,
     NULL,
 };
 

@@ -1,0 +1,268 @@
+/* Neither tool's own report has exact names, or survives an early exit. So a module of proctor's
+ * runs in the test process, reads request.json, and appends a line to events.jsonl for each of:
+ *
+ *     begin            the tool starts to look for tests
+ *     start, case      a test began; its result
+ *     error            something failed outside any test
+ *     stopped          the tool chose to leave tests out, as with -x
+ *     end              the run is over
+ *
+ * Each process writes its stacks to stacks-PID.txt when it is asked, or overruns `case-timeout`. */
+#include "runners/python/python.h"
+
+#include "base/diag.h"
+#include "base/json.h"
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "embedded/runners/python/proctor_link.py.h"
+#include "embedded/runners/python/proctor_pytest.py.h"
+#include "embedded/runners/python/proctor_unittest.py.h"
+#include "tree/find.h"
+
+#include <string.h>
+
+enum {
+    STATUS_TESTS_FAILED = 1,
+    STATUS_NO_TESTS = 5,
+    STACK_LINE_LIMIT = 40,
+};
+
+static const struct {
+    const char *name, *text;
+} modules[] = {
+    {"proctor_link.py", embedded_proctor_link_py},
+    {"proctor_pytest.py", embedded_proctor_pytest_py},
+    {"proctor_unittest.py", embedded_proctor_unittest_py},
+};
+
+const StackRequest python_stacks = {.request = OS_REQUEST_USER2};
+
+gboolean python_can_select(RunnerJob *job, const Selection *selection)
+{
+    (void)job;
+    return selection->filter == NULL;
+}
+
+static gboolean write_file(const char *path, const char *text, GError **error)
+{
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+}
+
+/* A module that is already there is left alone, so that Python's compiled copy stays good. */
+static gboolean write_modules(const char *folder, GError **error)
+{
+    g_mkdir_with_parents(folder, 0777);
+    for (gsize i = 0; i < G_N_ELEMENTS(modules); i++) {
+        g_autofree char *path = g_build_filename(folder, modules[i].name, NULL);
+        g_autofree char *old = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+        if (g_strcmp0(old, modules[i].text) != 0 && !write_file(path, modules[i].text, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean write_request(const char *folder, const RunnerJob *job, const Selection *selection,
+                              gboolean listing, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    JsonWriter json = {.out = text};
+    json_open_object(&json, NULL);
+    json_put_bool(&json, "list", listing);
+    json_put_seconds(&json, "case_timeout", job->attached ? 0 : job->suite->case_timeout_us);
+    json_put_int(&json, "shuffle_seed", job->shuffle_seed);
+    json_open_array(&json, "names");
+    for (guint i = 0; selection->names != NULL && i < selection->names->len; i++)
+        json_put_text(&json, NULL, selection->names->pdata[i]);
+    json_close(&json);
+    json_open_array(&json, "paths");
+    for (char *const *path = selection->paths; path != NULL && *path != NULL; path++)
+        json_put_text(&json, NULL, *path);
+    json_close(&json);
+    json_close(&json);
+    g_autofree char *path = g_build_filename(folder, "request.json", NULL);
+    return write_file(path, text->str, error);
+}
+
+const char *python_link_open(RunnerJob *job, Step *step, const Selection *selection,
+                             gboolean listing, GError **error)
+{
+    char *folder = runner_job_new_folder(job);
+    step->data = folder;
+    step->data_free = g_free;
+    if (!write_request(folder, job, selection, listing, error))
+        return NULL;
+
+    g_autofree char *kept = g_build_filename(job->state_folder, "python", NULL);
+    const char *home = write_modules(kept, NULL) ? kept : folder; /* The tree may be read-only. */
+    if (home == folder && !write_modules(folder, error))
+        return NULL;
+    const char *users = runner_job_getenv(job, "PYTHONPATH");
+    g_autofree char *path = users != NULL && *users != '\0'
+                                ? g_strjoin(G_SEARCHPATH_SEPARATOR_S, users, home, NULL)
+                                : g_strdup(home);
+    step_set_env(step, "PYTHONPATH", path);
+    python_activate(job, step);
+    return folder;
+}
+
+static const char *from_root(const RunnerJob *job, const char *path)
+{
+    gsize length = strlen(job->root);
+    gboolean inside = g_str_has_prefix(path, job->root) && G_IS_DIR_SEPARATOR(path[length]);
+    return inside ? path + length + 1 : path;
+}
+
+static CaseStatus status_of(const Json *event)
+{
+    for (CaseStatus status = CASE_PASSED; status < CASE_INCONCLUSIVE; status++) {
+        if (json_text_is(event, "status", case_status_name(status)))
+            return status;
+    }
+    return CASE_INCONCLUSIVE;
+}
+
+static void add_case(const RunnerJob *job, Report *report, const char *name, const Json *event)
+{
+    TestCase *test = report_add_case(report, name, status_of(event));
+    test->fixture = report_shared_text(report, json_text(event, "fixture"));
+    test->short_name = report_text(report, json_text(event, "short_name"));
+    test->message = report_text(report, json_text(event, "message"));
+    test->detail = report_text(report, json_text(event, "detail"));
+    test->seconds = (float)json_number(event, "seconds", 0);
+    test->line = json_integer(event, "line", 0);
+    test->flaky = json_is_true(event, "flaky");
+    test->expected_failure = json_is_true(event, "expected");
+    const char *file = json_text(event, "file");
+    if (file != NULL && *file != '\0')
+        test->file = report_shared_text(report, from_root(job, file));
+
+    g_auto(GStrv) categories = json_texts(event, "categories");
+    g_autoptr(GString) traits = g_string_new(NULL);
+    for (char **category = categories; *category != NULL; category++)
+        g_string_append_printf(traits, "%sCategory=%s", traits->len > 0 ? "\n" : "", *category);
+    if (traits->len > 0)
+        test->traits = report_shared_text(report, traits->str);
+}
+
+static PythonProgress read_events(const RunnerJob *job, TextSource *source, Report *report)
+{
+    PythonProgress progress = PYTHON_NOT_BEGUN;
+    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(g_free);
+    for (TextLine line; text_next_line(source, &line);) {
+        g_autoptr(Json) event = json_read_line(line.text, line.length);
+        const char *name = json_text(event, "name"), *text = json_text(event, "text");
+        guint index = 0;
+        gboolean started =
+            name != NULL && g_ptr_array_find_with_equal_func(running, name, g_str_equal, &index);
+        if (name != NULL && json_text_is(event, "event", "start")) {
+            if (!started)
+                g_ptr_array_add(running, g_strdup(name));
+        } else if (name != NULL && json_text_is(event, "event", "case")) {
+            add_case(job, report, name, event);
+            if (started)
+                g_ptr_array_remove_index(running, index);
+        } else if (text != NULL && json_text_is(event, "event", "error")) {
+            report_add_error(report, "%s", text);
+        } else if (text != NULL && json_text_is(event, "event", "stopped")) {
+            /* An error already says why, and fails the suite. */
+            if (report->errors->len == 0)
+                report_set_defect(report, "%s", text);
+        } else if (json_text_is(event, "event", "begin")) {
+            progress = PYTHON_BEGUN;
+        } else if (json_text_is(event, "event", "end")) {
+            progress = PYTHON_ENDED;
+        } else {
+            report_set_defect(report, "%s has a damaged line", text_origin(source));
+        }
+    }
+    for (guint i = 0; i < running->len; i++)
+        report_add_unfinished(report, running->pdata[i]);
+    return progress;
+}
+
+/* The tools' own frames would push the test's out of sight. The files in the bundle have them. */
+static char *read_stacks(const char *folder)
+{
+    static const char tool_frame[] = "^$|File \"(<frozen |.*[/\\\\]((_?pytest|pluggy|xdist|execnet|"
+                                     "unittest)[/\\\\]|(proctor_\\w+|runpy)\\.py))";
+    g_autoptr(GString) stacks = g_string_new(NULL);
+    g_autoptr(GPtrArray) files = tree_find(folder, "stacks-*.txt");
+    guint count = 0;
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *path = g_build_filename(folder, files->pdata[i], NULL);
+        g_autoptr(TextSource) source = text_open(path, NULL);
+        g_autofree char *heading = NULL;
+        TextLine line;
+        while (source != NULL && count < STACK_LINE_LIMIT && text_next_line(source, &line)) {
+            if (g_regex_match_simple(tool_frame, line.text, G_REGEX_RAW, 0))
+                continue;
+            if (strstr(line.text, "most recent call first") != NULL) {
+                g_free(heading);
+                heading = g_strconcat(line.text, "\n", NULL);
+                continue;
+            }
+            g_string_append_printf(stacks, "%s%s\n", heading != NULL ? heading : "", line.text);
+            g_clear_pointer(&heading, g_free);
+            count++;
+        }
+    }
+    return count > 0 ? g_strchomp(g_strdup(stacks->str)) : NULL;
+}
+
+static void explain_early_end(const RunnerJob *job, const char *folder, StepEvidence *evidence)
+{
+    Report *report = evidence->report;
+    g_autofree char *stacks = read_stacks(folder);
+    if (stacks != NULL && g_str_has_prefix(stacks, "Timeout (") && report->unfinished->len == 1) {
+        TestCase *stuck = report_add_case(report, report->unfinished->pdata[0], CASE_FAILED);
+        stuck->message = report_text(report, "it ignored the case-timeout, so Python was ended");
+        stuck->detail = report_text(report, stacks);
+        g_ptr_array_set_size(report->unfinished, 0);
+        evidence->ending_explained = TRUE;
+    } else if (stacks != NULL) {
+        char *tail =
+            g_strjoin("\n", evidence->log_tail != NULL ? evidence->log_tail : "", stacks, NULL);
+        g_free(evidence->log_tail);
+        evidence->log_tail = tail;
+    }
+    report_set_defect(report, "Python ended before %s had finished", job->suite->runner);
+}
+
+PythonProgress python_link_read(const RunnerJob *job, const Step *step, StepEvidence *evidence)
+{
+    const char *folder = step->data;
+    Report *report = evidence->report;
+    g_autofree char *path = g_build_filename(folder, "events.jsonl", NULL);
+    g_autoptr(TextSource) source = text_open(path, NULL);
+    PythonProgress progress = source != NULL ? read_events(job, source, report) : PYTHON_NOT_BEGUN;
+
+    if (progress == PYTHON_NOT_BEGUN) {
+        evidence->report_missing = step_exited_with(evidence, 0);
+    } else if (progress == PYTHON_BEGUN) {
+        explain_early_end(job, folder, evidence);
+    } else if (step_exited_with(evidence, STATUS_TESTS_FAILED)) {
+        evidence->ending_explained = report->errors->len > 0 || report_counts(report).failed > 0;
+    } else if (step_exited_with(evidence, STATUS_NO_TESTS)) {
+        evidence->ending_explained = report_counts(report).passed == 0;
+    }
+    return progress;
+}
+
+gboolean python_link_list(RunnerJob *job, Step *step,
+                          void (*interpret)(RunnerJob *, const Step *, StepEvidence *),
+                          Report *cases)
+{
+    g_autoptr(Step) owned = step;
+    g_autoptr(StepEvidence) evidence = runner_job_run(job, owned);
+    interpret(job, owned, evidence);
+    Report *report = evidence->report;
+    gboolean clean = step_exited_with(evidence, 0) || evidence->ending_explained;
+    if (clean && !evidence->report_missing && report->errors->len == 0 && report->defect == NULL &&
+        evidence->findings->len == 0) {
+        report_absorb(cases, report);
+        return TRUE;
+    }
+    g_array_set_size(report->cases, 0);
+    runner_job_give_up(job, g_steal_pointer(&evidence));
+    return FALSE;
+}

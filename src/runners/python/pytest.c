@@ -1,0 +1,96 @@
+/* pytest, through the plugin proctor_pytest.py. */
+#include "runners/python/python.h"
+
+#include <string.h>
+
+enum {
+    STATUS_INTERRUPTED = 2,
+    STATUS_INTERNAL_ERROR = 3,
+    STATUS_USAGE_ERROR = 4,
+};
+
+static const char how_to_install[] = "install pytest where this project's Python finds it: "
+                                     "python3 -m pip install pytest (Debian: python3-pytest)";
+
+static gboolean adopt(char *const *argv, Suite *suite)
+{
+    return python_adopt(argv, "pytest", TRUE, suite);
+}
+
+static char **default_program(const RunnerJob *job, GError **error)
+{
+    return python_default_program(job, "pytest", error);
+}
+
+static Step *new_step(RunnerJob *job, const Selection *selection, gboolean listing, GError **error)
+{
+    g_autoptr(Step) step = runner_job_step(job);
+    const char *folder = python_link_open(job, step, selection, listing, error);
+    if (folder == NULL)
+        return NULL;
+    step_add(step, "-p", "proctor_pytest", NULL);
+    step_add_printf(step, "--proctor=%s", folder);
+    if (listing)
+        step_add(step, "--collect-only", "-qq", NULL);
+    step_add_all(step, job->args);
+    if (g_file_test(job->path, G_FILE_TEST_IS_REGULAR) || strcmp(job->path, job->cwd) != 0)
+        step_add(step, job->path, NULL);
+    return g_steal_pointer(&step);
+}
+
+static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *steps, GError **error)
+{
+    Step *step = new_step(job, selection, FALSE, error);
+    if (step != NULL)
+        g_ptr_array_add(steps, step);
+    return step != NULL;
+}
+
+static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
+{
+    Report *report = evidence->report;
+    const char *tail = evidence->log_tail != NULL ? evidence->log_tail : "";
+    PythonProgress progress = python_link_read(job, step, evidence);
+    if (evidence->ending != ENDING_EXITED || evidence->code == 0)
+        return;
+
+    if (progress == PYTHON_NOT_BEGUN && strstr(tail, ": No module named pytest") != NULL) {
+        findings_add(evidence->findings, FINDING_NOT_STARTED, how_to_install,
+                     "pytest is not installed for %s", job->program[0]);
+        evidence->ending_explained = TRUE;
+    } else if (evidence->code == STATUS_USAGE_ERROR && report->cases->len == 0) {
+        if (report->errors->len == 0)
+            report_add_error(report, "pytest refused its arguments, settings or conftest.py\n%s",
+                             evidence->log_tail != NULL ? evidence->log_tail : "");
+        evidence->ending_explained = TRUE;
+    } else if (progress == PYTHON_ENDED &&
+               (evidence->code == STATUS_INTERRUPTED || evidence->code == STATUS_INTERNAL_ERROR)) {
+        evidence->ending_explained = report->errors->len > 0 || report_counts(report).failed > 0;
+    }
+}
+
+static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError **error)
+{
+    Step *step = new_step(job, &(Selection){.paths = paths}, TRUE, error);
+    return step != NULL && python_link_list(job, step, interpret, cases);
+}
+
+static const char *const caches[] = {"__pycache__", ".pytest_cache", ".hypothesis", ".benchmarks",
+                                     ".coverage",   ".coverage.*",   NULL};
+
+const Runner runner_pytest = {
+    .name = "pytest",
+    .summary = "pytest, for Python",
+    .how_to_install = how_to_install,
+    .keys = RUNNER_KEY_CASE_TIMEOUT,
+    .caches = caches,
+    .stacks = &python_stacks,
+    .selects_names = TRUE,
+    .detect = python_detect_pytest,
+    .adopt = adopt,
+    .default_program = default_program,
+    .list = list,
+    .plan = plan,
+    .can_select = python_can_select,
+    .interpret = interpret,
+};
