@@ -64,6 +64,12 @@ static inline TestCase *report_case(const Report *report, guint index)
     return &g_array_index(report->cases, TestCase, index);
 }
 
+/* 0 for a time that makes no sense. */
+static inline gint64 test_case_microseconds(const TestCase *test)
+{
+    return test->seconds > 0 && test->seconds < 1e9F ? (gint64)(test->seconds * 1e6 + 0.5) : 0;
+}
+
 Counts report_counts(const Report *report);
 void counts_add(Counts *sum, const Counts *more);
 /* Passed or failed: only these count toward a floor. */

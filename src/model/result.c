@@ -47,6 +47,7 @@ void run_result_free(RunResult *result)
     g_free(result->bundle);
     g_free(result->branch);
     g_free(result->triage_note);
+    g_free(result->fingerprint);
     g_ptr_array_unref(result->suites);
     g_ptr_array_unref(result->findings);
     g_ptr_array_unref(result->notes);
@@ -73,6 +74,8 @@ int run_result_exit_code(const RunResult *result)
         return EXIT_FAILED;
     case VERDICT_REFUSED:
         return EXIT_REFUSED;
+    case VERDICT_RUNNING:
+        return EXIT_STILL_RUNNING;
     case VERDICT_INTERRUPTED:
         return EXIT_SIGNAL_BASE + result->signal;
     default:
@@ -82,7 +85,7 @@ int run_result_exit_code(const RunResult *result)
 
 const char *verdict_name(Verdict verdict)
 {
-    static const char *const names[VERDICT_COUNT] = {"passed",  "failed",      "untrusted",
-                                                     "refused", "interrupted", "skipped"};
+    static const char *const names[VERDICT_COUNT] = {
+        "passed", "failed", "untrusted", "refused", "interrupted", "skipped", "running"};
     return names[verdict];
 }

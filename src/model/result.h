@@ -15,6 +15,7 @@ typedef enum {
     VERDICT_REFUSED,
     VERDICT_INTERRUPTED,
     VERDICT_SKIPPED, /* A suite only: it executed nothing, and that is no fault. */
+    VERDICT_RUNNING, /* A stored run only: it has not ended yet. */
     VERDICT_COUNT,
 } Verdict;
 
@@ -24,6 +25,7 @@ typedef enum {
     EXIT_BAD_INPUT = 2,
     EXIT_UNTRUSTED = 3,
     EXIT_REFUSED = 4,
+    EXIT_STILL_RUNNING = 75,
     EXIT_SIGNAL_BASE = 128,
 } ExitCode;
 
@@ -66,6 +68,8 @@ typedef struct {
     char *bundle; /* Relative to `root` when inside it; NULL if none is written. */
     char *branch; /* NULL outside git. */
     char *triage_note;
+    char *fingerprint;    /* Of the content that was tested; NULL when unknown. */
+    gboolean full;        /* Nothing narrowed it: no name, filter or exclusion. */
     gint64 started_at_us; /* Since 1970. */
     gint64 duration_us;
 

@@ -7,6 +7,16 @@
 #include <glib.h>
 #include <stdio.h>
 
+/* What a bundle holds. bundle.c lists these too, to clear a folder that is used again. */
+#define BUNDLE_EVENTS "events.jsonl"
+#define BUNDLE_SUMMARY "summary.json"
+#define BUNDLE_JUNIT "junit.xml"
+#define BUNDLE_DIGEST "failures.md"
+#define BUNDLE_PAGES "failed"
+#define BUNDLE_LOG "console.log"
+#define BUNDLE_SUITES "suites"
+#define BUNDLE_LOCK ".live"
+
 typedef struct Bundle Bundle;
 
 /* Makes a fresh bundle under `root`, or at `folder` if that is not NULL, and marks it as live until
@@ -33,5 +43,8 @@ void bundle_prune(const char *root);
 
 /* The folder of `run`: a bundle's name, its path, or "latest" (also NULL). */
 char *bundle_find(const char *root, const char *run, GError **error);
+/* The folders (char *) of the project's bundles, the latest first. */
+GPtrArray *bundle_list(const char *root);
+gboolean bundle_is_live(const char *folder);
 
 #endif

@@ -1,0 +1,24 @@
+/* closing.h: what the terminal shows once a run is judged. */
+#ifndef REPORT_CLOSING_H
+#define REPORT_CLOSING_H
+
+#include "report/failures.h"
+#include "report/style.h"
+
+typedef enum {
+    CLOSING_BRIEF, /* No notes. */
+    CLOSING_USUAL,
+    CLOSING_FULL, /* With the detail of every failure. */
+} ClosingDepth;
+
+/* The failures, the findings, the notes, the tally and where the evidence is. Its length is
+ * bounded. `follows_text` asks for an empty line first. */
+void closing_put(Canvas *canvas, const RunResult *run, ClosingDepth depth, gboolean follows_text);
+
+/* One entry each, with nothing left out. */
+void closing_put_whole_failure(Canvas *canvas, const Failure *failure);
+void closing_put_whole_finding(Canvas *canvas, const Finding *finding);
+/* The last two lines. */
+void closing_put_tally(Canvas *canvas, const RunResult *run);
+
+#endif

@@ -1,0 +1,24 @@
+/* phrase.h: the phrases that the terminal and the written reports share. Nothing is escaped. */
+#ifndef REPORT_PHRASE_H
+#define REPORT_PHRASE_H
+
+#include "model/result.h"
+
+#include <glib.h>
+
+/* "1 test", "1,200 tests". */
+void phrase_count(GString *out, gint64 count, const char *noun);
+/* "562 passed, 1 failed". */
+void phrase_counts(GString *out, const Counts *counts);
+/* "562 passed, 1 failed, 2 suites skipped, 1 warning in 43.2s" */
+char *phrase_tally(const RunResult *run);
+/* "passed" or "skipped"; in capitals if it needs attention. */
+char *phrase_verdict(Verdict verdict);
+/* "2027-01-02T17:15:00Z" */
+char *phrase_timestamp(gint64 microseconds_since_1970);
+
+/* The notes of the run and its suites, one text each (char *). Suites that have the same note
+ * share an entry. */
+GPtrArray *phrase_notes(const RunResult *run);
+
+#endif

@@ -1,0 +1,18 @@
+/* progress.h: follows the events to say, in one line, how far a run has come. */
+#ifndef REPORT_PROGRESS_H
+#define REPORT_PROGRESS_H
+
+#include "model/event.h"
+
+#include <glib.h>
+
+typedef struct Progress Progress;
+
+Progress *progress_new(void);
+void progress_free(Progress *progress);
+void progress_follow(Progress *progress, const Event *event);
+
+/* "[3/12] 4.2s  412 passed, 1 failed  api, unit", escaped. */
+GString *progress_line(const Progress *progress);
+
+#endif

@@ -1,0 +1,20 @@
+/* layout.h: the folders under a project's .proctor, and the names of runs in them. */
+#ifndef STORE_LAYOUT_H
+#define STORE_LAYOUT_H
+
+#include <glib.h>
+
+#define LAYOUT_RUNS "runs"
+#define LAYOUT_HISTORY "history"
+
+/* ROOT/.proctor/PART */
+char *layout_path(const char *root, const char *part);
+/* The same, made if it is missing, and with .proctor ignoring itself in git. */
+char *layout_make(const char *root, const char *part, GError **error);
+
+/* "20270102-171500.123-all". The time is UTC, so names sort in the order that runs began. */
+char *layout_run_name(gint64 microseconds_since_1970, const char *label);
+/* The entries (char *) of `folder` that are named so, the latest first. */
+GPtrArray *layout_list_runs(const char *folder);
+
+#endif

@@ -1,0 +1,289 @@
+#include "store/result_json.h"
+
+#include <string.h>
+
+/* A name that a later release added must not read as a pass. */
+static Verdict take_verdict(const Json *json)
+{
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (json_text_is(json, "verdict", verdict_name(verdict)))
+            return verdict;
+    }
+    return VERDICT_UNTRUSTED;
+}
+
+static Severity take_severity(const Json *json)
+{
+    for (Severity severity = 0; severity <= SEVERITY_FAILED; severity++) {
+        if (json_text_is(json, "severity", severity_name(severity)))
+            return severity;
+    }
+    return SEVERITY_UNTRUSTED;
+}
+
+static CaseStatus take_status(const Json *json)
+{
+    for (CaseStatus status = 0; status <= CASE_INCONCLUSIVE; status++) {
+        if (json_text_is(json, "status", case_status_name(status)))
+            return status;
+    }
+    return json_member(json, "status") == NULL ? CASE_PASSED : CASE_INCONCLUSIVE;
+}
+
+static const char *text_or_empty(const Json *json, const char *key)
+{
+    const char *text = json_text(json, key);
+    return text != NULL ? text : "";
+}
+
+/* Bounded, so that sums of them cannot overflow. */
+static gint64 take_amount(const Json *json, const char *key)
+{
+    return CLAMP(json_integer(json, key, 0), 0, (gint64)1 << 54);
+}
+
+static void take_text(const Json *json, const char *key, char **text)
+{
+    g_free(*text);
+    *text = g_strdup(json_text(json, key));
+}
+
+static void put_flag(JsonWriter *json, const char *key, gboolean value)
+{
+    if (value)
+        json_put_bool(json, key, TRUE);
+}
+
+static void put_notes(JsonWriter *json, const GPtrArray *notes)
+{
+    if (notes->len > 0)
+        json_put_texts(json, "notes", notes);
+}
+
+static void take_notes(const Json *json, GPtrArray *notes)
+{
+    g_autofree char **texts = json_texts(json, "notes");
+    g_ptr_array_set_size(notes, 0);
+    for (char **text = texts; *text != NULL; text++)
+        g_ptr_array_add(notes, *text);
+}
+
+void result_json_put_findings(JsonWriter *json, const GPtrArray *findings)
+{
+    json_open_array(json, "findings");
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        json_open_object(json, NULL);
+        json_put_text(json, "code", finding_kind(finding->code)->name);
+        json_put_text(json, "severity", severity_name(finding->severity));
+        json_put_text(json, "suite", finding->suite);
+        json_put_text(json, "message", finding->message);
+        json_put_text(json, "hint", finding->hint);
+        json_put_optional_text(json, "detail", finding->detail);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void take_findings(const Json *json, GPtrArray *findings)
+{
+    const Json *items = json_member(json, "findings");
+    g_ptr_array_set_size(findings, 0);
+    for (gsize i = 0; i < json_length(items); i++) {
+        const Json *item = json_item(items, i);
+        FindingCode code;
+        if (!finding_code_from_name(text_or_empty(item, "code"), &code))
+            code = FINDING_RUN_ERROR;
+        Finding *finding = findings_add(findings, code, json_text(item, "hint"), "%s",
+                                        text_or_empty(item, "message"));
+        finding->severity = take_severity(item);
+        take_text(item, "suite", &finding->suite);
+        take_text(item, "detail", &finding->detail);
+    }
+}
+
+static gboolean differs(const char *a, const char *b)
+{
+    return a != b && g_strcmp0(a, b) != 0;
+}
+
+static void put_case_extras(JsonWriter *json, const TestCase *test, const TestCase *previous)
+{
+    json_open_object(json, NULL);
+    if (differs(test->fixture, previous->fixture))
+        json_put_text(json, "fixture", test->fixture != NULL ? test->fixture : "");
+    put_flag(json, "flaky", test->flaky);
+    if (test->status != CASE_PASSED) {
+        json_put_text(json, "status", case_status_name(test->status));
+        json_put_optional_text(json, "message", test->message);
+        json_put_optional_text(json, "detail", test->detail);
+        json_put_optional_text(json, "file", test->file);
+        if (test->line > 0)
+            json_put_int(json, "line", test->line);
+        put_flag(json, "expected_failure", test->expected_failure);
+    }
+    json_close(json);
+}
+
+/* A case is [name, microseconds], then an object unless it simply passed in the fixture of the
+ * case before it. */
+void result_json_put_cases(JsonWriter *json, const Report *report, guint first, guint count)
+{
+    static const TestCase none = {0};
+    const TestCase *previous = &none;
+    json_open_array(json, "cases");
+    for (guint i = first; i < first + count; i++) {
+        const TestCase *test = report_case(report, i);
+        json_open_array(json, NULL);
+        json_put_text(json, NULL, test->name);
+        json_put_int(json, NULL, test_case_microseconds(test));
+        if (test->status != CASE_PASSED || test->flaky || differs(test->fixture, previous->fixture))
+            put_case_extras(json, test, previous);
+        json_close(json);
+        previous = test;
+    }
+    json_close(json);
+}
+
+void result_json_take_cases(const Json *json, Report *report)
+{
+    const Json *items = json_member(json, "cases");
+    const char *fixture = NULL;
+    for (gsize i = 0; i < json_length(items); i++) {
+        const Json *item = json_item(items, i);
+        const Json *extras = json_item(item, 2);
+        const char *new_fixture = json_text(extras, "fixture");
+        if (new_fixture != NULL)
+            fixture = *new_fixture != '\0' ? report_shared_text(report, new_fixture) : NULL;
+        TestCase *test =
+            report_add_case(report, text_or_empty(json_item(item, 0), NULL), take_status(extras));
+        test->seconds = (float)((double)take_amount(json_item(item, 1), NULL) / G_USEC_PER_SEC);
+        test->fixture = fixture;
+        test->message = report_text(report, json_text(extras, "message"));
+        test->detail = report_text(report, json_text(extras, "detail"));
+        test->file = report_shared_text(report, json_text(extras, "file"));
+        test->line = (guint32)take_amount(extras, "line");
+        test->flaky = json_is_true(extras, "flaky");
+        test->expected_failure = json_is_true(extras, "expected_failure");
+    }
+}
+
+static void put_log_spans(JsonWriter *json, const GArray *spans)
+{
+    if (spans->len == 0)
+        return;
+    json_open_array(json, "log");
+    for (guint i = 0; i < spans->len; i++) {
+        json_open_array(json, NULL);
+        json_put_int(json, NULL, g_array_index(spans, LogSpan, i).offset);
+        json_put_int(json, NULL, g_array_index(spans, LogSpan, i).length);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void take_log_spans(const Json *json, GArray *spans)
+{
+    const Json *items = json_member(json, "log");
+    for (gsize i = 0; i < json_length(items); i++) {
+        const Json *item = json_item(items, i);
+        LogSpan span = {take_amount(json_item(item, 0), NULL),
+                        take_amount(json_item(item, 1), NULL)};
+        g_array_append_val(spans, span);
+    }
+}
+
+void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
+{
+    json_put_text(json, "id", suite->id);
+    if (differs(suite->name, suite->id))
+        json_put_optional_text(json, "name", suite->name);
+    json_put_optional_text(json, "params", suite->params);
+    json_put_optional_text(json, "lane", suite->lane);
+    json_put_optional_text(json, "runner", suite->runner);
+    json_put_optional_text(json, "command", suite->command);
+    json_put_optional_text(json, "rerun", suite->rerun);
+    put_flag(json, "selects_cases", suite->selects_cases);
+    put_flag(json, "partial", suite->partial);
+    put_flag(json, "left_out", suite->left_out);
+    put_flag(json, "interrupted", suite->interrupted);
+    json_put_text(json, "verdict", verdict_name(suite->verdict));
+    if (suite->findings->len > 0)
+        result_json_put_findings(json, suite->findings);
+    put_notes(json, suite->notes);
+    json_put_int(json, "started_us", suite->started_us);
+    json_put_int(json, "duration_us", suite->duration_us);
+    json_put_int(json, "cpu_us", suite->cpu_us);
+    json_put_int(json, "peak_bytes", suite->peak_memory_bytes);
+    json_put_int(json, "slot", suite->slot);
+    json_put_int(json, "attempts", suite->attempts);
+    put_log_spans(json, suite->log);
+}
+
+void result_json_take_suite(const Json *json, SuiteResult *suite)
+{
+    g_free(suite->id);
+    suite->id = g_strdup(text_or_empty(json, "id"));
+    suite->name = g_strdup(text_or_empty(json, json_text(json, "name") != NULL ? "name" : "id"));
+    suite->params = g_strdup(text_or_empty(json, "params"));
+    take_text(json, "lane", &suite->lane);
+    take_text(json, "runner", &suite->runner);
+    take_text(json, "command", &suite->command);
+    take_text(json, "rerun", &suite->rerun);
+    suite->selects_cases = json_is_true(json, "selects_cases");
+    suite->partial = json_is_true(json, "partial");
+    suite->left_out = json_is_true(json, "left_out");
+    suite->interrupted = json_is_true(json, "interrupted");
+    suite->verdict = take_verdict(json);
+    suite->counts = report_counts(suite->report);
+    take_findings(json, suite->findings);
+    take_notes(json, suite->notes);
+    suite->started_us = take_amount(json, "started_us");
+    suite->duration_us = take_amount(json, "duration_us");
+    suite->cpu_us = take_amount(json, "cpu_us");
+    suite->peak_memory_bytes = take_amount(json, "peak_bytes");
+    suite->slot = (guint)take_amount(json, "slot");
+    suite->attempts = (guint)take_amount(json, "attempts");
+    take_log_spans(json, suite->log);
+}
+
+void result_json_put_opening(JsonWriter *json, const RunResult *run)
+{
+    json_put_int(json, "started_at_us", run->started_at_us);
+    json_put_optional_text(json, "label", run->label);
+    json_put_optional_text(json, "root", run->root);
+    json_put_optional_text(json, "branch", run->branch);
+    json_put_optional_text(json, "triage_note", run->triage_note);
+}
+
+void result_json_take_opening(const Json *json, RunResult *run)
+{
+    run->started_at_us = take_amount(json, "started_at_us");
+    take_text(json, "label", &run->label);
+    take_text(json, "root", &run->root);
+    take_text(json, "branch", &run->branch);
+    take_text(json, "triage_note", &run->triage_note);
+}
+
+void result_json_put_ending(JsonWriter *json, const RunResult *run)
+{
+    json_put_text(json, "verdict", verdict_name(run->verdict));
+    if (run->signal != 0)
+        json_put_int(json, "signal", run->signal);
+    json_put_int(json, "duration_us", run->duration_us);
+    put_flag(json, "full", run->full);
+    json_put_optional_text(json, "fingerprint", run->fingerprint);
+    result_json_put_findings(json, run->findings);
+    put_notes(json, run->notes);
+}
+
+void result_json_take_ending(const Json *json, RunResult *run)
+{
+    run->verdict = take_verdict(json);
+    run->signal = (int)MIN(take_amount(json, "signal"), G_MAXINT8);
+    run->duration_us = take_amount(json, "duration_us");
+    run->full = json_is_true(json, "full");
+    take_text(json, "fingerprint", &run->fingerprint);
+    take_findings(json, run->findings);
+    take_notes(json, run->notes);
+}
