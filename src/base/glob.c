@@ -327,14 +327,19 @@ gboolean glob_has_wildcard(const char *pattern)
     return FALSE;
 }
 
-char *glob_escape(const char *text)
+void glob_append_escaped(GString *pattern, const char *text)
 {
-    GString *pattern = g_string_new(NULL);
     for (; *text != '\0'; text++) {
         if (strchr(SPECIAL, *text) != NULL)
             g_string_append_c(pattern, '\\');
         g_string_append_c(pattern, *text);
     }
+}
+
+char *glob_escape(const char *text)
+{
+    GString *pattern = g_string_new(NULL);
+    glob_append_escaped(pattern, text);
     return g_string_free(pattern, FALSE);
 }
 

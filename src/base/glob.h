@@ -13,6 +13,7 @@ gboolean glob_match(const char *pattern, const char *path);
 gboolean glob_match_any(char *const *patterns, const char *path);
 /* A pattern that matches `text` alone. */
 char *glob_escape(const char *text);
+void glob_append_escaped(GString *pattern, const char *text);
 /* The text that a pattern with no wildcard matches. */
 char *glob_unescape(const char *pattern);
 

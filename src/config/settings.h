@@ -3,8 +3,11 @@
 #define CONFIG_SETTINGS_H
 
 #include "model/suite.h"
+#include "tree/exclusions.h"
 
 #include <glib.h>
+
+#define SETTINGS_FILE_NAME "proctor.yaml"
 
 /* What the command line says about the configuration. Borrowed; any field may be NULL. */
 typedef struct {
@@ -28,10 +31,15 @@ typedef struct {
     Policy policy;
     GHashTable *selections; /* Name to filter text, known to parse. */
     char *triage_note;
+    Exclusions exclusions;    /* Those of the file and of the request. */
+    gboolean declares_suites; /* Otherwise they are left to settings_detect(). */
+    GPtrArray *notes;         /* char *: things to say aloud about how the suites were chosen. */
 } Settings;
 
-/* With no file to be found, the settings have no suites, `file` is NULL, and `root` is the current
- * folder. Errors name file, line and column. */
+/* The default settings, with no file and no suites. */
+Settings *settings_new(const char *root);
+/* With no file to be found, the settings have no suites, `file` is NULL, and `root` is the
+ * project that the current folder is in. Errors name file, line and column. */
 Settings *settings_load(const SettingsRequest *request, GError **error);
 void settings_free(Settings *settings); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
@@ -39,6 +47,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 /* The `root` that settings_load() would give, without reading the file. */
 char *settings_find_root(const char *config_file);
 
+/* The default lane, which is added if it is not there yet. */
+Lane *settings_default_lane(Settings *settings);
 /* Takes `suite`, and puts it in the default lane. */
 void settings_add_suite(Settings *settings, Suite *suite);
 

@@ -53,6 +53,8 @@ typedef struct {
     char *description;
     SuiteOrigin origin;
     const Lane *lane;
+    /* NULL, or the parameter or variable that it lacks: an error only if the suite is to run. */
+    GError *unready;
 
     char *params;     /* "year=2024,tool=walls": those that it uses, in the order declared. */
     char **param_env; /* The same as PARAM_YEAR=2024, with the variables that the values add. */
@@ -74,7 +76,7 @@ typedef struct {
     guint retries;
     guint min_tests;
     char **fail_on_log; /* Regular expressions, known to compile. */
-    char **needs;       /* Groups, suite names or lanes, known to exist. */
+    char **needs;       /* Groups or suite names, or else lanes; known, and with no cycle. */
     gboolean exclusive;
     gboolean split;
     FilterBy filter_by;

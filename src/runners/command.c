@@ -11,12 +11,6 @@ enum {
     STATUS_SKIP = 77
 };
 
-static void append_literal(GString *out, const char *value)
-{
-    g_autofree char *escaped = glob_escape(value);
-    g_string_append(out, escaped);
-}
-
 static gboolean ask_for_report(RunnerJob *job, Step *step, GError **error)
 {
     const ResultsSetting *results = &job->suite->results;
@@ -28,7 +22,8 @@ static gboolean ask_for_report(RunnerJob *job, Step *step, GError **error)
     } else if (strcmp(results->from, "stdout") == 0) {
         step->stdout_file = g_strdup(fresh_path);
     } else {
-        g_autofree char *from = vars_expand_escaped(results->from, job->env, append_literal, error);
+        g_autofree char *from =
+            vars_expand_escaped(results->from, job->env, glob_append_escaped, error);
         if (from == NULL)
             return FALSE;
         g_autofree char *folder = glob_escape(job->cwd);

@@ -1,0 +1,64 @@
+/* The keys at the top level of the file. */
+#include "config/keys.h"
+
+#include "base/diag.h"
+#include "config/params.h"
+#include "config/settings.h"
+
+static const Key build_keys[] = {
+    {"run", &type_command, offsetof(BuildSetting, run), "The command that builds the project."},
+    {"timeout", &type_duration, offsetof(BuildSetting, timeout_us),
+     "The limit for the build; by default 30m."},
+    {NULL},
+};
+
+static gboolean read_build(Node *node, gpointer field, GError **error)
+{
+    return keys_read(build_keys, node, field, error) && node_expect_key(node, "run", error);
+}
+
+static gboolean read_selections(Node *node, gpointer field, GError **error)
+{
+    if (!node_expect_map(node, error))
+        return FALSE;
+    for (guint i = 0; i < node->count; i++) {
+        g_autofree char *filter = NULL;
+        if (!type_filter.read(node->children[i], &filter, error))
+            return FALSE;
+        g_hash_table_insert(*(GHashTable **)field, g_strdup(node->children[i]->name),
+                            g_steal_pointer(&filter));
+    }
+    return TRUE;
+}
+
+#define FIELD(name) offsetof(Settings, name)
+
+/* Read into the whole of Settings. */
+static const Key workspace_keys[] = {
+    {"skip-markers", &type_texts, FIELD(exclusions.markers),
+     "Files that take their folder out of discovery, besides proctor_skip.yaml."},
+    {NULL},
+};
+
+static const KeyType type_suite = {.keys = suite_keys};
+static const KeyType type_suites = {.values = &type_suite};
+static const KeyType type_lane = {.keys = lane_keys};
+static const KeyType type_lanes = {.values = &type_lane};
+static const KeyType type_build = {.keys = build_keys, .read = read_build};
+static const KeyType type_selections = {.values = &type_filter, .read = read_selections};
+static const KeyType type_workspace = {.keys = workspace_keys};
+
+const Key top_keys[] = {
+    {"suites", &type_suites, KEY_READ_LATER, "The suites, by name; by default those detected."},
+    {"lanes", &type_lanes, KEY_READ_LATER, "Sets of suites with their own limits and policy."},
+    {"defaults", &type_suite, KEY_READ_LATER, "Suite keys that every suite inherits."},
+    {"params", &type_params, KEY_READ_LATER, "Parameters, chosen with -p NAME=VALUE."},
+    {"build", &type_build, FIELD(build), "How to build before the suites run."},
+    {"jobs", &type_positive, FIELD(jobs), "The most suites that run at once."},
+    {"policy", &type_policy, FIELD(policy), "The weight of findings: allow, warn or fail."},
+    {"selections", &type_selections, FIELD(selections), "Named filters, for --select."},
+    {"triage-note", &type_text, FIELD(triage_note), "Text that heads failures.md."},
+    {"exclude-projects", &type_texts, FIELD(exclusions.projects), "Globs of folders to leave out."},
+    {"workspace", &type_workspace, 0, "How the working tree is searched and guarded."},
+    {NULL},
+};

@@ -1,0 +1,13 @@
+/* path.h: questions about paths, with "/" between folders, that need no file. Results point into
+ * the arguments, or are constants. */
+#ifndef TREE_PATH_H
+#define TREE_PATH_H
+
+/* What follows the last slash. */
+const char *path_name(const char *path);
+
+/* `path` as seen from `folder`: "." for the folder itself, and NULL if it is not inside. Both are
+ * absolute or both relative, and with no ".." in them. Every relative path is inside ".". */
+const char *path_below(const char *folder, const char *path);
+
+#endif
