@@ -3,6 +3,7 @@ project(proctor VERSION 0.1.0 LANGUAGES C)
 
 option(PROCTOR_WERROR "Treat warnings as errors" OFF)
 option(PROCTOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PROCTOR_STATIC "Link the libraries statically where possible, for a faster start" ON)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -37,6 +38,9 @@ target_link_libraries(proctor_os PUBLIC Threads::Threads)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
                   glib-2.0>=2.72 expat json-c yaml-0.1 sqlite3 libxxhash)
+if(PROCTOR_STATIC AND NOT PROCTOR_SANITIZE)
+  include(tools/static_libraries.cmake)
+endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(os/|cli/main\\.c)")

@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/text.h"
+#include "runners/arguments.h"
 
 #include <string.h>
 
@@ -170,11 +171,5 @@ static guint program_length(char *const *argv, const char *module, gboolean has_
 gboolean python_adopt(char *const *argv, const char *module, gboolean has_script, Suite *suite)
 {
     guint length = program_length(argv, module, has_script);
-    if (length == 0)
-        return FALSE;
-    suite->program = g_new0(char *, length + 1);
-    for (guint i = 0; i < length; i++)
-        suite->program[i] = g_strdup(argv[i]);
-    suite->args = g_strdupv((char **)argv + length);
-    return TRUE;
+    return length > 0 && arguments_adopt(argv, length, length, suite);
 }

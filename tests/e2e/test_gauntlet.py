@@ -1,0 +1,115 @@
+"""For every finding, a real program that earns it, beside a twin that must stay green."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+import pytest
+from harness import REPOSITORY
+
+PASSES = "printf '1..2\\nok 1 - a\\nok 2 - b\\n'"
+TAP = {"results": {"from": "stdout"}}
+REPORT_FILE = {"results": {"from": "report.tap"}}
+NUNIT = (
+    '<test-run result="Passed"><test-suite type="TestFixture" name="T" result="Passed">'
+    '<test-case fullname="T.a" name="a" result="Passed"/>'
+    '<test-case fullname="T.b" name="b" result="%s"/></test-suite></test-run>'
+)
+
+
+@dataclass
+class Row:
+    """`bad` and `twin` are shell scripts. Each becomes ./program, which the suite runs."""
+
+    code: str
+    status: int  # proctor's exit status with the bad program.
+    bad: str
+    twin: str = PASSES
+    suite: dict = field(default_factory=lambda: TAP)  # Keys of the suite.
+    config: dict = field(default_factory=dict)  # Other top-level keys.
+    bad_keys: dict = field(default_factory=dict)  # Keys that would be a risk to a healthy twin.
+    prepare: object = None  # Called with the project before either runs.
+
+
+def leave_old_report(project):
+    project.write("report.tap", "1..1\nok 1 - old\n")
+
+
+def pass_once(project):
+    project.write("program", f"#!/bin/bash\n{PASSES}", executable=True)
+    assert project.run().verdict == (0, [])
+
+
+ROWS = [
+    Row("test-failed", 1, "printf '1..2\\nok 1 - a\\nnot ok 2 - b\\n'"),
+    Row("exit-status", 1, f"{PASSES}; exit 3"),
+    Row("crashed", 1, f"{PASSES}; ulimit -c 0; kill -SEGV $$"),
+    Row("timeout", 1, "trap '' HUP; exec sleep 600", bad_keys={"timeout": "200ms"}),
+    Row("run-error", 1, f"{PASSES}; echo 'Bail out! no database'"),
+    Row(
+        "log-match",
+        1,
+        f"{PASSES}; echo 'WARNING: DATA RACE' >&2",
+        f"{PASSES}; echo 'no data race' >&2",
+        suite={**TAP, "fail-on-log": ["DATA RACE"]},
+    ),
+    Row("setup-failed", 1, "exit 1", "exit 0", suite={"run": "true", "setup": "./program"}),
+    Row("build-failed", 1, "exit 1", "exit 0", {"run": "true"}, {"build": {"run": "./program"}}),
+    Row("not-started", 3, "#!/no/such/interpreter"),
+    Row("no-results", 3, "exit 0", f"{PASSES} > report.tap", suite=REPORT_FILE),
+    Row(
+        "stale-results",
+        3,
+        "exit 0",
+        f"{PASSES} > report.tap",
+        suite=REPORT_FILE,
+        prepare=leave_old_report,
+    ),
+    Row("incomplete-results", 3, "printf '1..2\\nok 1 - a\\n'; exit 0"),
+    Row(
+        "evidence-lost",
+        3,
+        f'{PASSES}; mkdir "$PROCTOR_ROOT"/.proctor/runs/"$PROCTOR_RUN"/junit.xml',
+    ),
+    Row(
+        "no-tests",
+        3,
+        "printf '1..2\\nok 1 # SKIP\\nok 2 # SKIP\\n'",
+        "printf '1..2\\nok 1\\nok 2 # SKIP\\n'",
+    ),
+    Row("too-few-tests", 3, "printf '1..1\\nok 1 - a\\n'", suite={**TAP, "min-tests": 2}),
+    Row("inconclusive", 3, f"echo '{NUNIT % 'Inconclusive'}'", f"echo '{NUNIT % 'Skipped'}'"),
+    Row("flaky", 0, '[ "$PROCTOR_ATTEMPT" = 2 ]', "exit 0", suite={"retries": 1}),
+    Row("orphans", 0, f"setsid sleep 600 & {PASSES}", f"setsid sleep 0.01 & wait; {PASSES}"),
+    Row("tests-vanished", 0, "printf '1..1\\nok 1 - a\\n'", prepare=pass_once),
+]
+each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: row.code)
+
+
+def play(project, row, script, keys):
+    suite = {"run": ["./program"], **row.suite, **keys}
+    project.configure(json.dumps({**row.config, "suites": {"it": suite}}))
+    if row.prepare:
+        row.prepare(project)
+    text = script if script.startswith("#!") else f"#!/bin/bash\n{script}"
+    project.write("program", text + "\n", executable=True)
+    return project.run()
+
+
+@each_row
+def test_is_caught(project, row):
+    outcome = play(project, row, row.bad, row.bad_keys)
+    assert outcome.verdict == (row.status, [row.code]), outcome
+    assert all(finding["message"] and finding["hint"] for finding in outcome.json["findings"])
+
+
+@each_row
+def test_its_twin_stays_green(project, row):
+    outcome = play(project, row, row.twin, {})
+    assert outcome.verdict == (0, []), outcome
+
+
+def test_every_finding_has_a_row():
+    table = (REPOSITORY / "src" / "model" / "finding.c").read_text()
+    codes = re.findall(r'\[FINDING_\w+\] =\s+\{\s*"([a-z-]+)"', table)
+    assert {row.code for row in ROWS} == set(codes)
