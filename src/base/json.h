@@ -6,6 +6,7 @@
 
 #include <glib.h>
 #include <json_object.h>
+#include <linkhash.h>
 
 enum {
     JSON_SIZE_LIMIT = 256 << 20,

@@ -1,0 +1,221 @@
+/* Finds where a report starts in its input, and which format it has. */
+#include "results/results.h"
+
+#include "base/diag.h"
+#include "base/json.h"
+#include "results/format.h"
+
+#define BLANKS " \t\r\n"
+
+enum {
+    LOOKAHEAD_BYTES = 32 << 10,
+    LONGEST_ROOT = 64,
+};
+
+static const Format *const formats[] = {
+    &format_junit, &format_trx,  &format_nunit3, &format_nunit2, &format_xunit,
+    &format_tap,   &format_ctrf, &format_gotest, &format_dart,   &format_libtest,
+};
+
+const char *const *results_format_names(void)
+{
+    static const char *names[G_N_ELEMENTS(formats) + 1];
+    static gsize filled;
+    if (g_once_init_enter(&filled)) {
+        for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+            names[i] = formats[i]->name;
+        g_once_init_leave(&filled, 1);
+    }
+    return names;
+}
+
+static const Format *format_named(const char *name, GError **error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (strcmp(formats[i]->name, name) == 0)
+            return formats[i];
+    }
+    diag_set(error, "unknown report format '%s'", name);
+    diag_suggest(error, name, results_format_names());
+    return NULL;
+}
+
+/* Copies the name of the root element of the XML at `text`, without its prefix. FALSE if the text
+ * ends first. */
+static gboolean read_root(const char *text, char root[LONGEST_ROOT])
+{
+    while (text != NULL && (text[1] == '?' || text[1] == '!')) {
+        const char *end = text_after(text, "<!--") != NULL ? strstr(text, "-->") : text + 1;
+        text = end != NULL ? strchr(end, '<') : NULL;
+    }
+    if (text == NULL)
+        return FALSE;
+    const char *name = text + 1;
+    gsize length = strcspn(name, BLANKS "/>");
+    if (name[length] == '\0')
+        return FALSE;
+    const char *colon = memchr(name, ':', length);
+    const char *local = colon != NULL ? colon + 1 : name;
+    gsize kept = MIN((gsize)(name + length - local), (gsize)LONGEST_ROOT - 1);
+    memcpy(root, local, kept);
+    root[kept] = '\0';
+    return TRUE;
+}
+
+/* Among the formats, or `only` that one. `text` is at a line's first visible character. */
+static const Format *format_starting_at(const char *text, const Format *only)
+{
+    char root[LONGEST_ROOT] = "";
+    if (text[0] == '<' && !read_root(text, root))
+        return NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+        const Format *format = formats[i];
+        if (only != NULL && format != only)
+            continue;
+        if (format->roots != NULL ? root[0] != '\0' && g_strv_contains(format->roots, root)
+                                  : format->starts(text))
+            return format;
+    }
+    return NULL;
+}
+
+static gboolean closes_root(const Format *format, const char *line)
+{
+    for (const char *tag = strstr(line, "</"); tag != NULL; tag = strstr(tag + 1, "</")) {
+        for (const char *const *root = format->roots; root != NULL && *root != NULL; root++) {
+            const char *rest = text_after(tag + strlen("</"), *root);
+            if (rest != NULL && *rest == '>')
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* Passes over the lines before the next report, such as a build's output. NULL if none follows.
+ * `stray_end` is set if those lines hold the end of a report of the format `only`. */
+static const Format *skip_to_report(TextSource *source, const Format *only, gboolean *stray_end)
+{
+    for (TextLine line;;) {
+        gsize length = 0;
+        const char *text = text_peek(source, LOOKAHEAD_BYTES, &length);
+        /* Files that were joined keep their byte order marks. */
+        if (text_after(text, "\xEF\xBB\xBF") != NULL) {
+            text_skip(source, strlen("\xEF\xBB\xBF"));
+            continue;
+        }
+        const Format *format = format_starting_at(text + strspn(text, " \t"), only);
+        if (format != NULL || !text_next_line(source, &line))
+            return format;
+        *stray_end |= only != NULL && closes_root(only, line.text);
+    }
+}
+
+static gboolean read_documents(TextSource *source, const Format *format, Report *report,
+                               GError **error)
+{
+    gboolean stray_end = FALSE;
+    do {
+        if (!format->read(source, report, error))
+            return FALSE;
+    } while (!format->by_lines && report->defect == NULL &&
+             skip_to_report(source, format, &stray_end) != NULL);
+    if (stray_end)
+        report_set_defect(report, "part of another report follows the end of this one");
+    return TRUE;
+}
+
+static gboolean refuse_unknown(const TextSource *source, const Format *wanted, const Format *found,
+                               const char *root, GError **error)
+{
+    if (wanted != NULL && found != NULL) {
+        diag_set(error, "the report's format is %s, not %s", found->name, wanted->name);
+        diag_next(error, "name the format %s, or leave the format out", found->name);
+        return diag_at(error, "%s", text_origin(source));
+    }
+    g_autofree char *what = wanted != NULL
+                                ? g_strdup_printf("the file holds no %s report", wanted->name)
+                                : g_strdup("the file is no test report of a known format");
+    g_autofree char *shown_root = g_utf8_make_valid(root, -1);
+    g_autofree char *known = g_strjoinv(", ", (char **)results_format_names());
+    if (root[0] != '\0')
+        diag_set(error, "%s: its root element is <%s>", what, shown_root);
+    else
+        diag_set(error, "%s", what);
+    diag_next(error, "have the test tool write one of: %s", known);
+    return diag_at(error, "%s", text_origin(source));
+}
+
+/* Whether `text`, which is all of the input, stops before it shows its format. */
+static gboolean is_cut_opening(const char *text, gsize length)
+{
+    char root[LONGEST_ROOT];
+    if (text[0] == '<')
+        return !read_root(text, root);
+    if (text[0] != '{')
+        return FALSE;
+    g_autoptr(TextSource) source = text_open_bytes(text, length, "");
+    g_autoptr(Json) value = NULL;
+    return json_read_value(source, &value, NULL) == JSON_CUT_SHORT;
+}
+
+static gboolean read_report(TextSource *source, const Format *wanted, Report *report,
+                            GError **error)
+{
+    gsize length = 0;
+    const char *text = text_peek(source, LOOKAHEAD_BYTES, &length);
+    gboolean is_all = length < LOOKAHEAD_BYTES;
+    gsize blanks = strspn(text, BLANKS);
+    text += blanks;
+    length -= blanks;
+    if (is_all && length == 0) {
+        report_set_defect(report, "the report is empty");
+        return TRUE;
+    }
+    const Format *first = format_starting_at(text, NULL);
+    if (is_all && first == NULL && is_cut_opening(text, length) && strchr(text, '\n') == NULL) {
+        format_set_cut_short(report, 0, 0);
+        return TRUE;
+    }
+    if (wanted != NULL && wanted->by_lines)
+        return wanted->read(source, report, error);
+
+    /* What looks like a report inside another kind of document is none. */
+    char root[LONGEST_ROOT] = "";
+    gboolean is_xml = text[0] == '<' && (wanted == NULL || text[1] == '?' || text[1] == '!');
+    if (is_xml && is_all && is_cut_opening(text, length)) {
+        format_set_cut_short(report, 0, 0);
+        return TRUE;
+    }
+    if (is_xml && read_root(text, root) && format_starting_at(text, wanted) == NULL)
+        return refuse_unknown(source, wanted, first, root, error);
+
+    gboolean stray_end = FALSE;
+    const Format *format = skip_to_report(source, wanted, &stray_end);
+    if (format == NULL)
+        return text_check(source, error) && refuse_unknown(source, wanted, first, "", error);
+    return read_documents(source, format, report, error);
+}
+
+static Report *read_source(TextSource *source, const char *format, GError **error)
+{
+    const Format *wanted = format != NULL ? format_named(format, error) : NULL;
+    if (format != NULL && wanted == NULL)
+        return NULL;
+    g_autoptr(Report) report = report_new();
+    if (!read_report(source, wanted, report, error) || !text_check(source, error))
+        return NULL;
+    return g_steal_pointer(&report);
+}
+
+Report *results_read_file(const char *path, const char *format, GError **error)
+{
+    g_autoptr(TextSource) source = text_open(path, error);
+    return source != NULL ? read_source(source, format, error) : NULL;
+}
+
+Report *results_read_bytes(const char *bytes, gsize length, const char *origin, const char *format,
+                           GError **error)
+{
+    g_autoptr(TextSource) source = text_open_bytes(bytes, length, origin);
+    return read_source(source, format, error);
+}
