@@ -1,5 +1,7 @@
 #include "os/file.h"
 
+#include "os/posix/file_info.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -23,20 +25,25 @@ static int64_t nanoseconds(struct timespec time)
     return (int64_t)((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec);
 }
 
+OsFileInfo file_info_from(const struct stat *status)
+{
+    return (OsFileInfo){
+        .kind = kind_of(status->st_mode),
+        .mode = status->st_mode & 07777,
+        .size = status->st_size,
+        .modified_ns = nanoseconds(status->st_mtim),
+        .changed_ns = nanoseconds(status->st_ctim),
+        .device = status->st_dev,
+        .inode = status->st_ino,
+    };
+}
+
 int os_file_info(const char *path, bool follow_links, OsFileInfo *info)
 {
     struct stat status;
     if (fstatat(AT_FDCWD, path, &status, follow_links ? 0 : AT_SYMLINK_NOFOLLOW) != 0)
         return errno;
-    *info = (OsFileInfo){
-        .kind = kind_of(status.st_mode),
-        .mode = status.st_mode & 07777,
-        .size = status.st_size,
-        .modified_ns = nanoseconds(status.st_mtim),
-        .changed_ns = nanoseconds(status.st_ctim),
-        .device = status.st_dev,
-        .inode = status.st_ino,
-    };
+    *info = file_info_from(&status);
     return 0;
 }
 
