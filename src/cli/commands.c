@@ -1,10 +1,12 @@
 #include "cli/command.h"
 
 extern const CliCommand command_run;
+extern const CliCommand command_verify;
 
 /* Lookup and help both read this table. */
 static const CliCommand *const commands[] = {
     &command_run,
+    &command_verify,
     NULL,
 };
 

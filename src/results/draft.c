@@ -86,7 +86,7 @@ void draft_add_trait(Draft *draft, const char *name, const char *value)
 
 const char *name_without_fixture(const char *name, const char *fixture)
 {
-    static const char *const separators[] = {".", "::", " > ", " "};
+    static const char *const separators[] = {".", "::", " > ", " - ", " "};
     const char *rest = text_is_set(fixture) ? text_after(name, fixture) : NULL;
     for (gsize i = 0; rest != NULL && i < G_N_ELEMENTS(separators); i++) {
         const char *short_name = text_after(rest, separators[i]);
@@ -118,9 +118,8 @@ void draft_explain(Draft *draft, TestCase *test)
     g_autofree char *message = excerpt_text(&draft->message, EXCERPT_MESSAGE_BYTES);
     gboolean failed = test->status == CASE_FAILED || test->flaky;
     gboolean has_trace = !excerpt_is_empty(&draft->detail);
-    g_autofree char *trace = NULL;
     if (message == NULL && has_trace) {
-        trace = excerpt_text(&draft->detail, EXCERPT_MESSAGE_BYTES);
+        g_autofree char *trace = excerpt_text(&draft->detail, EXCERPT_MESSAGE_BYTES);
         if (trace != NULL)
             message = g_strndup(trace, length_of_first_lines(trace));
     }

@@ -31,6 +31,8 @@ extern const Format format_ctrf, format_dart, format_gotest, format_junit, forma
 void format_set_cut_short(Report *report, gint64 announced, gint64 seen);
 /* Sets the report's defect from a front end's error. */
 void format_set_malformed(Report *report, const GError *error);
+/* Sets `error` to `cause`, with the known formats as the next step. Returns FALSE. */
+gboolean format_refuse_unknown(const TextSource *source, const char *cause, GError **error);
 
 static inline gboolean text_is(const char *text, const char *word)
 {

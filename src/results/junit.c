@@ -142,6 +142,8 @@ static void on_start(XmlReport *xml, const char *name, XmlAttributes attributes)
         g_ptr_array_add(junit->suites, g_strdup(xml_attribute(attributes, "name")));
     } else if (xml->draft.open) {
         start_in_case(xml, name, attributes);
+    } else if (xml->depth == 2 && text_is(name, "suite")) {
+        xml->foreign = TRUE; /* Check's. */
     } else if (is_failure(name)) {
         junit->in_suite_error = TRUE;
         capture_problem(xml, attributes);

@@ -118,15 +118,23 @@ static void add_trait(Nunit *nunit, const char *name, const char *value)
         traits_append(nunit->inherited_traits, name, value);
 }
 
+static void read_root(Nunit *nunit, XmlAttributes attributes)
+{
+    nunit->xml.announced = count_from_text(xml_attribute(attributes, "total"));
+    /* A bare suite is the root in either format. */
+    if (xml_attribute(attributes, "success") != NULL)
+        nunit->dialect = &nunit2_dialect;
+}
+
 static void on_start(XmlReport *xml, const char *name, XmlAttributes attributes)
 {
     Nunit *nunit = (Nunit *)xml;
     Draft *draft = &xml->draft;
+    if (xml->depth == 1)
+        read_root(nunit, attributes);
     if (xml->depth == 1 || text_is(name, "test-suite")) {
         commit_case(nunit);
         begin_suite(nunit, attributes);
-        if (xml->depth == 1)
-            xml->announced = count_from_text(xml_attribute(attributes, "total"));
     } else if (text_is(name, "test-case")) {
         commit_case(nunit);
         nunit->dialect->begin_case(draft, attributes);

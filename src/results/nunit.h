@@ -17,6 +17,8 @@ typedef struct {
     NunitSuiteState (*suite_state)(XmlAttributes attributes);
 } NunitDialect;
 
+extern const NunitDialect nunit2_dialect;
+
 gboolean nunit_read(const NunitDialect *dialect, TextSource *source, Report *report,
                     GError **error);
 

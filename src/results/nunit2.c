@@ -45,10 +45,11 @@ static NunitSuiteState suite_state(XmlAttributes attributes)
     return status_of(attributes) == CASE_FAILED ? NUNIT_SUITE_FAILED : NUNIT_SUITE_SOUND;
 }
 
+const NunitDialect nunit2_dialect = {begin_case, suite_state};
+
 static gboolean read_nunit2(TextSource *source, Report *report, GError **error)
 {
-    static const NunitDialect dialect = {begin_case, suite_state};
-    return nunit_read(&dialect, source, report, error);
+    return nunit_read(&nunit2_dialect, source, report, error);
 }
 
 const Format format_nunit2 = {

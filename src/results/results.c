@@ -132,17 +132,12 @@ static gboolean refuse_unknown(const TextSource *source, const Format *wanted, c
         diag_next(error, "name the format %s, or leave the format out", found->name);
         return diag_at(error, "%s", text_origin(source));
     }
-    g_autofree char *what = wanted != NULL
-                                ? g_strdup_printf("the file holds no %s report", wanted->name)
-                                : g_strdup("the file is no test report of a known format");
-    g_autofree char *shown_root = g_utf8_make_valid(root, -1);
-    g_autofree char *known = g_strjoinv(", ", (char **)results_format_names());
-    if (root[0] != '\0')
-        diag_set(error, "%s: its root element is <%s>", what, shown_root);
-    else
-        diag_set(error, "%s", what);
-    diag_next(error, "have the test tool write one of: %s", known);
-    return diag_at(error, "%s", text_origin(source));
+    g_autoptr(GString) cause = g_string_new("the file is no test report of a known format");
+    if (wanted != NULL)
+        g_string_printf(cause, "the file holds no %s report", wanted->name);
+    if (root[0] != '\0' && g_utf8_validate(root, -1, NULL))
+        g_string_append_printf(cause, ": its root element is <%s>", root);
+    return format_refuse_unknown(source, cause->str, error);
 }
 
 /* Whether `text`, which is all of the input, stops before it shows its format. */
@@ -172,20 +167,16 @@ static gboolean read_report(TextSource *source, const Format *wanted, Report *re
         return TRUE;
     }
     const Format *first = format_starting_at(text, NULL);
-    if (is_all && first == NULL && is_cut_opening(text, length) && strchr(text, '\n') == NULL) {
+    if (wanted != NULL && wanted->by_lines)
+        return wanted->read(source, report, error);
+    if (is_all && first == NULL && is_cut_opening(text, length)) {
         format_set_cut_short(report, 0, 0);
         return TRUE;
     }
-    if (wanted != NULL && wanted->by_lines)
-        return wanted->read(source, report, error);
 
     /* What looks like a report inside another kind of document is none. */
     char root[LONGEST_ROOT] = "";
     gboolean is_xml = text[0] == '<' && (wanted == NULL || text[1] == '?' || text[1] == '!');
-    if (is_xml && is_all && is_cut_opening(text, length)) {
-        format_set_cut_short(report, 0, 0);
-        return TRUE;
-    }
     if (is_xml && read_root(text, root) && format_starting_at(text, wanted) == NULL)
         return refuse_unknown(source, wanted, first, root, error);
 

@@ -215,6 +215,8 @@ static void on_start(XmlReport *xml, const char *name, XmlAttributes attributes)
         start_in_result(xml, name);
     } else if (xml->depth == 2 && text_is(name, "TestDefinitions")) {
         trx->in_definitions = TRUE;
+    } else if (text_is(name, "SuccessfulTests") || text_is(name, "FailedTests")) {
+        xml->foreign = TRUE; /* CppUnit's. */
     } else if (text_is(name, "TestEntries")) {
         xml_report_capture(xml, NULL);
     } else if (text_is(name, "ResultSummary")) {

@@ -50,6 +50,8 @@ gboolean xml_report_read(XmlReport *xml, TextSource *source, Report *report, GEr
         report_add_unfinished(report, xml->draft.name->str);
     draft_clear(&xml->draft);
 
+    if (xml->foreign && outcome != XML_REFUSED)
+        return format_refuse_unknown(source, "the file is no test report of a known format", error);
     if (outcome == XML_CUT_SHORT)
         format_set_cut_short(report, xml->announced, report->cases->len - cases_before);
     else if (outcome == XML_MALFORMED)

@@ -17,6 +17,7 @@ typedef struct XmlReport {
     Draft draft;
     guint depth;       /* Of the element at hand; the root's is 1. */
     guint32 announced; /* How many tests the document says it holds, if it does. */
+    gboolean foreign;  /* Set by the reader: only the root's name is that of its format. */
 
     guint hidden_below; /* 0, or the depth of the element being captured or ignored. */
     Excerpt *capture;
