@@ -24,6 +24,7 @@ void step_free(Step *step)
     g_free(step->log_file);
     g_clear_pointer(&step->after, g_ptr_array_unref);
     g_clear_pointer(&step->needs, g_ptr_array_unref);
+    g_strfreev(step->required_files);
     g_strfreev(step->locks);
     if (step->data_free != NULL)
         step->data_free(step->data);

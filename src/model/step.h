@@ -21,12 +21,16 @@ typedef struct {
     char *cwd;         /* Absolute; NULL is the suite's working folder. */
     char **env;        /* NAME=VALUE added to the suite's environment; a bare NAME removes it. */
     gint64 timeout_us; /* 0: only the suite's limit applies. */
+    /* If one of these is missing when its turn comes, or `argv` is empty, no process starts, and
+     * the evidence is ENDING_NOT_STARTED. */
+    char **required_files;
 
     ReportNeed report_need;
     char *report_from;     /* An absolute glob; see glob_escape(). NULL is `stdout_file`. */
     char *report_format;   /* NULL: what the content shows. */
     char *stdout_file;     /* NULL, or where standard output is also saved, whole. */
     gboolean quiet_stdout; /* Standard output goes to `stdout_file` alone, and not to the log. */
+    gboolean with_stderr;  /* `stdout_file` gets standard error too, in order. */
     char *log_file;        /* NULL, or a log that the process writes. */
     gboolean keep_output;  /* The evidence gets `output`. */
 

@@ -110,6 +110,16 @@ void picking_drop_unasked(const Step *step, Report *report)
     g_array_set_size(report->cases, kept);
 }
 
+char *picking_name_pattern(const GPtrArray *names)
+{
+    GString *pattern = g_string_new("^(");
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *escaped = g_regex_escape_string(names->pdata[i], -1);
+        g_string_append_printf(pattern, "%s%s", i > 0 ? "|" : "", escaped);
+    }
+    return g_string_free(g_string_append(pattern, ")$"), FALSE);
+}
+
 GPtrArray *picking_batches(const GPtrArray *names)
 {
     GPtrArray *batches = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);

@@ -28,6 +28,9 @@ void picking_remember(Step *step, const GPtrArray *names);
 /* Drops the cases that ran unasked because no pattern could keep them out, unless they failed. */
 void picking_drop_unasked(const Step *step, Report *report);
 
+/* A regular expression, in the syntax that all dialects share, for exactly these names. */
+char *picking_name_pattern(const GPtrArray *names);
+
 /* Cuts `names` into arrays of borrowed names, each short enough for one command line. */
 GPtrArray *picking_batches(const GPtrArray *names);
 

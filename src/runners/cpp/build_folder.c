@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/escape.h"
+#include "base/glob.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "os/file.h"
@@ -13,6 +14,8 @@
 
 struct BuildSystem {
     const char *project_file;
+    const char *scripts;   /* A glob for the files that declare tests, */
+    const char *test_sign; /* and what one of them then matches. */
     const char *marker;    /* Written in a build folder, */
     const char *generated; /* and this once it is configured without error. */
     /* The source folder and the build folder, as they were when it was configured. */
@@ -46,7 +49,8 @@ static char *first_capture(const char *pattern, const char *text)
     return g_match_info_fetch(match, 1);
 }
 
-char *build_folder_cache_value(const char *folder, const char *name)
+/* NULL if it is absent or empty. */
+static char *cache_value(const char *folder, const char *name)
 {
     g_autofree char *cache = read_file(folder, "CMakeCache.txt");
     g_autofree char *pattern = g_strdup_printf("^%s:\\w+=(.+)$", name);
@@ -58,10 +62,10 @@ char *build_folder_configuration(const char *folder, const char *wanted)
     if (wanted != NULL)
         return g_strdup(wanted);
     /* Projects set the list of configurations even where the generator has only one. */
-    g_autofree char *generator = build_folder_cache_value(folder, "CMAKE_GENERATOR");
+    g_autofree char *generator = cache_value(folder, "CMAKE_GENERATOR");
     if (generator == NULL || !g_regex_match_simple("Multi|Visual|Xcode", generator, 0, 0))
         return NULL;
-    char *all = build_folder_cache_value(folder, "CMAKE_CONFIGURATION_TYPES");
+    char *all = cache_value(folder, "CMAKE_CONFIGURATION_TYPES");
     if (all != NULL)
         all[strcspn(all, ";")] = '\0';
     return all;
@@ -69,8 +73,8 @@ char *build_folder_configuration(const char *folder, const char *wanted)
 
 static void cmake_read_origin(const char *folder, char **source, char **build)
 {
-    *source = build_folder_cache_value(folder, "CMAKE_HOME_DIRECTORY");
-    *build = build_folder_cache_value(folder, "CMAKE_CACHEFILE_DIR");
+    *source = cache_value(folder, "CMAKE_HOME_DIRECTORY");
+    *build = cache_value(folder, "CMAKE_CACHEFILE_DIR");
 }
 
 /* Libraries often build their tests only on request, by an option such as FOO_BUILD_TESTS. */
@@ -112,7 +116,7 @@ static Step *cmake_configure(const RunnerJob *job, const char *source, const cha
 
 static Step *cmake_make(const RunnerJob *job, const char *folder, const char *configuration)
 {
-    g_autofree char *cmake = build_folder_cache_value(folder, "CMAKE_COMMAND");
+    g_autofree char *cmake = cache_value(folder, "CMAKE_COMMAND");
     gboolean is_there = cmake != NULL && g_file_test(cmake, G_FILE_TEST_IS_EXECUTABLE);
     Step *step = step_new();
     step_add(step, is_there ? cmake : "cmake", "--build", folder, NULL);
@@ -127,6 +131,8 @@ static Step *cmake_make(const RunnerJob *job, const char *folder, const char *co
 
 const BuildSystem build_system_cmake = {
     .project_file = "CMakeLists.txt",
+    .scripts = "**/{CMakeLists.txt,*.cmake}",
+    .test_sign = "^[^#\\n]*\\b(enable_testing\\s*\\(|include\\s*\\(\\s*\"?CTest\\b)",
     .marker = "CMakeCache.txt",
     .generated = "cmake_install.cmake",
     .read_origin = cmake_read_origin,
@@ -180,6 +186,8 @@ static Step *meson_make(const RunnerJob *job, const char *folder, const char *co
 
 const BuildSystem build_system_meson = {
     .project_file = "meson.build",
+    .scripts = "**/meson.build",
+    .test_sign = "^[^#\\n]*\\b(test)\\s*\\(",
     .marker = "meson-private",
     .generated = "meson-private/meson_test_setup.dat",
     .read_origin = meson_read_origin,
@@ -233,13 +241,14 @@ static gboolean can_run_tests(const BuildSystem *system, const char *folder)
 {
     if (system != &build_system_cmake)
         return TRUE;
-    g_autofree char *target_system = build_folder_cache_value(folder, "CMAKE_SYSTEM_NAME");
-    g_autofree char *testing = build_folder_cache_value(folder, "BUILD_TESTING");
+    g_autofree char *target_system = cache_value(folder, "CMAKE_SYSTEM_NAME");
+    g_autofree char *testing = cache_value(folder, "BUILD_TESTING");
     return has_file(folder, "CTestTestfile.cmake") && target_system == NULL &&
            g_strcmp0(testing, "OFF") != 0;
 }
 
-char *build_folder_of_source(const BuildSystem *system, const char *source)
+/* The most recently used build folder below `source` that was configured for it, or NULL. */
+static char *folder_of_source(const BuildSystem *system, const char *source)
 {
     g_autofree char *pattern =
         g_strconcat("{*,{build,_build,.build,builds,out,out/build}/*}/", system->marker, NULL);
@@ -256,6 +265,32 @@ char *build_folder_of_source(const BuildSystem *system, const char *source)
         }
     }
     return best;
+}
+
+static gboolean declares_tests(const BuildSystem *system, const ProjectFolder *folder)
+{
+    if (!g_hash_table_contains(folder->entries, system->project_file))
+        return FALSE;
+    g_autofree char *top = read_file(folder->absolute, system->project_file);
+    g_autofree char *project = first_capture("^\\s*(project|cmake_minimum_required)\\s*\\(", top);
+    for (guint i = 0; project != NULL && i < folder->files->len; i++) {
+        if (!glob_match(system->scripts, folder->files->pdata[i]))
+            continue;
+        g_autofree char *text = read_file(folder->absolute, folder->files->pdata[i]);
+        g_autofree char *sign = first_capture(system->test_sign, text);
+        if (sign != NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+const BuildSystem *build_folder_system_of(const ProjectFolder *folder)
+{
+    gboolean has_cmake = declares_tests(&build_system_cmake, folder);
+    if (!declares_tests(&build_system_meson, folder))
+        return has_cmake ? &build_system_cmake : NULL;
+    g_autofree char *built = folder_of_source(&build_system_meson, folder->absolute);
+    return has_cmake && built == NULL ? &build_system_cmake : &build_system_meson;
 }
 
 static char *own_folder(const RunnerJob *job, const BuildSystem *system, const char *source,
@@ -286,11 +321,52 @@ static gboolean configure(RunnerJob *job, const BuildSystem *system, const char 
     return FALSE;
 }
 
-static gboolean make(RunnerJob *job, const BuildSystem *system, const char *folder,
-                     const char *configuration)
+gboolean build_folder_make(RunnerJob *job, const BuildSystem *system, const char *folder,
+                           const char *configuration)
 {
     g_autoptr(Step) step = system->make(job, folder, configuration);
     return runner_job_build(job, step);
+}
+
+/* Whether the CMakeLists.txt of `source`, or one above it up to `top`, keeps anything out of "all".
+ * `known` remembers the answers. */
+static gboolean excludes_from_all(const char *top, const char *source, GHashTable *known)
+{
+    gpointer answer = NULL;
+    if (g_hash_table_lookup_extended(known, source, NULL, &answer))
+        return answer != NULL;
+    g_autofree char *script = g_build_filename(source, "CMakeLists.txt", NULL);
+    g_autofree char *parent = g_path_get_dirname(source);
+    gboolean excludes = tree_file_contains(script, "EXCLUDE_FROM_ALL") ||
+                        (strlen(source) > strlen(top) && excludes_from_all(top, parent, known));
+    g_hash_table_insert(known, g_strdup(source), excludes ? known : NULL);
+    return excludes;
+}
+
+GHashTable *build_folder_excluded_targets(const char *folder)
+{
+    g_autofree char *top = cache_value(folder, "CMAKE_HOME_DIRECTORY");
+    g_autofree char *built = cache_value(folder, "CMAKE_CACHEFILE_DIR");
+    g_autofree char *text = read_file(folder, "CMakeFiles/TargetDirectories.txt");
+    if (top == NULL || built == NULL || text == NULL)
+        return NULL;
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    /* Each line is BUILD/SUBFOLDER/CMakeFiles/TARGET.dir. */
+    for (char **line = lines; *line != NULL; line++) {
+        char *tail = g_strrstr(*line, "/CMakeFiles/");
+        if (tail == NULL || !g_str_has_suffix(tail, ".dir") ||
+            !g_file_test(*line, G_FILE_TEST_IS_DIR))
+            continue;
+        *tail = '\0';
+        const char *name = tail + strlen("/CMakeFiles/");
+        g_autofree char *source =
+            g_strconcat(top, picking_is_within(*line, built) ? *line + strlen(built) : "", NULL);
+        if (excludes_from_all(top, source, known))
+            g_hash_table_add(targets, g_strndup(name, strlen(name) - strlen(".dir")));
+    }
+    return g_hash_table_size(targets) > 0 ? g_steal_pointer(&targets) : NULL;
 }
 
 gboolean build_folder_make_targets(RunnerJob *job, const char *folder, const char *configuration,
@@ -304,10 +380,10 @@ gboolean build_folder_make_targets(RunnerJob *job, const char *folder, const cha
 
 static char *users_folder(const BuildSystem *system, const char *source, const char *configuration)
 {
-    g_autofree char *folder = build_folder_of_source(system, source);
+    g_autofree char *folder = folder_of_source(system, source);
     if (folder == NULL || configuration == NULL)
         return g_steal_pointer(&folder);
-    g_autofree char *type = build_folder_cache_value(folder, "CMAKE_BUILD_TYPE");
+    g_autofree char *type = cache_value(folder, "CMAKE_BUILD_TYPE");
     g_autofree char *first_of_several = build_folder_configuration(folder, NULL);
     gboolean fits =
         first_of_several != NULL || (type != NULL && g_ascii_strcasecmp(type, configuration) == 0);
@@ -319,7 +395,7 @@ char *build_folder_prepare(RunnerJob *job, const BuildSystem *system, const char
 {
     g_autofree char *around = build_folder_around(system, place, job->root);
     if (around != NULL)
-        return make(job, system, around, configuration) ? g_strdup(place) : NULL;
+        return build_folder_make(job, system, around, configuration) ? g_strdup(place) : NULL;
     if (!has_file(place, system->project_file)) {
         diag_set(error, "%s is no build folder, and has no %s", place, system->project_file);
         diag_next(error, "set `path` to the project's source folder or build folder");
@@ -332,5 +408,5 @@ char *build_folder_prepare(RunnerJob *job, const BuildSystem *system, const char
         if (!configure(job, system, place, folder, configuration, error))
             return NULL;
     }
-    return make(job, system, folder, configuration) ? g_steal_pointer(&folder) : NULL;
+    return build_folder_make(job, system, folder, configuration) ? g_steal_pointer(&folder) : NULL;
 }

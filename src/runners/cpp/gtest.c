@@ -255,6 +255,11 @@ static void complete_report(Report *report, const Transcript *transcript)
     }
     for (guint i = 0; i < report->cases->len; i++) {
         TestCase *test = report_case(report, i);
+        /* The reader takes TEST(Same, Same) for a name that holds its class. */
+        if (test->fixture != NULL && strcmp(test->name, test->fixture) == 0) {
+            g_autofree char *name = g_strjoin(".", test->name, test->name, NULL);
+            test->name = report_text(report, name);
+        }
         const TestCase *seen = g_hash_table_lookup(printed, test->name);
         /* When an environment's set-up skips or fails, the XML calls every case completed. */
         if (transcript->announced && !transcript->started_any && test->status == CASE_PASSED) {
