@@ -89,3 +89,12 @@ const char *verdict_name(Verdict verdict)
         "passed", "failed", "untrusted", "refused", "interrupted", "skipped", "running"};
     return names[verdict];
 }
+
+Verdict verdict_from_name(const char *name)
+{
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (g_strcmp0(name, verdict_name(verdict)) == 0)
+            return verdict;
+    }
+    return VERDICT_UNTRUSTED;
+}

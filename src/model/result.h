@@ -94,5 +94,7 @@ GPtrArray *run_result_all_findings(const RunResult *result);
 int run_result_exit_code(const RunResult *result);
 
 const char *verdict_name(Verdict verdict);
+/* An unknown name, as from a later release, is `untrusted`. Accepts NULL. */
+Verdict verdict_from_name(const char *name);
 
 #endif

@@ -95,14 +95,6 @@ static void put_failure(Canvas *canvas, const Failure *failure, ClosingDepth dep
     g_string_append_c(canvas->text, '\n');
 }
 
-void closing_put_whole_failure(Canvas *canvas, const Failure *failure)
-{
-    put_failure_title(canvas, failure);
-    put_message_and_detail(canvas, failure, EVERY_LINE, EVERY_LINE);
-    put_rerun(canvas, failure);
-    g_string_append_c(canvas->text, '\n');
-}
-
 static void put_failures(Canvas *canvas, const RunResult *run, ClosingDepth depth)
 {
     g_autoptr(GArray) failures = failures_collect(run);
@@ -138,11 +130,6 @@ static void put_finding(Canvas *canvas, const Finding *finding, guint most_lines
         canvas_put_block(canvas, PAINT_PLAIN, EVIDENCE_INDENT, finding->detail, most_lines);
     canvas_put_block(canvas, PAINT_PLAIN, INDENT, finding->hint, EVERY_LINE);
     g_string_append_c(canvas->text, '\n');
-}
-
-void closing_put_whole_finding(Canvas *canvas, const Finding *finding)
-{
-    put_finding(canvas, finding, EVERY_LINE);
 }
 
 /* One cause often hits many suites, as when the run ends before their turn. */
@@ -205,7 +192,7 @@ static char *evidence_path(const RunResult *run)
     return has_digest ? g_steal_pointer(&digest) : g_steal_pointer(&folder);
 }
 
-void closing_put_tally(Canvas *canvas, const RunResult *run)
+static void put_tally(Canvas *canvas, const RunResult *run)
 {
     g_autofree char *verdict = g_ascii_strup(verdict_name(run->verdict), -1);
     g_autofree char *tally = phrase_tally(run);
@@ -227,5 +214,20 @@ void closing_put(Canvas *canvas, const RunResult *run, ClosingDepth depth, gbool
     put_findings(canvas, run);
     if (depth != CLOSING_BRIEF)
         put_notes(canvas, run);
-    closing_put_tally(canvas, run);
+    put_tally(canvas, run);
+}
+
+void closing_put_whole(Canvas *canvas, const RunResult *run, const GArray *failures,
+                       const GPtrArray *findings)
+{
+    for (guint i = 0; i < failures->len; i++) {
+        const Failure *failure = &g_array_index(failures, Failure, i);
+        put_failure_title(canvas, failure);
+        put_message_and_detail(canvas, failure, EVERY_LINE, EVERY_LINE);
+        put_rerun(canvas, failure);
+        g_string_append_c(canvas->text, '\n');
+    }
+    for (guint i = 0; i < findings->len; i++)
+        put_finding(canvas, findings->pdata[i], EVERY_LINE);
+    put_tally(canvas, run);
 }

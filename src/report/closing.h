@@ -15,10 +15,8 @@ typedef enum {
  * bounded. `follows_text` asks for an empty line first. */
 void closing_put(Canvas *canvas, const RunResult *run, ClosingDepth depth, gboolean follows_text);
 
-/* One entry each, with nothing left out. */
-void closing_put_whole_failure(Canvas *canvas, const Failure *failure);
-void closing_put_whole_finding(Canvas *canvas, const Finding *finding);
-/* The last two lines. */
-void closing_put_tally(Canvas *canvas, const RunResult *run);
+/* The given failures (Failure) and findings with nothing left out, then the tally. */
+void closing_put_whole(Canvas *canvas, const RunResult *run, const GArray *failures,
+                       const GPtrArray *findings);
 
 #endif

@@ -19,7 +19,8 @@ static void put_counts(JsonWriter *json, const Counts *counts)
     json_close(json);
 }
 
-static void put_failure(JsonWriter *json, const Failure *failure, gboolean has_pages)
+static void put_failure(JsonWriter *json, const Failure *failure, gboolean has_pages,
+                        gboolean in_detail)
 {
     const TestCase *test = failure->test;
     g_autofree char *page = has_pages ? failure_page(failure) : NULL;
@@ -33,6 +34,8 @@ static void put_failure(JsonWriter *json, const Failure *failure, gboolean has_p
     if (test->line > 0)
         json_put_int(json, "line", test->line);
     json_put_optional_text(json, "rerun", rerun);
+    if (in_detail)
+        json_put_optional_text(json, "detail", test->detail);
     json_close(json);
 }
 
@@ -54,10 +57,10 @@ static void put_suite(JsonWriter *json, const SuiteResult *suite)
     json_close(json);
 }
 
-void summary_json_write(OutFile *file, const RunResult *run)
+static void put_summary(OutFile *file, const RunResult *run, const GArray *failures,
+                        gboolean in_detail)
 {
     g_autoptr(GPtrArray) findings = run_result_all_findings(run);
-    g_autoptr(GArray) failures = failures_collect(run);
     g_autofree char *started_at = phrase_timestamp(run->started_at_us);
 
     JsonWriter json = {.out = file->text, .line_depth = 2};
@@ -76,7 +79,7 @@ void summary_json_write(OutFile *file, const RunResult *run)
 
     json_open_array(&json, "failed");
     for (guint i = 0; i < failures->len; i++) {
-        put_failure(&json, &g_array_index(failures, Failure, i), run->bundle != NULL);
+        put_failure(&json, &g_array_index(failures, Failure, i), run->bundle != NULL, in_detail);
         out_file_spill(file);
     }
     json_close(&json);
@@ -88,4 +91,15 @@ void summary_json_write(OutFile *file, const RunResult *run)
     }
     json_close(&json);
     json_close(&json);
+}
+
+void summary_json_write(OutFile *file, const RunResult *run)
+{
+    g_autoptr(GArray) failures = failures_collect(run);
+    put_summary(file, run, failures, FALSE);
+}
+
+void summary_json_write_in_detail(OutFile *file, const RunResult *run, const GArray *failures)
+{
+    put_summary(file, run, failures, TRUE);
 }

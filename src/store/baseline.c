@@ -127,6 +127,12 @@ static const SuiteResult *find_suite(const RunResult *run, const SuiteRecord *be
     return g_hash_table_lookup(*by_key, key);
 }
 
+/* A tool may stop at its first failure, and a failed test may not reach its subtests. */
+static gboolean shows_every_case(const SuiteResult *suite)
+{
+    return (suite_outcome(suite) & (OUTCOME_COMPLETE | OUTCOME_FAILED)) == OUTCOME_COMPLETE;
+}
+
 static void vanished_clear(gpointer data)
 {
     g_ptr_array_unref(((Vanished *)data)->names);
@@ -146,7 +152,7 @@ GArray *baseline_compare(Baseline *baseline, const RunResult *run)
         const SuiteResult *suite = find_suite(run, before, i, &by_key);
         if (suite != NULL && has_same_cases_in_order(before, suite->report))
             continue;
-        if (suite != NULL ? !(suite_outcome(suite) & OUTCOME_COMPLETE) : !run->full) {
+        if (suite != NULL ? !shows_every_case(suite) : !run->full) {
             baseline->is_current = FALSE;
             continue;
         }

@@ -3,15 +3,6 @@
 #include <string.h>
 
 /* A name that a later release added must not read as a pass. */
-static Verdict take_verdict(const Json *json)
-{
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        if (json_text_is(json, "verdict", verdict_name(verdict)))
-            return verdict;
-    }
-    return VERDICT_UNTRUSTED;
-}
-
 static Severity take_severity(const Json *json)
 {
     for (Severity severity = 0; severity <= SEVERITY_FAILED; severity++) {
@@ -234,7 +225,7 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->partial = json_is_true(json, "partial");
     suite->left_out = json_is_true(json, "left_out");
     suite->interrupted = json_is_true(json, "interrupted");
-    suite->verdict = take_verdict(json);
+    suite->verdict = verdict_from_name(json_text(json, "verdict"));
     suite->counts = report_counts(suite->report);
     take_findings(json, suite->findings);
     take_notes(json, suite->notes);
@@ -279,7 +270,7 @@ void result_json_put_ending(JsonWriter *json, const RunResult *run)
 
 void result_json_take_ending(const Json *json, RunResult *run)
 {
-    run->verdict = take_verdict(json);
+    run->verdict = verdict_from_name(json_text(json, "verdict"));
     run->signal = (int)MIN(take_amount(json, "signal"), G_MAXINT8);
     run->duration_us = take_amount(json, "duration_us");
     run->full = json_is_true(json, "full");

@@ -1,0 +1,175 @@
+#include "store/history.h"
+
+#include "base/diag.h"
+#include "base/json_writer.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "config/settings.h"
+#include "drivers/stored_runs.h"
+#include "report/history_view.h"
+#include "report/phrase.h"
+#include "store/baseline.h"
+
+#include <string.h>
+
+enum {
+    USUAL_LIMIT = 20,
+    EVERY_ENTRY = G_MAXINT32,
+};
+
+static gboolean failed, flaky, slowest;
+static char *stale, *test_name, *limit;
+
+static const GOptionEntry options[] = {
+    {"failed", 0, 0, G_OPTION_ARG_NONE, &failed, "List the tests whose latest outcome is a failure",
+     NULL},
+    {"stale", 0, 0, G_OPTION_ARG_FILENAME, &stale, "List the tests not executed for DAYS", "DAYS"},
+    {"flaky", 0, 0, G_OPTION_ARG_NONE, &flaky,
+     "List the tests that passed on a retry, or both passed and failed on the same content", NULL},
+    {"slowest", 0, 0, G_OPTION_ARG_NONE, &slowest, "List the slowest tests", NULL},
+    {"test", 0, 0, G_OPTION_ARG_FILENAME, &test_name,
+     "Plot the recent outcomes and times of a test or a suite", "NAME"},
+    {"limit", 0, 0, G_OPTION_ARG_FILENAME, &limit, "Show at most N entries", "N"},
+    {0},
+};
+
+static int count_questions(void)
+{
+    return failed + flaky + slowest + (stale != NULL) + (test_name != NULL);
+}
+
+static gboolean read_limit(HistoryView *view, GError **error)
+{
+    /* A list of what needs attention is of use only whole. */
+    guint64 number = failed || flaky || stale != NULL ? EVERY_ENTRY : USUAL_LIMIT;
+    if (limit != NULL && !g_ascii_string_to_unsigned(limit, 10, 1, EVERY_ENTRY, &number, NULL)) {
+        diag_set(error, "--limit '%s' is not a number of entries", limit);
+        return diag_next(error, "give a whole number from 1, such as 50");
+    }
+    view->limit = (guint)number;
+    return TRUE;
+}
+
+static gboolean read_stale_age(gint64 *age_us, GError **error)
+{
+    gboolean is_bare = stale[strspn(stale, G_CSET_DIGITS ".,")] == '\0';
+    g_autofree char *text = g_strconcat(stale, is_bare ? "d" : "", NULL);
+    if (units_parse_duration(text, age_us, NULL))
+        return TRUE;
+    diag_set(error, "--stale '%s' is not a number of days", stale);
+    return diag_next(error, "write it like 7, or with a unit like 36h");
+}
+
+static gboolean plot(HistoryView *view, const History *history, GError **error)
+{
+    g_autoptr(GArray) answers = history_named(history, test_name);
+    if (answers->len > 0) {
+        history_view_courses(view, history, answers);
+        return TRUE;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint id = 0; id < history->tests->len; id++) {
+        if (history_test(history, id) != NULL)
+            g_ptr_array_add(names, (gpointer)history_test(history, id)->name);
+    }
+    g_ptr_array_add(names, NULL);
+    diag_set(error, "the history has no test named '%s'", test_name);
+    diag_next(error, "run it first");
+    return diag_suggest(error, test_name, (const char *const *)names->pdata);
+}
+
+static void list(HistoryView *view, HistoryList kind, GArray *answers)
+{
+    history_view_list(view, kind, answers);
+    g_array_unref(answers);
+}
+
+static gboolean answer(HistoryView *view, const char *root, GError **error)
+{
+    if (count_questions() > 1) {
+        diag_set(error, "history answers one question at a time");
+        return diag_next(error, "give one of --failed, --stale, --flaky, --slowest and --test");
+    }
+    gint64 age_us = 0;
+    if (!read_limit(view, error) || (stale != NULL && !read_stale_age(&age_us, error)))
+        return FALSE;
+    g_autoptr(History) history = history_load(root, error);
+    if (history == NULL)
+        return FALSE;
+    if (test_name != NULL)
+        return plot(view, history, error);
+    if (history->runs->len == 0 && !view->json)
+        g_string_append(view->canvas.text, "no run is recorded in this project\n");
+    else if (failed)
+        list(view, HISTORY_LIST_FAILED, history_failed(history));
+    else if (stale != NULL)
+        list(view, HISTORY_LIST_STALE, history_stale(history, g_get_real_time() - age_us));
+    else if (flaky)
+        list(view, HISTORY_LIST_FLAKY, history_flaky(history));
+    else if (slowest)
+        list(view, HISTORY_LIST_SLOWEST, history_slowest(history));
+    else
+        history_view_runs(view, history);
+    return TRUE;
+}
+
+static gboolean import(HistoryView *view, const char *root, char **bundles, GError **error)
+{
+    if (bundles[0] == NULL) {
+        diag_set(error, "no bundle given");
+        return diag_next(error, "name their folders, as in: proctor history import artifacts/*");
+    }
+    guint added;
+    if (!stored_runs_import(root, bundles, &added, error))
+        return FALSE;
+    GString *out = view->canvas.text;
+    if (view->json) {
+        JsonWriter json = {.out = out, .line_depth = 1};
+        json_open_object(&json, NULL);
+        json_put_int(&json, "imported", added);
+        json_close(&json);
+    } else {
+        g_string_append(out, "imported ");
+        phrase_count(out, added, "new run");
+        g_string_append_c(out, '\n');
+    }
+    return TRUE;
+}
+
+static gboolean act(HistoryView *view, const char *root, char **words, GError **error)
+{
+    static const char *const actions[] = {"import", "reset-baseline", NULL};
+    if (!g_strv_contains(actions, words[0])) {
+        diag_set(error, "history has no action '%s'", words[0]);
+        return diag_suggest(error, words[0], actions);
+    }
+    gboolean imports = strcmp(words[0], "import") == 0;
+    if (count_questions() > 0 || limit != NULL || (!imports && words[1] != NULL)) {
+        diag_set(error, "history %s takes %s", words[0], imports ? "only bundles" : "nothing more");
+        return diag_next(error, "see: proctor history --help");
+    }
+    if (imports)
+        return import(view, root, words + 1, error);
+    g_string_append(view->canvas.text,
+                    view->json ? "{}\n" : "the next full run that passes is the new baseline\n");
+    return baseline_forget_all(root, error);
+}
+
+static int run_history(const Invocation *invocation, GError **error)
+{
+    g_autofree char *root = settings_find_root(invocation->config_file);
+    g_autoptr(GString) text = g_string_new(NULL);
+    HistoryView view = {.canvas = {text, style_wants_color(invocation->color)},
+                        .json = invocation->json};
+    gboolean done = invocation->words[0] != NULL ? act(&view, root, invocation->words, error)
+                                                 : answer(&view, root, error);
+    return done && cli_print(text, error) ? 0 : EXIT_BAD_INPUT;
+}
+
+const CliCommand command_history = {
+    .name = "history",
+    .usage = "[import BUNDLE... | reset-baseline]",
+    .summary = "List past runs, or the tests that fail, flake, are slow or have not run",
+    .options = options,
+    .run = run_history,
+};
