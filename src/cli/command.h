@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "report/style.h"
+#include "report/console.h"
 
 #include <glib.h>
 
@@ -16,6 +16,14 @@ typedef struct {
     char **words;        /* Never NULL. */
     char **after_dashes; /* NULL when there was no "--". */
 } Invocation;
+
+static inline ConsoleOptions cli_console_options(const Invocation *invocation)
+{
+    return (ConsoleOptions){.json = invocation->json,
+                            .verbose = invocation->verbose,
+                            .quiet = invocation->quiet,
+                            .color = invocation->color};
+}
 
 typedef struct {
     const char *name;

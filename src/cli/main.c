@@ -1,9 +1,10 @@
 #include "cli/dispatch.h"
+#include "os/scope.h"
 #include "os/terminal.h"
 
 int main(int argc, char **argv)
 {
-    (void)argc;
+    os_scope_serve_if_asked(argc, argv);
     os_terminal_prepare();
     return cli_dispatch(argv + 1);
 }

@@ -63,10 +63,7 @@ static gboolean complete_request(VerifyRequest *request, GError **error)
 
 static gboolean show(const RunResult *run, const Invocation *invocation, GError **error)
 {
-    ConsoleOptions console_options = {.json = invocation->json,
-                                      .verbose = invocation->verbose,
-                                      .quiet = invocation->quiet,
-                                      .color = invocation->color};
+    ConsoleOptions console_options = cli_console_options(invocation);
     g_autoptr(Console) console = console_new(&console_options);
     console_handle(&(Event){.kind = EVENT_RUN_FINISHED, .run = run}, console);
     return console_flush(console, error);

@@ -203,6 +203,7 @@ static void param_set_free(gpointer data)
     ParamSet *set = data;
     g_free(set->text);
     g_free(set->id_suffix);
+    g_strfreev(set->choices);
     g_strfreev(set->env);
     g_clear_error(&set->unset);
     g_free(set);
@@ -255,6 +256,7 @@ static gboolean fill_set(ParamSet *set, const GPtrArray *used, guint number, gui
         total /= param->chosen->len;
         const char *value = param->chosen->pdata[number / MAX(total, 1) % param->chosen->len];
         g_string_append_printf(text, ",%s=%s", param->node->name, value);
+        set->choices = g_environ_setenv(set->choices, param->node->name, value, TRUE);
         if (param->chosen->len > 1)
             g_string_append_printf(varied, ",%s=%s", param->node->name, value);
         if (!set_variables(set, param, value, error))

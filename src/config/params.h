@@ -19,6 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Params, params_free)
 /* One value for each parameter that a suite uses. */
 typedef struct {
     char *text;      /* "year=2024,tool=walls"; NULL when it uses none. */
+    char **choices;  /* The same, one by one. */
     char *id_suffix; /* "[year=2024]", for those with several values chosen; or "". */
     char **env;      /* NULL when it uses none. */
     GError *unset;   /* NULL, or says that one of them has no value. */

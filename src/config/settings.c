@@ -76,6 +76,7 @@ Settings *settings_new(const char *root)
     settings->selections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     settings->notes = g_ptr_array_new_with_free_func(g_free);
     settings->build.timeout_us = DEFAULT_BUILD_TIMEOUT_US;
+    settings->build.param_envs = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     return settings;
 }
 
@@ -109,6 +110,7 @@ void settings_free(Settings *settings)
     g_ptr_array_unref(settings->suites);
     g_ptr_array_unref(settings->lanes);
     command_clear(&settings->build.run);
+    g_ptr_array_unref(settings->build.param_envs);
     g_hash_table_unref(settings->selections);
     g_free(settings->triage_note);
     exclusions_clear(&settings->exclusions);

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     Command run;
     gint64 timeout_us;
+    GPtrArray *param_envs; /* A char ** like Suite.param_env for each choice of parameters. */
 } BuildSetting;
 
 typedef struct {

@@ -115,6 +115,7 @@ static Suite *build_suite(Loader *loader, Layers *layers, const ParamSet *set, c
     suite->id = g_strconcat(suite->name, set->id_suffix, NULL);
     suite->place = node_name_place(node);
     suite->params = g_strdup(set->text);
+    suite->param_choices = g_strdupv(set->choices);
     suite->param_env = g_strdupv(set->env);
     suite->unready = set->unset != NULL ? g_error_copy(set->unset) : NULL;
     suite->policy = loader->settings->policy;
@@ -314,10 +315,20 @@ static gboolean read_all(Loader *loader, Node *suites)
     return needs_check(loader->settings, loader->needs, loader->left_out, error);
 }
 
+static gboolean give_params_to_build(Settings *settings, Params *params, GError **error)
+{
+    if (!command_is_set(&settings->build.run))
+        return TRUE;
+    g_autoptr(GPtrArray) sets = params_combine(params, NULL, error);
+    for (guint i = 0; sets != NULL && i < sets->len; i++)
+        g_ptr_array_add(settings->build.param_envs, g_strdupv(((ParamSet *)sets->pdata[i])->env));
+    return sets != NULL;
+}
+
 gboolean suites_read(Settings *settings, Node *top, const SettingsRequest *request, GError **error)
 {
     g_autoptr(Params) params = params_read(node_get(top, "params"), request->params, error);
-    if (params == NULL)
+    if (params == NULL || !give_params_to_build(settings, params, error))
         return FALSE;
     g_autoptr(GHashTable) lanes_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);

@@ -2,6 +2,8 @@
 #ifndef ENGINE_OPTIONS_H
 #define ENGINE_OPTIONS_H
 
+#include "config/settings.h"
+
 #include <glib.h>
 
 typedef struct {
@@ -14,5 +16,14 @@ typedef struct {
     gboolean no_build;
     gboolean attach;
 } RunOptions;
+
+static inline guint run_options_jobs(const RunOptions *options, const Settings *settings)
+{
+    if (options->attach)
+        return 1;
+    if (options->jobs > 0)
+        return options->jobs;
+    return settings->jobs > 0 ? settings->jobs : g_get_num_processors();
+}
 
 #endif

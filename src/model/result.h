@@ -45,6 +45,7 @@ typedef struct {
     gboolean selects_cases; /* A filter added to `rerun` runs one case. */
     gboolean partial;       /* A filter applied, so `report` may not hold all of its cases. */
     gboolean left_out;      /* It was not meant to run, and its notes say why. */
+    gboolean supporting;    /* It ran only because another suite needs it. */
     gboolean interrupted;
 
     Verdict verdict;

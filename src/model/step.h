@@ -26,9 +26,10 @@ typedef struct {
     char **required_files;
 
     ReportNeed report_need;
-    char *report_from;     /* An absolute glob; see glob_escape(). NULL is `stdout_file`. */
-    char *report_format;   /* NULL: what the content shows. */
-    char *stdout_file;     /* NULL, or where standard output is also saved, whole. */
+    char *report_from;         /* An absolute glob; see glob_escape(). NULL is `stdout_file`. */
+    gboolean report_or_stdout; /* If `report_from` was not written, `stdout_file` is read. */
+    char *report_format;       /* NULL: what the content shows. */
+    char *stdout_file;         /* NULL, or where standard output is also saved, whole. */
     gboolean quiet_stdout; /* Standard output goes to `stdout_file` alone, and not to the log. */
     gboolean with_stderr;  /* `stdout_file` gets standard error too, in order. */
     char *log_file;        /* NULL, or a log that the process writes. */
@@ -60,6 +61,7 @@ typedef enum {
     ENDING_TIMED_OUT,   /* After `limit_us`. */
     ENDING_NOT_STARTED, /* `why_not_started` says. */
     ENDING_CANCELLED,   /* By a signal to proctor. */
+    ENDING_STOPPED,     /* By a guard, whose finding says why. */
     ENDING_LOST,        /* Its supervisor was killed. */
     ENDING_UNKNOWN,     /* It ran elsewhere, as for `verify`. */
 } Ending;

@@ -21,8 +21,10 @@ void suite_free(Suite *suite)
     g_free(suite->group);
     g_free(suite->place);
     g_free(suite->description);
+    g_free(suite->typed);
     g_clear_error(&suite->unready);
     g_free(suite->params);
+    g_strfreev(suite->param_choices);
     g_strfreev(suite->param_env);
     g_free(suite->each);
     g_free(suite->path);

@@ -51,13 +51,15 @@ typedef struct {
     char *group; /* The key under `suites:`. */
     char *place; /* "proctor.yaml:12:3" */
     char *description;
+    char *typed; /* What followed "proctor run", for a suite from the command line. */
     SuiteOrigin origin;
     const Lane *lane;
     /* NULL, or the parameter or variable that it lacks: an error only if the suite is to run. */
     GError *unready;
 
-    char *params;     /* "year=2024,tool=walls": those that it uses, in the order declared. */
-    char **param_env; /* The same as PARAM_YEAR=2024, with the variables that the values add. */
+    char *params;         /* "year=2024,tool=walls": those that it uses, in the order declared. */
+    char **param_choices; /* The same, one by one. */
+    char **param_env;     /* The same as PARAM_YEAR=2024, with the variables that the values add. */
 
     /* Expanded already, and relative to the project root unless absolute. */
     char *each;

@@ -21,7 +21,8 @@ typedef struct {
     char **runner_args; /* What followed "--". */
     const Filter *filter;
     gboolean only_failed;
-    guint32 shuffle_seed; /* 0: no shuffle. */
+    guint32 shuffle_seed;   /* 0: no shuffle. */
+    gboolean one_at_a_time; /* Then the order gains no time, and stays as configured. */
     void (*recall)(const Suite *suite, SuitePast *past, gpointer data);
     gpointer recall_data;
 } PlanRequest;
@@ -30,6 +31,7 @@ typedef struct {
     const Suite *suite;
     const Runner *runner;
     gboolean chosen; /* Otherwise it is here because another needs it, and runs whole. */
+    gboolean needed;
 
     /* What narrows it. Each may be NULL. */
     const Filter *filter;

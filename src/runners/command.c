@@ -19,6 +19,12 @@ static gboolean ask_for_report(RunnerJob *job, Step *step, GError **error)
     step->report_format = g_strdup(results->format);
     if (results->from == NULL) {
         step->report_from = glob_escape(fresh_path);
+        /* --format does not say where the report goes. */
+        step->report_or_stdout = results->required && job->suite->origin == SUITE_COMMAND_LINE;
+        if (step->report_or_stdout) {
+            g_autofree char *folder = runner_job_new_folder(job);
+            step->stdout_file = g_build_filename(folder, "stdout", NULL);
+        }
     } else if (strcmp(results->from, "stdout") == 0) {
         step->stdout_file = g_strdup(fresh_path);
     } else {

@@ -12,6 +12,21 @@ Step *runner_job_step(const RunnerJob *job)
     return step;
 }
 
+/* The user's shell has expanded these words already, but could not know the two paths. The word
+ * after an option such as -c is a script, which finds them in its environment. */
+static void add_typed_words(const RunnerJob *job, Step *step, char *const *words)
+{
+    static const char *const paths[] = {"$PROCTOR_RESULTS", "$PROCTOR_OUT"};
+    for (const char *previous = ""; *words != NULL; previous = *words++) {
+        gboolean is_script = previous[0] == '-' && previous[1] != '-' &&
+                             (g_str_has_suffix(previous, "c") || g_str_has_suffix(previous, "e"));
+        GString *word = g_string_new(*words);
+        for (gsize i = 0; !is_script && i < G_N_ELEMENTS(paths); i++)
+            g_string_replace(word, paths[i], runner_job_getenv(job, paths[i] + 1), 0);
+        g_ptr_array_add(step->argv, g_string_free(word, FALSE));
+    }
+}
+
 Step *runner_job_command_step(const RunnerJob *job, const Command *command, GError **error)
 {
     g_autoptr(Step) step = step_new();
@@ -19,8 +34,8 @@ Step *runner_job_command_step(const RunnerJob *job, const Command *command, GErr
         step_add_all(step, (char *const *)os_shell_prefix());
         step_add(step, command->shell, NULL);
         step->shell_text = g_strdup(command->shell);
-    } else if (job->suite != NULL && job->suite->origin == SUITE_COMMAND_LINE) {
-        step_add_all(step, command->argv);
+    } else if (job->suite->origin == SUITE_COMMAND_LINE) {
+        add_typed_words(job, step, command->argv);
     } else {
         g_auto(GStrv) words = vars_expand_all(command->argv, job->env, error);
         if (words == NULL)

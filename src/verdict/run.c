@@ -35,7 +35,9 @@ static Tally tally_suites(const RunResult *run, const RunTerms *terms, const Lan
         const Suite *suite = terms->suites->pdata[i];
         if (lane != NULL && suite->lane != lane)
             continue;
-        counts_add(&tally.counts, &result->counts);
+        /* What runs only for another's sake must not hide that a filter matched nothing. */
+        if (!(terms->filtered && result->supporting))
+            counts_add(&tally.counts, &result->counts);
         tally.suites++;
         tally.started += !result->left_out;
         tally.broke_down |= explains_missing_tests(result->findings);
@@ -126,7 +128,9 @@ void verdict_judge_run(RunResult *run, const RunTerms *terms)
         finding->severity = weight_of(finding->code, policy_for(finding, terms));
     }
     Tally all = tally_suites(run, terms, NULL);
-    run->counts = all.counts;
+    run->counts = (Counts){0};
+    for (guint i = 0; i < run->suites->len; i++)
+        counts_add(&run->counts, &((const SuiteResult *)run->suites->pdata[i])->counts);
     if (!explains_missing_tests(run->findings)) {
         if (!terms->filtered)
             examine_lanes(run, terms);

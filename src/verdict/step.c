@@ -119,8 +119,8 @@ static gboolean examine_ending(GPtrArray *findings, StepEvidence *evidence, cons
             !exited_badly(evidence) ||
             (report->unfinished->len == 0 && (report->errors->len > 0 || has_failed_case(report)));
     }
-    if (is_explained)
-        return FALSE;
+    if (is_explained || evidence->ending == ENDING_STOPPED)
+        return !is_explained;
 
     FindingCode code = endings[evidence->ending].code;
     g_autofree char *ending = describe_ending(evidence);
@@ -233,6 +233,8 @@ gboolean verdict_take_chore(GPtrArray *findings, StepEvidence *evidence, Finding
     findings_absorb(findings, evidence->findings);
     if (step_exited_with(evidence, 0))
         return TRUE;
+    if (evidence->ending == ENDING_STOPPED)
+        return FALSE;
     const char *hint = endings[ENDING_EXITED].hint;
     if (finding_kind(endings[evidence->ending].code)->severity != SEVERITY_FAILED) {
         code = FINDING_NOT_STARTED;

@@ -1,0 +1,105 @@
+#include "cli/run_options.h"
+
+#include "base/diag.h"
+#include "base/units.h"
+#include "report/outputs.h"
+
+enum {
+    MOST_JOBS = 1024,
+    MOST_RETRIES = 100,
+};
+
+static RunCall call;
+static char *jobs, *timeout, *retries, *repeat, *seed;
+static gboolean shuffle;
+
+#define FLAG(name, target, help)                       \
+    {                                                  \
+        name, 0, 0, G_OPTION_ARG_NONE, &(target), help \
+    }
+#define TEXT(name, letter, target, value, help)                      \
+    {                                                                \
+        name, letter, 0, G_OPTION_ARG_STRING, &(target), help, value \
+    }
+#define LIST(name, letter, target, value, help)                            \
+    {                                                                      \
+        name, letter, 0, G_OPTION_ARG_STRING_ARRAY, &(target), help, value \
+    }
+
+const GOptionEntry run_option_entries[] = {
+    LIST("filter", 'f', call.request.filter.filters, "EXPR", "Run the tests that match EXPR"),
+    LIST("fixture", 0, call.request.filter.fixtures, "NAME", "Run the tests of one class or group"),
+    LIST("category", 0, call.request.filter.categories, "NAME", "Run the tests of a category"),
+    LIST("exclude-category", 0, call.request.filter.excluded_categories, "NAME",
+         "Leave out the tests of a category"),
+    LIST("select", 0, call.request.filter.selections, "NAME",
+         "Apply a filter from `selections`; !NAME is its opposite"),
+    LIST("exclude-projects", 0, call.request.settings.exclude_projects, "GLOB",
+         "Leave out the projects that match GLOB"),
+    FLAG("failed", call.request.only_failed, "Run the tests that failed last time"),
+    LIST("param", 'p', call.request.settings.params, "NAME=VALUE",
+         "Choose a parameter's value, or all of them"),
+    TEXT("format", 0, call.request.format, "FORMAT", "The command after -- reports in FORMAT"),
+
+    TEXT("jobs", 'j', jobs, "N", "Run N suites at once (default: one for each processor)"),
+    TEXT("timeout", 0, timeout, "TIME", "Give each suite TIME, such as 90s"),
+    TEXT("retries", 0, retries, "N", "Try what failed up to N more times"),
+    TEXT("repeat", 0, repeat, "N", "Run each suite N times, or until it fails"),
+    FLAG("shuffle", shuffle, "Run in a random order"),
+    TEXT("seed", 0, seed, "N", "Shuffle as an earlier run did"),
+    FLAG("fail-fast", call.request.options.fail_fast, "Start nothing more after a failure"),
+    FLAG("no-build", call.request.options.no_build, "Test what is built already"),
+    FLAG("attach", call.request.options.attach, "Give one suite the terminal, with no time limit"),
+    FLAG("dry-run", call.dry_run, "Show the commands, and run nothing"),
+
+    TEXT("bundle", 0, call.request.bundle_folder, "DIR", "Keep the evidence in DIR"),
+    LIST("report", 0, call.request.outputs, "FORMAT=PATH",
+         "Also write the result as junit, ctrf or markdown"),
+    {0},
+};
+
+/* Leaves `*number` as it is if the option was not given. */
+static gboolean read_number(const char *option, const char *text, guint least, guint most,
+                            guint *number, GError **error)
+{
+    guint64 value = *number;
+    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, least, most, &value, NULL)) {
+        diag_set(error, "bad value '%s' for %s", text, option);
+        return diag_next(error, "give a whole number from %u to %u", least, most);
+    }
+    *number = (guint)value;
+    return TRUE;
+}
+
+static gboolean read_timeout(gint64 *timeout_us, GError **error)
+{
+    if (timeout == NULL)
+        return TRUE;
+    if (units_parse_duration(timeout, timeout_us, error) && *timeout_us == 0) {
+        diag_set(error, "a time limit cannot be zero");
+        diag_next(error, "give a long one, such as 24h, or use --attach");
+    }
+    return *error == NULL || diag_at(error, "--timeout");
+}
+
+const RunCall *run_options_read(const Invocation *invocation, GError **error)
+{
+    RunRequest *request = &call.request;
+    RunOptions *options = &request->options;
+    request->settings.config_file = invocation->config_file;
+    request->words = invocation->words;
+    request->after_dashes = invocation->after_dashes;
+    options->repeat = 1;
+    if (shuffle)
+        options->shuffle_seed = (guint32)g_random_int_range(1, 100000);
+    guint retry_count = 0;
+    if (!read_number("-j", jobs, 1, MOST_JOBS, &options->jobs, error) ||
+        !read_number("--retries", retries, 0, MOST_RETRIES, &retry_count, error) ||
+        !read_number("--repeat", repeat, 1, G_MAXINT32, &options->repeat, error) ||
+        !read_number("--seed", seed, 1, G_MAXINT32, &options->shuffle_seed, error) ||
+        !read_timeout(&options->timeout_us, error) ||
+        !outputs_check_requests(request->outputs, error))
+        return NULL;
+    options->retries = retries != NULL ? (int)retry_count : -1;
+    return &call;
+}

@@ -1,0 +1,20 @@
+/* run_options.h: the options of `run`, as a request. */
+#ifndef CLI_RUN_OPTIONS_H
+#define CLI_RUN_OPTIONS_H
+
+#include "cli/command.h"
+#include "drivers/run.h"
+
+#include <glib.h>
+
+extern const GOptionEntry run_option_entries[];
+
+typedef struct {
+    RunRequest request;
+    gboolean dry_run;
+} RunCall;
+
+/* NULL after an error; otherwise it lasts as long as the program. */
+const RunCall *run_options_read(const Invocation *invocation, GError **error);
+
+#endif

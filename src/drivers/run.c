@@ -1,0 +1,169 @@
+#include "drivers/run.h"
+
+#include "base/diag.h"
+#include "config/detect.h"
+#include "drivers/run_command.h"
+#include "engine/engine.h"
+#include "report/outputs.h"
+#include "tree/git.h"
+#include "tree/path.h"
+#include "verdict/verdict.h"
+
+static gboolean is_lone_command(const RunRequest *request)
+{
+    return request->after_dashes != NULL && request->words[0] == NULL;
+}
+
+static Settings *settings_for(const RunRequest *request, GError **error)
+{
+    if (is_lone_command(request))
+        return run_command_settings(request->after_dashes, request->format, error);
+    if (request->format != NULL) {
+        diag_set(error, "--format is for a command given after '--'");
+        diag_next(error, "for a suite, write `results: {format: ...}` in " SETTINGS_FILE_NAME);
+        return NULL;
+    }
+    g_autoptr(Settings) settings = settings_load(&request->settings, error);
+    if (settings == NULL || !settings_detect(settings, &request->settings, error))
+        return NULL;
+    return g_steal_pointer(&settings);
+}
+
+static gboolean check_plan(const Run *run, GError **error)
+{
+    guint chosen = 0;
+    for (guint i = 0; i < run->plan->suites->len; i++) {
+        const PlannedSuite *planned = plan_suite(run->plan, i);
+        chosen += planned->chosen;
+        if (planned->suite->unready != NULL) {
+            g_propagate_error(error, g_error_copy(planned->suite->unready));
+            return FALSE;
+        }
+    }
+    if (!run->request->options.attach || chosen <= 1)
+        return TRUE;
+    diag_set(error, "--attach gives the terminal to one suite, and %u are chosen", chosen);
+    return diag_next(error, "name one, as in: proctor run --attach %s",
+                     plan_suite(run->plan, 0)->suite->id);
+}
+
+Run *run_plan(const RunRequest *request, GError **error)
+{
+    g_autoptr(Run) run = g_new0(Run, 1);
+    run->request = request;
+    run->settings = settings_for(request, error);
+    if (run->settings == NULL ||
+        !run_filter_compose(&request->filter, run->settings, &run->filter, error))
+        return NULL;
+    PlanRequest wanted = {
+        .words = request->words,
+        .runner_args = is_lone_command(request) ? NULL : request->after_dashes,
+        .filter = run->filter,
+        .only_failed = request->only_failed,
+        .shuffle_seed = request->options.shuffle_seed,
+        .one_at_a_time = run_options_jobs(&request->options, run->settings) == 1,
+    };
+    run->plan = plan_new(run->settings, &wanted, error);
+    return run->plan != NULL && check_plan(run, error) ? g_steal_pointer(&run) : NULL;
+}
+
+void run_free(Run *run)
+{
+    if (run == NULL)
+        return;
+    run_result_free(run->result);
+    bundle_free(run->bundle);
+    plan_free(run->plan);
+    filter_free(run->filter);
+    settings_free(run->settings);
+    g_free(run);
+}
+
+static RunResult *begin_result(const Run *run)
+{
+    const Settings *settings = run->settings;
+    const char *folder = bundle_folder(run->bundle);
+    const char *inside = path_below(settings->root, folder);
+    RunResult *result = run_result_new();
+    result->label = g_strdup(run->plan->label);
+    result->root = g_strdup(settings->root);
+    result->bundle = g_strdup(inside != NULL ? inside : folder);
+    result->branch = git_current_branch(settings->root);
+    result->triage_note = g_strdup(settings->triage_note);
+    result->started_at_us = g_get_real_time();
+    for (guint i = 0; i < settings->notes->len; i++)
+        g_ptr_array_add(result->notes, g_strdup(settings->notes->pdata[i]));
+    guint32 seed = run->request->options.shuffle_seed;
+    if (seed != 0)
+        g_ptr_array_add(result->notes,
+                        g_strdup_printf("shuffled; for the same order again, add --seed %u", seed));
+    return result;
+}
+
+static void judge(Run *run, const char *empty_hint)
+{
+    g_autoptr(GPtrArray) suites = g_ptr_array_sized_new(run->plan->suites->len);
+    for (guint i = 0; i < run->plan->suites->len; i++)
+        g_ptr_array_add(suites, (gpointer)plan_suite(run->plan, i)->suite);
+    RunTerms terms = {suites, run->plan->whole_lanes, &run->settings->policy, run->plan->filtered,
+                      empty_hint};
+    verdict_judge_run(run->result, &terms);
+}
+
+static gboolean write_results(Run *run, GError **error)
+{
+    /* Each is tried whatever became of the others, so that none keeps an earlier verdict. */
+    gboolean whole = bundle_flush(run->bundle, error);
+    whole &= outputs_write_requests(run->result, run->request->outputs, whole ? error : NULL);
+    whole &= outputs_write_bundle(run->result, bundle_folder(run->bundle), whole ? error : NULL);
+    return whole;
+}
+
+static void record_end(Run *run)
+{
+    bundle_record(run->bundle, &(Event){.kind = EVENT_RUN_FINISHED, .run = run->result});
+}
+
+void run_report_lost(Run *run, const GError *error)
+{
+    findings_add_error(run->result->findings, FINDING_EVIDENCE_LOST, error);
+    judge(run, NULL);
+    record_end(run);
+    write_results(run, NULL);
+}
+
+typedef struct {
+    Bundle *bundle;
+    const EventSink *viewer;
+} Audience;
+
+static void tell_all(const Event *event, gpointer data)
+{
+    const Audience *audience = data;
+    bundle_record(audience->bundle, event);
+    event_send(audience->viewer, event);
+}
+
+gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
+{
+    const RunRequest *request = run->request;
+    run->bundle =
+        bundle_create(run->settings->root, run->plan->label, request->bundle_folder, error);
+    if (run->bundle == NULL)
+        return FALSE;
+    run->result = begin_result(run);
+
+    Audience audience = {run->bundle, viewer};
+    EngineTask task = {run->settings, run->plan, &request->options, run->bundle,
+                       &(EventSink){tell_all, &audience}};
+    g_autofree char *empty_hint = engine_run(&task, run->result);
+    judge(run, empty_hint);
+
+    g_autoptr(GError) failure = NULL;
+    record_end(run);
+    if (!write_results(run, &failure))
+        run_report_lost(run, failure);
+    event_send(viewer, &(Event){.kind = EVENT_RUN_FINISHED, .run = run->result});
+    bundle_prune(run->settings->root);
+    return TRUE;
+}

@@ -1,0 +1,48 @@
+/* run.h: from what the user asked for to a judged run, with its bundle. */
+#ifndef DRIVERS_RUN_H
+#define DRIVERS_RUN_H
+
+#include "drivers/run_filter.h"
+#include "engine/options.h"
+#include "model/event.h"
+#include "plan/plan.h"
+#include "store/bundle.h"
+
+#include <glib.h>
+
+/* Borrowed until the run is freed. Text and lists are NULL when not given. */
+typedef struct {
+    SettingsRequest settings;
+    char **words;        /* Lanes, suites and paths. */
+    char **after_dashes; /* With words, arguments for the runner; otherwise the command to run. */
+    const char *format;  /* Of that command's report. */
+    FilterRequest filter;
+    gboolean only_failed;
+    RunOptions options;
+    const char *bundle_folder;
+    char **outputs; /* FORMAT=PATH, known to be well-formed. */
+} RunRequest;
+
+typedef struct {
+    const RunRequest *request;
+    Settings *settings;
+    Filter *filter;
+    Plan *plan;
+
+    /* Once it has been carried out. */
+    Bundle *bundle;
+    RunResult *result;
+} Run;
+
+/* Reads the settings and makes the plan. Starts no test; an error is bad input. */
+Run *run_plan(const RunRequest *request, GError **error);
+void run_free(Run *run); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+/* Call in the keeper. `viewer` hears every event. Fails only if no bundle can be made. */
+gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error);
+
+/* Afterwards: some of the result could not be shown or kept, so the run cannot stand as passed. */
+void run_report_lost(Run *run, const GError *error);
+
+#endif

@@ -1,0 +1,226 @@
+#include "engine/engine.h"
+
+#include "engine/build.h"
+#include "engine/guarding.h"
+#include "engine/near_names.h"
+#include "engine/selection.h"
+#include "engine/services.h"
+#include "engine/steps.h"
+#include "engine/suite_life.h"
+#include "os/keeper.h"
+#include "verdict/verdict.h"
+
+#include <string.h>
+
+enum {
+    TICK_MS = 100
+};
+
+typedef struct {
+    Engine engine;
+    GPtrArray *runs; /* SuiteRun *, as in the plan. */
+    char *empty_hint;
+    gint is_done;
+} Director;
+
+static gboolean conclude(SuiteRun *run)
+{
+    SuiteResult *result = run->result;
+    verdict_judge_suite(result, run->job.suite);
+    secrets_mask_result(run->engine->secrets, result);
+    engine_send(run->engine,
+                &(Event){.kind = EVENT_SUITE_FINISHED, .suite_id = result->id, .suite = result});
+    gboolean stands = result->verdict == VERDICT_PASSED || result->verdict == VERDICT_SKIPPED;
+    if (!stands)
+        engine_note_failure(run->engine);
+    return stands;
+}
+
+static void live(SuiteRun *run, Slot *slot)
+{
+    SuiteResult *result = run->result;
+    result->slot = slot->number;
+    result->started_us = engine_clock(run->engine);
+    engine_send(run->engine, &(Event){.kind = EVENT_SUITE_STARTED, .suite_id = result->id});
+    suite_life_run(run, slot);
+    result->duration_us = engine_clock(run->engine) - result->started_us;
+}
+
+static void miss_turn(SuiteRun *run)
+{
+    run->result->interrupted = engine_interrupts(run->engine) > 0;
+    findings_add(run->result->findings, FINDING_NOT_STARTED, "run it again, to its end",
+                 "the run ended before its turn");
+}
+
+static gboolean take_turn(gpointer data, const Turn *turn, Slot *slot)
+{
+    const GPtrArray *runs = data;
+    SuiteRun *run = runs->pdata[turn->item];
+    if (run->is_over)
+        return conclude(run);
+    if (!engine_goes_on(run->engine))
+        miss_turn(run);
+    else if (turn->is_doomed)
+        findings_add(run->result->findings, FINDING_NOT_STARTED, "mend that suite first",
+                     "it needs '%s', which did not pass",
+                     ((const SuiteRun *)runs->pdata[turn->cause])->result->id);
+    else
+        live(run, slot);
+    return conclude(run);
+}
+
+/* Two suites that write one file would each take the other's for its own. */
+static void claim_file(Schedule *schedule, guint item, const Suite *suite, const char *path)
+{
+    if (path == NULL || strcmp(path, "stdout") == 0 || strstr(path, "PROCTOR_OUT") != NULL ||
+        strstr(path, "PROCTOR_RESULTS") != NULL)
+        return;
+    gboolean is_own = strstr(path, "PROCTOR_SUITE") != NULL || strstr(path, "PROCTOR_PATH") != NULL;
+    g_autofree char *folder = g_canonicalize_filename(suite->cwd != NULL ? suite->cwd : ".", "/");
+    g_autofree char *file = g_canonicalize_filename(path, folder);
+    g_autofree char *name = g_strconcat("file ", file, " ", is_own ? suite->name : "", NULL);
+    schedule_claim(schedule, item, name, 1);
+}
+
+static Schedule *schedule_suites(const Engine *engine)
+{
+    const Plan *plan = engine->run.plan;
+    Schedule *schedule = schedule_new(plan->suites->len, plan->order);
+    for (guint i = 0; i < plan->suites->len; i++) {
+        const PlannedSuite *planned = plan_suite(plan, i);
+        const Suite *suite = planned->suite;
+        for (guint n = 0; planned->needs != NULL && n < planned->needs->len; n++)
+            schedule_wait_for(schedule, i, g_array_index(planned->needs, guint, n), TRUE);
+        if (suite->lane->jobs > 0) {
+            g_autofree char *claim = steps_lane_claim(suite->lane);
+            schedule_claim(schedule, i, claim, suite->lane->jobs);
+        }
+        if (suite->exclusive)
+            schedule_run_alone(schedule, i);
+        claim_file(schedule, i, suite, suite->results.from);
+        claim_file(schedule, i, suite, suite->log);
+    }
+    return schedule;
+}
+
+static void run_suites(Director *director)
+{
+    Engine *engine = &director->engine;
+    g_autoptr(Schedule) schedule = schedule_suites(engine);
+    Batch batch = {schedule, engine->run.one_suite_at_a_time ? 1 : 0, NULL, take_turn,
+                   director->runs};
+    pool_work_through(engine->pool, &batch, pool_first_slot(engine->pool));
+}
+
+static gboolean build_all(Director *director)
+{
+    Engine *engine = &director->engine;
+    gboolean any_runs = FALSE;
+    for (guint i = 0; i < director->runs->len; i++) {
+        SuiteRun *run = director->runs->pdata[i];
+        run->is_over = !selection_admit(run) || run->job.suite->origin == SUITE_EMPTY_EACH;
+        any_runs |= !run->is_over;
+    }
+    if (any_runs && !build_project(engine, &engine_services, engine->run.result->findings))
+        return FALSE;
+    for (guint i = 0; i < director->runs->len && engine_interrupts(engine) == 0; i++) {
+        SuiteRun *run = director->runs->pdata[i];
+        if (!run->is_over)
+            run->is_over = !build_suite(run);
+    }
+    return TRUE;
+}
+
+/* The run has the finding that says why. */
+static void abandon_suites(Director *director)
+{
+    for (guint i = 0; i < director->runs->len; i++) {
+        SuiteRun *run = director->runs->pdata[i];
+        if (!run->is_over) {
+            run->result->left_out = TRUE;
+            suite_run_note(run, "did not run");
+        }
+        conclude(run);
+    }
+}
+
+static gboolean found_no_test(const Director *director)
+{
+    for (guint i = 0; i < director->runs->len; i++) {
+        const SuiteResult *result = ((const SuiteRun *)director->runs->pdata[i])->result;
+        if (!result->supporting && (result->counts.total > 0 || result->verdict != VERDICT_SKIPPED))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gpointer direct(gpointer data)
+{
+    Director *director = data;
+    Engine *engine = &director->engine;
+    if (guards_admit_run(&engine->guards, &engine->run) && build_all(director) &&
+        guards_enter_run(&engine->guards, &engine->run)) {
+        run_suites(director);
+        if (found_no_test(director) && engine_interrupts(engine) == 0)
+            director->empty_hint = near_names_hint(director->runs);
+    } else {
+        abandon_suites(director);
+    }
+    guards_leave_run(&engine->guards, &engine->run);
+    g_atomic_int_set(&director->is_done, TRUE);
+    os_keeper_wake();
+    return NULL;
+}
+
+/* Returns the signal of the first interrupt, or 0. */
+static int keep_watch(Director *director)
+{
+    Engine *engine = &director->engine;
+    int first_signal = 0;
+    for (gboolean is_last = FALSE; !is_last;) {
+        is_last = g_atomic_int_get(&director->is_done);
+        int signal_number = 0;
+        OsKeeperEvent event = os_keeper_wait(is_last ? 0 : TICK_MS, &signal_number);
+        if (event == OS_KEEPER_INTERRUPT) {
+            first_signal = first_signal != 0 ? first_signal : signal_number;
+            g_atomic_int_inc(&engine->interrupts);
+        } else if (event != OS_KEEPER_QUIET) {
+            engine_set_paused(engine, event == OS_KEEPER_SUSPEND);
+        } else if (!g_atomic_int_get(&director->is_done) && !engine_is_paused(engine)) {
+            engine_send(engine, &(Event){.kind = EVENT_TICK});
+        }
+    }
+    return first_signal;
+}
+
+char *engine_run(const EngineTask *task, RunResult *result)
+{
+    Director director = {.runs = g_ptr_array_new_with_free_func((GDestroyNotify)suite_run_free)};
+    Engine *engine = &director.engine;
+    engine_init(engine, task->settings, task->plan, task->options, bundle_folder(task->bundle));
+    engine->run.result = result;
+    engine->bundle = task->bundle;
+    engine->sink = task->sink;
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < task->plan->suites->len; i++) {
+        const PlannedSuite *planned = plan_suite(task->plan, i);
+        g_ptr_array_add(director.runs, suite_run_new(engine, planned, &engine_services));
+        g_ptr_array_add(ids, planned->suite->id);
+    }
+    engine_send(engine, &(Event){.kind = EVENT_RUN_STARTED, .run = result, .planned = ids});
+
+    /* This thread stays free for signals and for the progress line. */
+    GThread *thread = g_thread_new("director", direct, &director);
+    result->signal = keep_watch(&director);
+    g_thread_join(thread);
+
+    result->duration_us = engine_clock(engine);
+    secrets_mask_findings(engine->secrets, result->findings);
+    for (guint i = 0; i < director.runs->len; i++)
+        g_ptr_array_add(result->suites,
+                        g_steal_pointer(&((SuiteRun *)director.runs->pdata[i])->result));
+    g_ptr_array_unref(director.runs);
+    engine_clear(engine);
+    return director.empty_hint;
+}

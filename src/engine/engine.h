@@ -1,0 +1,25 @@
+/* engine.h: carries out a plan. It can be called again and again in one keeper. */
+#ifndef ENGINE_ENGINE_H
+#define ENGINE_ENGINE_H
+
+#include "engine/options.h"
+#include "model/event.h"
+#include "plan/plan.h"
+#include "store/bundle.h"
+
+#include <glib.h>
+
+typedef struct {
+    const Settings *settings;
+    const Plan *plan;
+    const RunOptions *options;
+    Bundle *bundle;
+    const EventSink *sink;
+} EngineTask;
+
+/* Call from the keeper's main thread. Builds, runs and judges the suites into `result`, and sends
+ * every event but EVENT_RUN_FINISHED. When it returns, no process that it started is left. Returns
+ * NULL, or names like those that a filter asked for in vain, for the caller to free. */
+char *engine_run(const EngineTask *task, RunResult *result);
+
+#endif

@@ -1,0 +1,86 @@
+#include "engine/log_scan.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_LINE = 1 << 20, /* A longer one is scanned in pieces that overlap. */
+    OVERLAP = 16 << 10,
+    SHOWN_BEFORE_MATCH = 100,
+    SHOWN_IN_ALL = 400,
+};
+
+GPtrArray *log_scan_compile(char *const *patterns)
+{
+    if (patterns == NULL || patterns[0] == NULL)
+        return NULL;
+    GPtrArray *compiled = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    /* Raw, because output need not be UTF-8. */
+    GRegexCompileFlags flags =
+        G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE | G_REGEX_NEWLINE_ANYCRLF;
+    for (; *patterns != NULL; patterns++) {
+        GRegex *regex = g_regex_new(*patterns, flags, 0, NULL);
+        g_assert(regex != NULL);
+        g_ptr_array_add(compiled, regex);
+    }
+    return compiled;
+}
+
+static char *line_around(const char *text, gsize length, gsize at)
+{
+    gsize start = at;
+    while (start > 0 && at - start < SHOWN_BEFORE_MATCH && text[start - 1] != '\n')
+        start--;
+    gsize end = at;
+    while (end < length && end - start < SHOWN_IN_ALL && text[end] != '\n')
+        end++;
+    return g_strstrip(g_utf8_make_valid(text + start, (gssize)(end - start)));
+}
+
+static void scan_text(LogScan *scan, const char *text, gsize length)
+{
+    int first = G_MAXINT;
+    for (guint i = 0; i < scan->patterns->len; i++) {
+        g_autoptr(GMatchInfo) info = NULL;
+        int at;
+        if (g_regex_match_full(scan->patterns->pdata[i], text, (gssize)length, 0, 0, &info,
+                               scan->failure == NULL ? &scan->failure : NULL) &&
+            g_match_info_fetch_pos(info, 0, &at, NULL))
+            first = MIN(first, at);
+    }
+    if (first != G_MAXINT)
+        scan->match = line_around(text, length, (gsize)first);
+}
+
+void log_scan_add(LogScan *scan, const char *bytes, gsize length)
+{
+    if (scan->patterns == NULL || scan->match != NULL)
+        return;
+    if (scan->unscanned == NULL)
+        scan->unscanned = g_string_new(NULL);
+    GString *text = g_string_append_len(scan->unscanned, bytes, (gssize)length);
+    gsize whole_lines = text->len;
+    while (whole_lines > text->len - length && text->str[whole_lines - 1] != '\n')
+        whole_lines--;
+    if (whole_lines > text->len - length) {
+        scan_text(scan, text->str, whole_lines);
+        g_string_erase(text, 0, (gssize)whole_lines);
+    } else if (text->len > LONGEST_LINE) {
+        scan_text(scan, text->str, text->len);
+        g_string_erase(text, 0, (gssize)(text->len - OVERLAP));
+    }
+}
+
+void log_scan_finish(LogScan *scan)
+{
+    if (scan->unscanned != NULL && scan->unscanned->len > 0)
+        log_scan_add(scan, "\n", 1);
+}
+
+void log_scan_clear(LogScan *scan)
+{
+    if (scan->unscanned != NULL)
+        g_string_free(scan->unscanned, TRUE);
+    g_free(scan->match);
+    g_clear_error(&scan->failure);
+    *scan = (LogScan){0};
+}

@@ -1,0 +1,336 @@
+#include "engine/suite_run.h"
+
+#include "base/diag.h"
+#include "base/escape.h"
+#include "base/vars.h"
+#include "engine/log_scan.h"
+#include "os/file.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+static void append_word(GString *command, const char *word)
+{
+    g_string_append_c(command, ' ');
+    escape_shell(command, word);
+}
+
+static char *rerun_command(const Settings *settings, const Suite *suite)
+{
+    if (suite->typed != NULL)
+        return g_strconcat("proctor run ", suite->typed, NULL);
+    GString *command = g_string_new("proctor run");
+    if (settings->file != NULL && !g_str_has_suffix(settings->file, "/proctor.yaml")) {
+        append_word(command, "--config");
+        append_word(command, settings->file);
+    }
+    append_word(command, suite->name);
+    for (char **param = suite->param_choices; param != NULL && *param != NULL; param++) {
+        append_word(command, "-p");
+        append_word(command, *param);
+    }
+    return g_string_free(command, FALSE);
+}
+
+static SuiteResult *result_for(const Engine *engine, const PlannedSuite *planned)
+{
+    const Suite *suite = planned->suite;
+    SuiteResult *result = suite_result_new(suite->id);
+    result->name = g_strdup(suite->name);
+    result->params = g_strdup(suite->params != NULL ? suite->params : "");
+    result->lane = g_strdup(suite->lane != NULL ? suite->lane->name : "default");
+    result->runner = g_strdup(suite->runner);
+    result->rerun = rerun_command(engine->run.settings, suite);
+    result->selects_cases = planned->runner->selects_names || planned->runner->can_select != NULL;
+    result->supporting = !planned->chosen;
+    return result;
+}
+
+SuiteRun *suite_run_new(Engine *engine, const PlannedSuite *planned, const RunnerServices *services)
+{
+    const RunOptions *options = engine->run.options;
+    SuiteRun *run = g_new0(SuiteRun, 1);
+    run->engine = engine;
+    run->planned = planned;
+    run->result = run->attempt = result_for(engine, planned);
+    run->job = (RunnerJob){
+        .suite = planned->suite,
+        .root = engine->run.settings->root,
+        .state_folder = engine->state_folder,
+        .jobs_asked = options->jobs,
+        .no_build = options->no_build,
+        .attached = options->attach,
+        .shuffle_seed = options->shuffle_seed,
+        .services = services,
+    };
+    run->retries = options->retries >= 0 ? (guint)options->retries : planned->suite->retries;
+    if (!options->attach)
+        run->limit_us = options->timeout_us > 0 ? options->timeout_us : planned->suite->timeout_us;
+    return run;
+}
+
+void suite_run_free(SuiteRun *run)
+{
+    if (run->job.state_free != NULL)
+        run->job.state_free(run->job.state);
+    suite_result_free(run->result);
+    filter_free(run->filter);
+    filter_free(run->unavailable);
+    g_free(run);
+}
+
+static void forget_preparation(SuiteRun *run)
+{
+    RunnerJob *job = &run->job;
+    g_clear_pointer(&job->path, g_free);
+    g_clear_pointer(&job->cwd, g_free);
+    g_clear_pointer(&job->program, g_strfreev);
+    g_clear_pointer(&job->args, g_strfreev);
+    g_clear_pointer(&job->runsettings, g_free);
+    g_clear_pointer(&run->env, g_strfreev);
+    g_clear_pointer(&run->results_path, g_free);
+    g_clear_pointer(&run->log_file, g_free);
+    job->env = run->guarded.env = NULL;
+}
+
+static void find_folders(RunnerJob *job)
+{
+    const Suite *suite = job->suite;
+    char *path = suite->path != NULL ? g_canonicalize_filename(suite->path, job->root) : NULL;
+    if (suite->cwd != NULL)
+        job->cwd = g_canonicalize_filename(suite->cwd, job->root);
+    else if (suite->runner == NULL || path == NULL)
+        job->cwd = g_strdup(job->root);
+    else if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        job->cwd = g_strdup(path);
+    else
+        job->cwd = g_path_get_dirname(path);
+    job->path = path != NULL ? path : g_strdup(job->cwd);
+}
+
+/* Good from the suite's working folder, also as the first word of a command. */
+static char *path_variable(const RunnerJob *job)
+{
+    const char *path = job->suite->path;
+    if (path == NULL)
+        return NULL;
+    if (strcmp(job->cwd, job->root) != 0)
+        return g_strdup(job->path);
+    return strchr(path, '/') != NULL ? g_strdup(path) : g_strconcat("./", path, NULL);
+}
+
+static void set(SuiteRun *run, const char *name, const char *value)
+{
+    run->env = value != NULL ? g_environ_setenv(run->env, name, value, TRUE)
+                             : g_environ_unsetenv(run->env, name);
+}
+
+static void set_number(SuiteRun *run, const char *name, guint number)
+{
+    char text[16];
+    g_snprintf(text, sizeof text, "%u", number);
+    set(run, name, text);
+}
+
+static void set_entry(SuiteRun *run, const char *entry, const char *value)
+{
+    g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
+    set(run, name, value);
+}
+
+static gboolean make_environment(SuiteRun *run, GError **error)
+{
+    const Suite *suite = run->job.suite;
+    guint attempt = MAX(run->result->attempts, 1);
+    g_autofree char *path = path_variable(&run->job);
+    g_autofree char *filter = run->filter != NULL ? filter_format(run->filter) : g_strdup("");
+    run->results_path = attempt == 1 ? g_strconcat(run->folder, ".report", NULL)
+                                     : g_strdup_printf("%s.%u.report", run->folder, attempt);
+    run->env = g_strdupv(run->engine->run.env);
+    set(run, "PWD", run->job.cwd);
+    set(run, "PROCTOR_ROOT", run->job.root);
+    set(run, "PROCTOR_SUITE", suite->name);
+    set(run, "PROCTOR_PATH", path);
+    set(run, "PROCTOR_RESULTS", run->results_path);
+    set(run, "PROCTOR_OUT", run->out_folder);
+    set(run, "PROCTOR_FILTER", filter);
+    set_number(run, "PROCTOR_ATTEMPT", attempt);
+    set_number(run, "PROCTOR_SLOT", run->slot->number);
+    for (char **entry = suite->param_env; entry != NULL && *entry != NULL; entry++)
+        set_entry(run, *entry, strchr(*entry, '=') + 1);
+    for (char **entry = suite->env; entry != NULL && *entry != NULL; entry++) {
+        g_autofree char *value =
+            vars_expand(strchr(*entry, '=') + 1, (const char *const *)run->env, error);
+        if (value == NULL)
+            return FALSE;
+        set_entry(run, *entry, value);
+    }
+    run->job.env = run->guarded.env = (const char *const *)run->env;
+    return TRUE;
+}
+
+static char **expand_words(const RunnerJob *job, char **words, GError **error)
+{
+    if (words != NULL && job->suite->origin == SUITE_COMMAND_LINE)
+        return g_strdupv(words);
+    return vars_expand_all(words, job->env, error);
+}
+
+static gboolean expand_path(const RunnerJob *job, const char *text, const char *folder, char **path,
+                            GError **error)
+{
+    if (text == NULL)
+        return TRUE;
+    g_autofree char *expanded = vars_expand(text, job->env, error);
+    if (expanded != NULL)
+        *path = g_canonicalize_filename(expanded, folder);
+    return expanded != NULL;
+}
+
+static gboolean fill_job(SuiteRun *run, GError **error)
+{
+    RunnerJob *job = &run->job;
+    const Suite *suite = job->suite;
+    g_auto(GStrv) args = expand_words(job, suite->args, error);
+    if (args == NULL)
+        return FALSE;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)args);
+    if (run->planned->runner_args != NULL)
+        g_strv_builder_addv(builder, (const char **)run->planned->runner_args);
+    job->args = g_strv_builder_end(builder);
+
+    if (!expand_path(job, suite->runsettings, job->root, &job->runsettings, error) ||
+        !expand_path(job, suite->log, job->cwd, &run->log_file, error))
+        return FALSE;
+    if (suite->program != NULL)
+        job->program = expand_words(job, suite->program, error);
+    else if (run->planned->runner->default_program != NULL)
+        job->program = run->planned->runner->default_program(job, error);
+    return *error == NULL;
+}
+
+gboolean suite_run_prepare(SuiteRun *run)
+{
+    forget_preparation(run);
+    run->job.root = run->guarded.root;
+    find_folders(&run->job);
+    GError *error = NULL;
+    if (make_environment(run, &error) && fill_job(run, &error))
+        return TRUE;
+    if (diag_place(error) == NULL && run->job.suite->place != NULL)
+        diag_at(&error, "%s", run->job.suite->place);
+    return suite_run_give_up(run, error);
+}
+
+/* A slot keeps an empty folder from one suite to the next, so that most suites make none. */
+static gboolean take_out_folder(SuiteRun *run)
+{
+    run->out_folder = g_steal_pointer(&run->slot->out_folder);
+    if (run->out_folder != NULL)
+        return TRUE;
+    static gint serial;
+    run->out_folder =
+        g_strdup_printf("%s/.out-%d", run->engine->suites_folder, g_atomic_int_add(&serial, 1) + 1);
+    if (g_mkdir(run->out_folder, 0777) == 0 || g_mkdir_with_parents(run->out_folder, 0777) == 0)
+        return TRUE;
+    GError *error = NULL;
+    diag_set_errno(&error, errno, "cannot make a folder in the bundle");
+    diag_next(&error, "free some space, and keep the tests away from .proctor");
+    return suite_run_give_up(run, error);
+}
+
+gboolean suite_run_open(SuiteRun *run, Slot *slot)
+{
+    Engine *engine = run->engine;
+    g_autofree char *name = escape_file_name(run->result->id);
+    run->slot = slot;
+    run->folder = g_build_filename(engine->suites_folder, name, NULL);
+    run->log_patterns = log_scan_compile(run->job.suite->fail_on_log);
+    gboolean has_out_folder = take_out_folder(run);
+    run->guarded = (GuardedSuite){
+        .run = &engine->run,
+        .planned = run->planned,
+        .result = run->result,
+        .out_folder = run->out_folder,
+        .root = g_strdup(engine->run.settings->root),
+    };
+    suite_run_start_clock(run);
+    return has_out_folder && suite_run_prepare(run);
+}
+
+static bool note_entry(const char *name, OsFileKind kind, void *found)
+{
+    (void)name;
+    (void)kind;
+    *(gboolean *)found = TRUE;
+    return false;
+}
+
+static void keep_out_folder(SuiteRun *run)
+{
+    gboolean has_entries = FALSE;
+    if (os_folder_list(run->out_folder, note_entry, &has_entries) == 0 && !has_entries) {
+        run->slot->out_folder = g_steal_pointer(&run->out_folder);
+        return;
+    }
+    secrets_mask_files(run->engine->secrets, run->out_folder);
+    g_autofree char *kept = g_build_filename(run->folder, "out", NULL);
+    g_mkdir(run->folder, 0777);
+    /* If it cannot move, it stays in the bundle under the name that it has. */
+    g_rename(run->out_folder, kept);
+    g_clear_pointer(&run->out_folder, g_free);
+}
+
+void suite_run_close(SuiteRun *run)
+{
+    if (run->has_folder)
+        secrets_mask_files(run->engine->secrets, run->folder);
+    keep_out_folder(run);
+    forget_preparation(run);
+    run->job.root = run->engine->run.settings->root;
+    g_clear_pointer(&run->guarded.root, g_free);
+    g_clear_pointer(&run->folder, g_free);
+    g_clear_pointer(&run->log_patterns, g_ptr_array_unref);
+    run->slot = NULL;
+}
+
+void suite_run_start_clock(SuiteRun *run)
+{
+    run->deadline_us = run->limit_us > 0 ? engine_clock(run->engine) + run->limit_us : G_MAXINT64;
+}
+
+gboolean suite_run_is_late(SuiteRun *run)
+{
+    return engine_clock(run->engine) >= run->deadline_us;
+}
+
+char *suite_run_new_folder(SuiteRun *run, const char *prefix)
+{
+    g_mutex_lock(&run->engine->lock);
+    guint number = ++run->folders_made;
+    run->has_folder = TRUE;
+    g_mutex_unlock(&run->engine->lock);
+    char *folder = g_strdup_printf("%s/%s%u", run->folder, prefix, number);
+    /* A failure shows when the first file is written there. */
+    g_mkdir_with_parents(folder, 0777);
+    return folder;
+}
+
+void suite_run_note(SuiteRun *run, const char *text)
+{
+    g_mutex_lock(&run->engine->lock);
+    if (!g_ptr_array_find_with_equal_func(run->result->notes, text, g_str_equal, NULL))
+        g_ptr_array_add(run->result->notes, g_strdup(text));
+    g_mutex_unlock(&run->engine->lock);
+}
+
+gboolean suite_run_give_up(SuiteRun *run, GError *error)
+{
+    if (error != NULL) {
+        findings_add_error(run->attempt->findings, FINDING_NOT_STARTED, error);
+        g_error_free(error);
+    }
+    return FALSE;
+}
