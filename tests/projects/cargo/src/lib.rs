@@ -1,0 +1,9 @@
+#[cfg(test)]
+mod money;
+
+/// ```
+/// shop::open();
+/// ```
+pub fn open() {}
+
+pub mod till;

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(sample CXX)
+find_package(Catch2 ${CATCH_VERSION} REQUIRED)
+add_executable(tests tests.cpp)
+target_compile_definitions(tests PRIVATE CATCH_VERSION=${CATCH_VERSION})
+target_link_libraries(tests Catch2::Catch2WithMain)

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.22)
+project(sample C)
+option(SAMPLE_BUILD_TESTS "Build the tests" OFF)
+if(SAMPLE_BUILD_TESTS)
+  enable_testing()
+  add_executable(check check.c)
+  include(tests.cmake)
+endif()

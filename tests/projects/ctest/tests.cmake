@@ -1,0 +1,5 @@
+foreach(name money.adds money.ends "say \"hi\", (twice)" "a.*b+" "a.xb")
+  add_test(NAME "${name}" COMMAND check "${name}")
+  set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+set_tests_properties(money.adds money.ends PROPERTIES LABELS "fast;money")

@@ -1,0 +1,2 @@
+// Package docs has no tests, which is normal.
+package docs

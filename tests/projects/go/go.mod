@@ -1,0 +1,3 @@
+module example.com/shop.v1
+
+go 1.19
