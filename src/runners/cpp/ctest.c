@@ -291,6 +291,7 @@ const Runner runner_ctest = {
     .selects_names = TRUE,
     .detect = detect,
     .adopt = adopt,
+    .validate = imported_validate,
     .default_program = default_program,
     .build = build,
     .list = list,

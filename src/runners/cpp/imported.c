@@ -37,6 +37,15 @@ ImportedTest *imported_tests_add(GPtrArray *tests, const char *name)
     return test;
 }
 
+gboolean imported_validate(const Suite *suite, const char *root, GError **error)
+{
+    (void)root;
+    if (!suite->split)
+        return TRUE;
+    diag_set(error, "the runner %s already runs each test by itself", suite->runner);
+    return diag_next(error, "remove `split`; -j N runs several at once");
+}
+
 static TestCase *add_case(Report *report, const ImportedTest *test, CaseStatus status)
 {
     TestCase *added = report_add_case(report, test->name, status);
@@ -276,7 +285,8 @@ void imported_interpret(const Step *step, StepEvidence *evidence, ImportedRule r
         return;
     }
     gboolean left_early = take_exit_file(step) && step_exited_with(evidence, 0);
-    gboolean was_stopped = evidence->ending == ENDING_CANCELLED || evidence->ending == ENDING_LOST;
+    gboolean was_stopped = evidence->ending != ENDING_EXITED && evidence->ending != ENDING_SIGNALLED &&
+        evidence->ending != ENDING_NOT_STARTED && evidence->ending != ENDING_TIMED_OUT;
     g_autofree char *why = NULL;
     CaseStatus status = was_stopped ? CASE_FAILED : judge_ending(test, evidence, rule, &why);
 

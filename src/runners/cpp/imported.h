@@ -33,6 +33,9 @@ typedef struct {
 GPtrArray *imported_tests_new(void);
 ImportedTest *imported_tests_add(GPtrArray *tests, const char *name);
 
+/* Runner.validate. */
+gboolean imported_validate(const Suite *suite, const char *root, GError **error);
+
 void imported_list(const RunnerJob *job, const GPtrArray *tests, char *const *paths, Report *cases);
 
 /* Adds a step for each test in `names` (NULL: all) and for the fixtures that they require. A

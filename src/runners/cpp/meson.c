@@ -206,6 +206,7 @@ const Runner runner_meson = {
     .selects_names = TRUE,
     .detect = detect,
     .adopt = adopt,
+    .validate = imported_validate,
     .default_program = default_program,
     .build = build,
     .list = list,

@@ -1,11 +1,12 @@
 /* Cargo. One `cargo test` runs every test program, and its output is cut up by program. */
 #include "base/text.h"
-#include "results/results.h"
 #include "runners/arguments.h"
 #include "runners/picking.h"
 #include "runners/runner.h"
+#include "runners/rust/cargo_evidence.h"
 #include "runners/rust/cargo_output.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char valued[] =
@@ -225,14 +226,6 @@ static void add_target(const CargoProgram *program, Step *step)
         step_add(step, program->target, NULL);
 }
 
-static TestCase *add_whole_program(Report *report, const CargoProgram *program, CaseStatus status)
-{
-    TestCase *test = report_add_case(report, program->id, status);
-    test->short_name = report_text(report, program->target);
-    test->file = report_text(report, program->source);
-    return test;
-}
-
 static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError **error)
 {
     (void)error;
@@ -247,7 +240,7 @@ static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError *
         const CargoProgram *program = cargo->programs->pdata[i];
         gboolean is_library = strcmp(program->kind, "lib") == 0;
         if (cargo_program_is_one_case(program)) {
-            add_whole_program(cases, program, CASE_SKIPPED);
+            cargo_add_whole_program(cases, program, CASE_SKIPPED);
         } else if (!is_doc(program) && !(is_library && has_library)) {
             add_target(program, step);
             has_library |= is_library;
@@ -372,63 +365,28 @@ static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *step
     return TRUE;
 }
 
-static void take_whole_program(const CargoSection *section, StepEvidence *evidence)
+static guint count_threads(const RunnerJob *job)
 {
-    Report *report = evidence->report;
-    if (section->is_last && !section->failed && evidence->ending != ENDING_EXITED) {
-        report_add_unfinished(report, section->program->id);
-        return;
-    }
-    TestCase *test =
-        add_whole_program(report, section->program, section->failed ? CASE_FAILED : CASE_PASSED);
-    if (section->failed) {
-        test->message =
-            report_text(report, section->ending != NULL ? section->ending : "it failed");
-        test->detail = report_text(report, section->text->str);
-    }
-}
-
-static void take_section(const CargoSection *section, gpointer data)
-{
-    StepEvidence *evidence = data;
-    const CargoProgram *program = section->program;
-    const GString *text = section->text;
-    if (strstr(text->str, "\nrunning ") == NULL && cargo_program_is_one_case(program)) {
-        take_whole_program(section, evidence);
-        return;
-    }
-    Report *report = evidence->report;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Report) own =
-        results_read_bytes(text->str, text->len, program->id, "libtest", &error);
-    if (own == NULL) {
-        report_set_defect(report, "%s: %s", program->id, error->message);
-        return;
-    }
-    for (guint i = 0; i < own->cases->len; i++)
-        cargo_add_case(report, program, report_case(own, i));
-    for (guint i = 0; i < own->errors->len; i++)
-        report_add_error(report, "%s: %s", program->id, (const char *)own->errors->pdata[i]);
-    for (guint i = 0; i < own->unfinished->len; i++) {
-        g_autofree char *name = g_strconcat(program->id, "::", own->unfinished->pdata[i], NULL);
-        report_add_unfinished(report, name);
-    }
-    if (own->defect != NULL)
-        report_set_defect(report, "%s: %s", program->id, own->defect);
+    const Cargo *cargo = job->state;
+    const char *asked = arguments_value(cargo->harness_args, harness_valued, "--test-threads");
+    if (asked == NULL)
+        asked = runner_job_getenv(job, "RUST_TEST_THREADS");
+    return asked != NULL ? (guint)strtoul(asked, NULL, 10) : g_get_num_processors();
 }
 
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 {
-    (void)job;
-    gboolean build_failed = FALSE;
-    g_ptr_array_unref(cargo_output_read(step->stdout_file, take_section, evidence, &build_failed));
-    picking_drop_unasked(step, evidence->report);
-    if (build_failed) {
-        evidence->ending_explained = TRUE;
-        findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix the error below",
-                     "the tests did not build")
-            ->detail = g_strdup(evidence->log_tail);
+    const Cargo *cargo = job->state;
+    g_autoptr(Step) choice = step_new();
+    for (Argument arg = arguments_begin(cargo->own_args, valued); arguments_next(&arg);) {
+        if (arg.name_length == 0)
+            argument_add_to(&arg, choice);
     }
+    step_add_all(choice, cargo->harness_args);
+    CargoRun run = {
+        .step = step, .env = job->env, .choice = choice->argv, .threads = count_threads(job)};
+    cargo_evidence_complete(&run, evidence);
+    picking_drop_unasked(step, evidence->report);
 }
 
 const Runner runner_cargo = {

@@ -197,6 +197,14 @@ TestCase *cargo_add_case(Report *report, const CargoProgram *program, const Test
     return test;
 }
 
+TestCase *cargo_add_whole_program(Report *report, const CargoProgram *program, CaseStatus status)
+{
+    TestCase *test = report_add_case(report, program->id, status);
+    test->short_name = report_text(report, program->target);
+    test->file = report_text(report, program->source);
+    return test;
+}
+
 /* The deepest file that the modules in a test's name lead to. */
 static char *source_of(const CargoProgram *program, const char *name)
 {

@@ -40,6 +40,7 @@ GPtrArray *cargo_output_read(const char *path, CargoVisit visit, gpointer data,
 
 /* Adds a case of the program, from the name that the program gives it. */
 TestCase *cargo_add_case(Report *report, const CargoProgram *program, const TestCase *own);
+TestCase *cargo_add_whole_program(Report *report, const CargoProgram *program, CaseStatus status);
 /* Adds the cases in the program's answer to --list. */
 void cargo_add_listed(Report *report, const CargoProgram *program, const char *text);
 
