@@ -93,7 +93,7 @@ void output_take(StepOutput *output, const OsScopeEvent *event)
 {
     gboolean is_stdout = event->kind == OS_SCOPE_STDOUT;
     Stream *stream = is_stdout ? &output->standard_output : &output->mixed;
-    if (is_stdout)
+    if (is_stdout || output->step->with_stderr)
         save_stdout(output, event->bytes, event->length);
     log_scan_add(&stream->scan, event->bytes, event->length);
     if (!is_stdout || !output->step->quiet_stdout)

@@ -67,7 +67,7 @@ static Process *process_new(SuiteRun *run, const Step *step, StepPurpose purpose
         .argv = (const char *const *)process->argv->pdata,
         .env = (const char *const *)(process->own_env != NULL ? process->own_env : run->env),
         .cwd = step->cwd != NULL ? step->cwd : run->job.cwd,
-        .separate_stdout = step->stdout_file != NULL,
+        .separate_stdout = step->stdout_file != NULL && !step->with_stderr,
         .attach = purpose == STEP_TESTS && run->job.attached,
         .spared = &g_array_index(engine->build_servers, OsProcessPattern, 0),
         .spared_count = engine->build_servers->len,

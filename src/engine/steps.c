@@ -14,15 +14,28 @@ char *steps_lane_claim(const Lane *lane)
     return g_strconcat("lane ", lane->name, NULL);
 }
 
-static StepEvidence *evidence_of_doom(const Step *step, const Step *cause)
+/* Takes `why`. */
+static StepEvidence *evidence_of_no_start(const Step *step, char *why)
 {
     StepEvidence *evidence = step_evidence_new();
     evidence->label = g_strdup(step->label);
     evidence->ending = ENDING_NOT_STARTED;
-    evidence->why_not_started = g_strdup_printf("it needs %s, which did not pass",
-                                                cause->label != NULL ? cause->label : "a step");
+    evidence->why_not_started = why;
     evidence->next_step = g_strdup("mend that first");
     return evidence;
+}
+
+/* NULL if nothing stands in its way. */
+static char *find_obstacle(const Step *step, const Step *failed_need)
+{
+    if (failed_need != NULL)
+        return g_strdup_printf("it needs %s, which did not pass",
+                               failed_need->label != NULL ? failed_need->label : "a step");
+    for (char **file = step->required_files; file != NULL && *file != NULL; file++) {
+        if (!g_file_test(*file, G_FILE_TEST_EXISTS))
+            return g_strdup_printf("it needs the file %s", *file);
+    }
+    return step->argv->len == 0 ? g_strdup("its program does not exist") : NULL;
 }
 
 static gboolean run_step(gpointer data, const Turn *turn, Slot *slot)
@@ -35,9 +48,9 @@ static gboolean run_step(gpointer data, const Turn *turn, Slot *slot)
         work->steps->len == 1 ? engine_interrupts(run->engine) == 0 : engine_goes_on(run->engine);
     if (!may_start || suite_run_is_late(run))
         return FALSE;
-    StepEvidence *evidence = turn->is_doomed
-                                 ? evidence_of_doom(step, work->steps->pdata[turn->cause])
-                                 : process_run(run, step, STEP_TESTS, slot);
+    char *obstacle = find_obstacle(step, turn->is_doomed ? work->steps->pdata[turn->cause] : NULL);
+    StepEvidence *evidence = obstacle != NULL ? evidence_of_no_start(step, obstacle)
+                                              : process_run(run, step, STEP_TESTS, slot);
     if (run->planned->runner->interpret != NULL)
         run->planned->runner->interpret(&run->job, step, evidence);
     work->evidence->pdata[turn->item] = evidence;

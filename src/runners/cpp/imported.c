@@ -285,7 +285,8 @@ void imported_interpret(const Step *step, StepEvidence *evidence, ImportedRule r
         return;
     }
     gboolean left_early = take_exit_file(step) && step_exited_with(evidence, 0);
-    gboolean was_stopped = evidence->ending != ENDING_EXITED && evidence->ending != ENDING_SIGNALLED &&
+    gboolean was_stopped =
+        evidence->ending != ENDING_EXITED && evidence->ending != ENDING_SIGNALLED &&
         evidence->ending != ENDING_NOT_STARTED && evidence->ending != ENDING_TIMED_OUT;
     g_autofree char *why = NULL;
     CaseStatus status = was_stopped ? CASE_FAILED : judge_ending(test, evidence, rule, &why);

@@ -25,15 +25,15 @@ static const char *last_output(const GString *text)
 static void take_whole_program(const CargoSection *section, StepEvidence *evidence)
 {
     Report *report = evidence->report;
-    if (section->is_last && !section->failed &&
-        evidence->ending != ENDING_EXITED) {
+    if (section->is_last && !section->failed && evidence->ending != ENDING_EXITED) {
         report_add_unfinished(report, section->program->id);
         return;
     }
     TestCase *test = cargo_add_whole_program(report, section->program,
                                              section->failed ? CASE_FAILED : CASE_PASSED);
     if (section->failed) {
-        test->message = report_text(report, section->ending != NULL ? section->ending : "it failed");
+        test->message =
+            report_text(report, section->ending != NULL ? section->ending : "it failed");
         test->detail = report_text(report, last_output(section->text));
     }
 }
@@ -70,7 +70,8 @@ static void find_running_tests(const CargoRun *run, const CargoProgram *program,
         g_hash_table_add(ended, (gpointer)report_case(found, i)->name);
     for (guint i = 0; i < listed->cases->len && found->unfinished->len < run->threads; i++) {
         const char *name = report_case(listed, i)->name;
-        gboolean was_asked = run->step->data == NULL || g_hash_table_contains(run->step->data, name);
+        gboolean was_asked =
+            run->step->data == NULL || g_hash_table_contains(run->step->data, name);
         if (was_asked && !g_hash_table_contains(ended, name))
             report_add_unfinished(found, name);
     }
@@ -85,7 +86,8 @@ static void record_death(const CargoSection *section, Report *found, GPtrArray *
         report_add_case(found, found->unfinished->pdata[i], CASE_FAILED)->message =
             report_text(found, message);
     g_ptr_array_set_size(found->unfinished, 0);
-    findings_add(findings, g_str_has_prefix(ending, "signal") ? FINDING_CRASHED : FINDING_EXIT_STATUS,
+    findings_add(findings,
+                 g_str_has_prefix(ending, "signal") ? FINDING_CRASHED : FINDING_EXIT_STATUS,
                  "to tell which test it was, add: -- -- --test-threads=1", "%s ended early (%s)",
                  section->program->id, ending)
         ->detail = g_utf8_make_valid(last_output(section->text), -1);
@@ -97,7 +99,8 @@ static gboolean passed_to_its_end(const CargoSection *section, const Report *own
 {
     g_autofree char *tail = g_strchomp(g_strdup(last_output(section->text)));
     const char *last_line = strrchr(tail, '\n');
-    g_autofree char *heading = g_strdup_printf("running %u test", own->cases->len + own->unfinished->len);
+    g_autofree char *heading =
+        g_strdup_printf("running %u test", own->cases->len + own->unfinished->len);
     return !section->failed && last_line != NULL &&
            g_str_has_prefix(last_line, "\ntest result: ok.") &&
            strstr(section->text->str, "running ") == strstr(section->text->str, heading);
@@ -114,7 +117,8 @@ static void take_section(const CargoSection *section, gpointer data)
         return;
     }
     g_autoptr(GError) error = NULL;
-    g_autoptr(Report) own = results_read_bytes(text->str, text->len, program->id, "libtest", &error);
+    g_autoptr(Report) own =
+        results_read_bytes(text->str, text->len, program->id, "libtest", &error);
     if (own == NULL) {
         report_set_defect(report, "%s: %s", program->id, error->message);
         return;
