@@ -106,7 +106,6 @@ static int print_about(Options *options, GError **error)
 {
     g_autofree char *help = wants_version ? NULL : options_help(options);
     g_autoptr(GString) text = g_string_new(help != NULL ? help : "proctor " PROCTOR_VERSION "\n");
-    g_string_replace(text, "[OPTION?]", "[OPTION...]", 1);
     g_string_replace(text, "Application Options:", "Options:", 1);
     return cli_print(text, error) ? EXIT_PASSED : EXIT_UNTRUSTED;
 }

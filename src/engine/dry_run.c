@@ -60,7 +60,7 @@ static void rehearse_suite(SuiteRun *run)
     const Suite *suite = run->job.suite;
     if (suite->origin == SUITE_EMPTY_EACH)
         runner_job_note(&run->job, "`each: %s` matches nothing", suite->each);
-    if (!selection_admit(run) || suite->origin == SUITE_EMPTY_EACH || !build_suite(run))
+    if (run->is_over || !build_suite(run))
         return;
     if (suite_run_open(run, pool_first_slot(run->engine->pool))) {
         g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free);
@@ -127,10 +127,11 @@ GPtrArray *dry_run(const Settings *settings, const Plan *plan, const RunOptions 
         build_project(&engine, &stage.services, findings);
         note_findings(stage.current, findings);
     }
+    g_autoptr(GPtrArray) runs = suite_runs_new(&engine, &stage.services);
+    selection_admit(runs);
     for (guint i = 0; i < plan->order->len; i++) {
-        const PlannedSuite *planned = plan_suite(plan, g_array_index(plan->order, guint, i));
-        g_autoptr(SuiteRun) run = suite_run_new(&engine, planned, &stage.services);
-        stage.current = add_rehearsal(rehearsals, planned->suite);
+        SuiteRun *run = runs->pdata[g_array_index(plan->order, guint, i)];
+        stage.current = add_rehearsal(rehearsals, run->job.suite);
         rehearse_suite(run);
         g_ptr_array_unref(stage.current->notes);
         stage.current->notes = g_ptr_array_ref(run->result->notes);

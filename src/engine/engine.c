@@ -117,11 +117,8 @@ static gboolean build_all(Director *director)
 {
     Engine *engine = &director->engine;
     gboolean any_runs = FALSE;
-    for (guint i = 0; i < director->runs->len; i++) {
-        SuiteRun *run = director->runs->pdata[i];
-        run->is_over = !selection_admit(run) || run->job.suite->origin == SUITE_EMPTY_EACH;
-        any_runs |= !run->is_over;
-    }
+    for (guint i = 0; i < director->runs->len; i++)
+        any_runs |= !((const SuiteRun *)director->runs->pdata[i])->is_over;
     if (any_runs && !build_project(engine, &engine_services, engine->run.result->findings))
         return FALSE;
     for (guint i = 0; i < director->runs->len && engine_interrupts(engine) == 0; i++) {
@@ -159,6 +156,7 @@ static gpointer direct(gpointer data)
 {
     Director *director = data;
     Engine *engine = &director->engine;
+    selection_admit(director->runs);
     if (guards_admit_run(&engine->guards, &engine->run) && build_all(director) &&
         guards_enter_run(&engine->guards, &engine->run)) {
         run_suites(director);
@@ -196,18 +194,16 @@ static int keep_watch(Director *director)
 
 char *engine_run(const EngineTask *task, RunResult *result)
 {
-    Director director = {.runs = g_ptr_array_new_with_free_func((GDestroyNotify)suite_run_free)};
+    Director director = {0};
     Engine *engine = &director.engine;
     engine_init(engine, task->settings, task->plan, task->options, bundle_folder(task->bundle));
     engine->run.result = result;
     engine->bundle = task->bundle;
     engine->sink = task->sink;
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < task->plan->suites->len; i++) {
-        const PlannedSuite *planned = plan_suite(task->plan, i);
-        g_ptr_array_add(director.runs, suite_run_new(engine, planned, &engine_services));
-        g_ptr_array_add(ids, planned->suite->id);
-    }
+    for (guint i = 0; i < task->plan->suites->len; i++)
+        g_ptr_array_add(ids, plan_suite(task->plan, i)->suite->id);
+    director.runs = suite_runs_new(engine, &engine_services);
     engine_send(engine, &(Event){.kind = EVENT_RUN_STARTED, .run = result, .planned = ids});
 
     /* This thread stays free for signals and for the progress line. */

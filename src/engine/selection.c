@@ -49,12 +49,16 @@ static gboolean filters_itself(const Suite *suite)
 }
 
 /* A suite that cannot be filtered stands as one case, which has its name. */
+static gboolean matches_by_name(const PlannedSuite *planned)
+{
+    TestCase itself = {.name = planned->suite->name, .short_name = planned->suite->name};
+    return filter_matches(planned->filter, &itself);
+}
+
 static gboolean run_whole_or_leave_out(SuiteRun *run)
 {
-    const PlannedSuite *planned = run->planned;
-    TestCase itself = {.name = planned->suite->name, .short_name = planned->suite->name};
-    gboolean matches = filter_matches(planned->filter, &itself);
-    if (!matches && !planned->needed)
+    gboolean matches = matches_by_name(run->planned);
+    if (!matches && !run->is_needed)
         return leave_out(run, "it cannot be filtered, and its name does not match");
     run->result->supporting |= !matches;
     suite_run_note(run, matches ? "ran whole: it cannot be filtered"
@@ -67,19 +71,30 @@ static gboolean can_list(const Runner *runner)
     return runner->list != NULL && runner->selects_names;
 }
 
-gboolean selection_admit(SuiteRun *run)
+static gboolean escapes_filter(const PlannedSuite *planned)
+{
+    return planned->filter != NULL && planned->runner->can_select == NULL &&
+           !can_list(planned->runner) && !filters_itself(planned->suite);
+}
+
+/* Why the whole suite is left out; NULL if it has its variables. */
+static char *describe_lack(const SuiteRun *run)
+{
+    const Suite *suite = run->planned->suite;
+    char *unset = describe_unset(suite->requires_env, run->engine->run.env);
+    if (unset == NULL && suite->optional.filter == NULL)
+        return describe_unset(suite->optional.requires_env, run->engine->run.env);
+    return unset;
+}
+
+static void compose_filter(SuiteRun *run)
 {
     const PlannedSuite *planned = run->planned;
     const Suite *suite = planned->suite;
-    char **env = run->engine->run.env;
-    g_autofree char *unset = describe_unset(suite->requires_env, env);
-    g_autofree char *optional_unset = describe_unset(suite->optional.requires_env, env);
-    if (unset != NULL || (optional_unset != NULL && suite->optional.filter == NULL))
-        return leave_out(run, "%s", unset != NULL ? unset : optional_unset);
-
+    g_autofree char *unset = describe_unset(suite->optional.requires_env, run->engine->run.env);
     if (suite->filter != NULL)
         run->filter = filter_parse(suite->filter, NULL);
-    if (optional_unset != NULL) {
+    if (unset != NULL) {
         run->unavailable = filter_parse(suite->optional.filter, NULL);
         run->filter = filter_join(FILTER_AND, run->filter, filter_negate(run->unavailable));
     }
@@ -87,10 +102,50 @@ gboolean selection_admit(SuiteRun *run)
     run->result->partial = planned->filter != NULL || planned->paths != NULL ||
                            planned->names != NULL ||
                            (planned->runner_args != NULL && planned->runner_args[0] != NULL);
+}
 
-    gboolean can_filter =
-        filters_itself(suite) || planned->runner->can_select != NULL || can_list(planned->runner);
-    return can_filter || planned->filter == NULL || run_whole_or_leave_out(run);
+static gboolean admit(SuiteRun *run)
+{
+    g_autofree char *lack = describe_lack(run);
+    if (lack != NULL)
+        return leave_out(run, "%s", lack);
+    if (!run->planned->chosen && !run->is_needed)
+        return leave_out(run, "no suite that runs needs it");
+    compose_filter(run);
+    if (escapes_filter(run->planned) && !run_whole_or_leave_out(run))
+        return FALSE;
+    return run->planned->suite->origin != SUITE_EMPTY_EACH;
+}
+
+static void mark_needed(const GPtrArray *runs)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        const PlannedSuite *planned = ((const SuiteRun *)runs->pdata[i])->planned;
+        if (planned->needs != NULL && planned->chosen &&
+            (!escapes_filter(planned) || matches_by_name(planned)))
+            g_ptr_array_add(pending, runs->pdata[i]);
+    }
+    for (guint next = 0; next < pending->len; next++) {
+        const SuiteRun *needy = pending->pdata[next];
+        const GArray *needs = needy->planned->needs;
+        g_autofree char *lack = describe_lack(needy);
+        for (guint i = 0; lack == NULL && needs != NULL && i < needs->len; i++) {
+            SuiteRun *needed = runs->pdata[g_array_index(needs, guint, i)];
+            if (!needed->is_needed)
+                g_ptr_array_add(pending, needed);
+            needed->is_needed = TRUE;
+        }
+    }
+}
+
+void selection_admit(const GPtrArray *runs)
+{
+    mark_needed(runs);
+    for (guint i = 0; i < runs->len; i++) {
+        SuiteRun *run = runs->pdata[i];
+        run->is_over = !admit(run);
+    }
 }
 
 static Report *list_cases(SuiteRun *run, char *const *paths)

@@ -6,8 +6,9 @@
 
 #include <glib.h>
 
-/* Call before the suite is built. Sets its filter. FALSE means that it is left out, and said so. */
-gboolean selection_admit(SuiteRun *run);
+/* Call first, with the SuiteRun * of each planned suite. Sets their filters, and leaves out those
+ * that are not to run, which are then over. */
+void selection_admit(const GPtrArray *runs);
 
 /* The cases of one attempt. Zeroed, it is ready. */
 typedef struct {

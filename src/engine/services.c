@@ -31,7 +31,7 @@ static gboolean build(RunnerJob *job, const Step *step)
     gint64 suite_limit_us = run->limit_us;
     run->limit_us = run->engine->run.settings->build.timeout_us;
     suite_run_start_clock(run);
-    g_autofree char *activity = run->planned->chosen || run->planned->needed
+    g_autofree char *activity = job->suite->lane != NULL
                                     ? g_strconcat("building ", job->suite->id, NULL)
                                     : g_strdup("building");
     guard_announce(&run->engine->run, activity);

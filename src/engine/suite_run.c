@@ -70,6 +70,15 @@ SuiteRun *suite_run_new(Engine *engine, const PlannedSuite *planned, const Runne
     return run;
 }
 
+GPtrArray *suite_runs_new(Engine *engine, const RunnerServices *services)
+{
+    const Plan *plan = engine->run.plan;
+    GPtrArray *runs = g_ptr_array_new_full(plan->suites->len, (GDestroyNotify)suite_run_free);
+    for (guint i = 0; i < plan->suites->len; i++)
+        g_ptr_array_add(runs, suite_run_new(engine, plan_suite(plan, i), services));
+    return runs;
+}
+
 void suite_run_free(SuiteRun *run)
 {
     if (run->job.state_free != NULL)

@@ -15,6 +15,7 @@ typedef struct {
     SuiteResult *attempt; /* Where findings go now: `result`, or an attempt's own. */
     Filter *filter;       /* All that narrows it; NULL if nothing does. */
     Filter *unavailable;  /* NULL, or the optional tests that are left out. */
+    gboolean is_needed;   /* By a suite that runs. */
     gboolean is_over;     /* Left out, or its build failed. */
 
     /* From open to close. */
@@ -37,6 +38,8 @@ typedef struct {
 
 SuiteRun *suite_run_new(Engine *engine, const PlannedSuite *planned,
                         const RunnerServices *services);
+/* One SuiteRun * for each suite of the engine's plan. */
+GPtrArray *suite_runs_new(Engine *engine, const RunnerServices *services);
 /* Frees `result` too, unless it was taken. */
 void suite_run_free(SuiteRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SuiteRun, suite_run_free)

@@ -120,7 +120,6 @@ static void add_needed(GPtrArray *planned, const Settings *settings, const PlanR
                     g_clear_pointer(&past.failed_names, g_ptr_array_unref);
                     g_ptr_array_add(pending, planned->pdata[place]);
                 }
-                ((PlannedSuite *)planned->pdata[place])->needed = TRUE;
                 g_array_append_val(needy->needs, place);
             }
         }

@@ -31,7 +31,6 @@ typedef struct {
     const Suite *suite;
     const Runner *runner;
     gboolean chosen; /* Otherwise it is here because another needs it, and runs whole. */
-    gboolean needed;
 
     /* What narrows it. Each may be NULL. */
     const Filter *filter;
