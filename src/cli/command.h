@@ -42,5 +42,7 @@ const GOptionEntry *cli_global_options(void);
 
 /* Writes to standard output. A write that fails is an error. */
 gboolean cli_print(const GString *text, GError **error);
+/* For a command with more than one error to tell of. */
+void cli_print_error(const GError *error);
 
 #endif

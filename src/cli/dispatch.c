@@ -57,7 +57,7 @@ static void append_error_line(GString *out, const char *label, const char *text)
     }
 }
 
-static void print_error(const GError *error)
+void cli_print_error(const GError *error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     append_error_line(out, "error:", error->message);
@@ -194,6 +194,6 @@ int cli_dispatch(char **words)
     g_autoptr(GError) error = NULL;
     int code = dispatch(words, &error);
     if (error != NULL)
-        print_error(error);
+        cli_print_error(error);
     return code;
 }

@@ -120,7 +120,7 @@ static gboolean any_below(const GPtrArray *files, const char *folder)
     return FALSE;
 }
 
-/* Submodules are other people's code as a rule, and the project itself when there is no other. */
+/* Other people's repositories are vendored code, unless there is nothing else. */
 static GPtrArray *find_suites(Settings *settings, const char *root, GPtrArray **files)
 {
     g_autoptr(GPtrArray) repositories = g_ptr_array_new_with_free_func(g_free);
@@ -135,7 +135,7 @@ static GPtrArray *find_suites(Settings *settings, const char *root, GPtrArray **
         g_ptr_array_add(repositories, NULL);
         g_autofree char *list = g_strjoinv(", ", (char **)repositories->pdata);
         g_ptr_array_add(settings->notes,
-                        g_strdup_printf("did not search the repositories inside: %.300s", list));
+                        g_strdup_printf("did not search other owners' repositories: %.300s", list));
     }
     return g_steal_pointer(&suites);
 }

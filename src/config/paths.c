@@ -22,12 +22,9 @@ static char **with_entries(char **env, char *const *entries, gboolean expand)
 /* The part of a suite's environment that does not depend on the run. */
 static char **known_environment(const Suite *suite, const char *root)
 {
-    static const char *const of_a_run[] = {"PROCTOR_RUN",     "PROCTOR_OUT",  "PROCTOR_RESULTS",
-                                           "PROCTOR_ATTEMPT", "PROCTOR_SLOT", "PROCTOR_FILTER",
-                                           "PROCTOR_PATH"};
-    char **env = g_get_environ();
-    for (gsize i = 0; i < G_N_ELEMENTS(of_a_run); i++)
-        env = g_environ_unsetenv(env, of_a_run[i]);
+    char **env = g_environ_unsetenv(g_get_environ(), "PROCTOR_PATH");
+    for (const char *const *name = suite_run_variables; *name != NULL; name++)
+        env = g_environ_unsetenv(env, *name);
     env = g_environ_setenv(env, "PROCTOR_ROOT", root, TRUE);
     env = g_environ_setenv(env, "PROCTOR_SUITE", suite->name, TRUE);
     if (suite->path != NULL)

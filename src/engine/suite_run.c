@@ -2,9 +2,9 @@
 
 #include "base/diag.h"
 #include "base/escape.h"
-#include "base/vars.h"
 #include "engine/log_scan.h"
 #include "os/file.h"
+#include "runners/job_setup.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -91,48 +91,16 @@ void suite_run_free(SuiteRun *run)
 
 static void forget_preparation(SuiteRun *run)
 {
-    RunnerJob *job = &run->job;
-    g_clear_pointer(&job->path, g_free);
-    g_clear_pointer(&job->cwd, g_free);
-    g_clear_pointer(&job->program, g_strfreev);
-    g_clear_pointer(&job->args, g_strfreev);
-    g_clear_pointer(&job->runsettings, g_free);
+    job_setup_clear(&run->job);
     g_clear_pointer(&run->env, g_strfreev);
     g_clear_pointer(&run->results_path, g_free);
     g_clear_pointer(&run->log_file, g_free);
-    job->env = run->guarded.env = NULL;
-}
-
-static void find_folders(RunnerJob *job)
-{
-    const Suite *suite = job->suite;
-    char *path = suite->path != NULL ? g_canonicalize_filename(suite->path, job->root) : NULL;
-    if (suite->cwd != NULL)
-        job->cwd = g_canonicalize_filename(suite->cwd, job->root);
-    else if (suite->runner == NULL || path == NULL)
-        job->cwd = g_strdup(job->root);
-    else if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        job->cwd = g_strdup(path);
-    else
-        job->cwd = g_path_get_dirname(path);
-    job->path = path != NULL ? path : g_strdup(job->cwd);
-}
-
-/* Good from the suite's working folder, also as the first word of a command. */
-static char *path_variable(const RunnerJob *job)
-{
-    const char *path = job->suite->path;
-    if (path == NULL)
-        return NULL;
-    if (strcmp(job->cwd, job->root) != 0)
-        return g_strdup(job->path);
-    return strchr(path, '/') != NULL ? g_strdup(path) : g_strconcat("./", path, NULL);
+    run->guarded.env = NULL;
 }
 
 static void set(SuiteRun *run, const char *name, const char *value)
 {
-    run->env = value != NULL ? g_environ_setenv(run->env, name, value, TRUE)
-                             : g_environ_unsetenv(run->env, name);
+    run->env = g_environ_setenv(run->env, name, value, TRUE);
 }
 
 static void set_number(SuiteRun *run, const char *name, guint number)
@@ -142,89 +110,35 @@ static void set_number(SuiteRun *run, const char *name, guint number)
     set(run, name, text);
 }
 
-static void set_entry(SuiteRun *run, const char *entry, const char *value)
-{
-    g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
-    set(run, name, value);
-}
-
 static gboolean make_environment(SuiteRun *run, GError **error)
 {
-    const Suite *suite = run->job.suite;
     guint attempt = MAX(run->result->attempts, 1);
-    g_autofree char *path = path_variable(&run->job);
     g_autofree char *filter = run->filter != NULL ? filter_format(run->filter) : g_strdup("");
     run->results_path = attempt == 1 ? g_strconcat(run->folder, ".report", NULL)
                                      : g_strdup_printf("%s.%u.report", run->folder, attempt);
     run->env = g_strdupv(run->engine->run.env);
-    set(run, "PWD", run->job.cwd);
-    set(run, "PROCTOR_ROOT", run->job.root);
-    set(run, "PROCTOR_SUITE", suite->name);
-    set(run, "PROCTOR_PATH", path);
     set(run, "PROCTOR_RESULTS", run->results_path);
     set(run, "PROCTOR_OUT", run->out_folder);
     set(run, "PROCTOR_FILTER", filter);
     set_number(run, "PROCTOR_ATTEMPT", attempt);
     set_number(run, "PROCTOR_SLOT", run->slot->number);
-    for (char **entry = suite->param_env; entry != NULL && *entry != NULL; entry++)
-        set_entry(run, *entry, strchr(*entry, '=') + 1);
-    for (char **entry = suite->env; entry != NULL && *entry != NULL; entry++) {
-        g_autofree char *value =
-            vars_expand(strchr(*entry, '=') + 1, (const char *const *)run->env, error);
-        if (value == NULL)
-            return FALSE;
-        set_entry(run, *entry, value);
-    }
-    run->job.env = run->guarded.env = (const char *const *)run->env;
-    return TRUE;
-}
-
-static char **expand_words(const RunnerJob *job, char **words, GError **error)
-{
-    if (words != NULL && job->suite->origin == SUITE_COMMAND_LINE)
-        return g_strdupv(words);
-    return vars_expand_all(words, job->env, error);
-}
-
-static gboolean expand_path(const RunnerJob *job, const char *text, const char *folder, char **path,
-                            GError **error)
-{
-    if (text == NULL)
-        return TRUE;
-    g_autofree char *expanded = vars_expand(text, job->env, error);
-    if (expanded != NULL)
-        *path = g_canonicalize_filename(expanded, folder);
-    return expanded != NULL;
+    gboolean made = job_setup_environment(&run->job, &run->env, error);
+    run->guarded.env = run->job.env;
+    return made;
 }
 
 static gboolean fill_job(SuiteRun *run, GError **error)
 {
     RunnerJob *job = &run->job;
-    const Suite *suite = job->suite;
-    g_auto(GStrv) args = expand_words(job, suite->args, error);
-    if (args == NULL)
-        return FALSE;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)args);
-    if (run->planned->runner_args != NULL)
-        g_strv_builder_addv(builder, (const char **)run->planned->runner_args);
-    job->args = g_strv_builder_end(builder);
-
-    if (!expand_path(job, suite->runsettings, job->root, &job->runsettings, error) ||
-        !expand_path(job, suite->log, job->cwd, &run->log_file, error))
-        return FALSE;
-    if (suite->program != NULL)
-        job->program = expand_words(job, suite->program, error);
-    else if (run->planned->runner->default_program != NULL)
-        job->program = run->planned->runner->default_program(job, error);
-    return *error == NULL;
+    return job_expand_path(job, job->suite->log, job->cwd, &run->log_file, error) &&
+           job_setup_words(job, run->planned->runner, run->planned->runner_args, error);
 }
 
 gboolean suite_run_prepare(SuiteRun *run)
 {
     forget_preparation(run);
     run->job.root = run->guarded.root;
-    find_folders(&run->job);
+    job_setup_folders(&run->job);
     GError *error = NULL;
     if (make_environment(run, &error) && fill_job(run, &error))
         return TRUE;

@@ -2,6 +2,10 @@
 
 static const gint64 DEFAULT_TIMEOUT_US = 30 * G_TIME_SPAN_MINUTE;
 
+const char *const suite_run_variables[] = {
+    "PROCTOR_RUN",    "PROCTOR_OUT", "PROCTOR_RESULTS", "PROCTOR_ATTEMPT", "PROCTOR_SLOT",
+    "PROCTOR_FILTER", NULL};
+
 Suite *suite_new(const char *name)
 {
     Suite *suite = g_new0(Suite, 1);

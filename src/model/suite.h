@@ -95,6 +95,9 @@ typedef struct {
     char *platform;
 } Suite;
 
+/* The variables that only a run can give a value, ending in NULL. */
+extern const char *const suite_run_variables[];
+
 /* A suite with the default settings; `id`, `name` and `group` are copies of `name`. */
 Suite *suite_new(const char *name);
 void suite_free(Suite *suite); /* Accepts NULL. */

@@ -74,12 +74,30 @@ static char *join(const char *folder, const char *name)
 
 static void list_folder(Listing *listing, const char *folder, gboolean try_git);
 
+/* The "acme" of git@host:acme/x.git or https://host/acme/x. NULL with no origin on a server. */
+static char *owner_of(const char *folder)
+{
+    g_autofree char *url = git_line(folder, GIT_ARGS("config", "remote.origin.url"), NULL);
+    g_autoptr(GRegex) form =
+        g_regex_new("^(?!file:)[^/]{2,}:(?:.*/)?([^/]+)/[^/]+/?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return url != NULL && g_regex_match(form, url, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static gboolean is_foreign(const Listing *listing, const char *folder)
+{
+    g_autofree char *absolute = g_build_filename(listing->root, folder, NULL);
+    g_autofree char *theirs = owner_of(absolute);
+    g_autofree char *ours = theirs != NULL ? owner_of(listing->root) : NULL;
+    return theirs != NULL && (ours == NULL || g_ascii_strcasecmp(ours, theirs) != 0);
+}
+
 static void add_repository(Listing *listing, const char *folder)
 {
     g_autofree char *git = g_build_filename(listing->root, folder, ".git", NULL);
     if (!g_file_test(git, G_FILE_TEST_EXISTS))
         return;
-    if (listing->repositories != NULL)
+    if (listing->repositories != NULL && is_foreign(listing, folder))
         g_ptr_array_add(listing->repositories, g_strdup(folder));
     else
         list_folder(listing, folder, TRUE);

@@ -10,8 +10,9 @@
  * below them are hidden, vendored, build-output, test-data and example folders, and those that
  * `exclusions` names. No link to a folder is followed.
  *
- * Submodules and other repositories inside are searched too, unless `repositories` is given: it
- * then gets their paths (char *, to be freed) instead. */
+ * Submodules and other repositories inside are searched too. If `repositories` is given, it gets
+ * the paths (char *, to be freed) of those whose origin has another owner than the root's, and
+ * those are not. */
 GPtrArray *tree_list_files(const char *root, const Exclusions *exclusions, GPtrArray *repositories);
 
 #endif
