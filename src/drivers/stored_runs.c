@@ -4,6 +4,7 @@
 #include "store/bundle.h"
 #include "store/history.h"
 #include "store/name_pattern.h"
+#include "tree/path.h"
 #include "verdict/weight.h"
 #include "verdict/wording.h"
 
@@ -58,7 +59,8 @@ StoredRun *stored_runs_open(const char *root, const char *folder, GError **error
     RunResult *run = stored->run;
     g_free(run->root);
     run->root = g_strdup(root);
-    run->bundle = bundle_path_from(root, folder);
+    const char *inside = path_below(root, folder);
+    run->bundle = g_strdup(inside != NULL ? inside : folder);
     if (!stored->finished)
         judge_unfinished(stored, is_live);
     return stored;

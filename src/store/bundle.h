@@ -45,8 +45,6 @@ void bundle_prune(const char *root);
 char *bundle_find(const char *root, const char *run, GError **error);
 /* The folders (char *) of the project's bundles, the latest first. */
 GPtrArray *bundle_list(const char *root);
-/* `folder` as RunResult.bundle gives it: relative to `root` when inside it. */
-char *bundle_path_from(const char *root, const char *folder);
 gboolean bundle_is_live(const char *folder);
 
 #endif

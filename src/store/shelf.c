@@ -25,12 +25,6 @@ static gboolean holds(const char *folder, const char *part)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-char *bundle_path_from(const char *root, const char *folder)
-{
-    gboolean is_inside = g_str_has_prefix(folder, root) && G_IS_DIR_SEPARATOR(folder[strlen(root)]);
-    return g_strdup(is_inside ? folder + strlen(root) + 1 : folder);
-}
-
 gboolean bundle_is_live(const char *folder)
 {
     g_autofree char *lock = g_build_filename(folder, BUNDLE_LOCK, NULL);
