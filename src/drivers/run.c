@@ -55,12 +55,15 @@ Run *run_plan(const RunRequest *request, GError **error)
     if (run->settings == NULL ||
         !run_filter_compose(&request->filter, run->settings, &run->filter, error))
         return NULL;
+    run->history = run_history_new(run->settings, request->only_failed);
     PlanRequest wanted = {
         .words = request->words,
         .runner_args = is_lone_command(request) ? NULL : request->after_dashes,
         .filter = run->filter,
         .only_failed = request->only_failed,
         .shuffle_seed = request->options.shuffle_seed,
+        .recall = run_history_recall,
+        .recall_data = run->history,
         .one_at_a_time = run_options_jobs(&request->options, run->settings) == 1,
     };
     run->plan = plan_new(run->settings, &wanted, error);
@@ -74,9 +77,17 @@ void run_free(Run *run)
     run_result_free(run->result);
     bundle_free(run->bundle);
     plan_free(run->plan);
+    run_history_free(run->history);
     filter_free(run->filter);
     settings_free(run->settings);
     g_free(run);
+}
+
+static gboolean is_full(const Run *run)
+{
+    const RunRequest *request = run->request;
+    return !run->plan->filtered && request->words[0] == NULL && request->after_dashes == NULL &&
+           request->settings.exclude_projects == NULL;
 }
 
 static RunResult *begin_result(const Run *run)
@@ -90,6 +101,7 @@ static RunResult *begin_result(const Run *run)
     result->bundle = g_strdup(inside != NULL ? inside : folder);
     result->branch = git_current_branch(settings->root);
     result->triage_note = g_strdup(settings->triage_note);
+    result->full = is_full(run);
     result->started_at_us = g_get_real_time();
     for (guint i = 0; i < settings->notes->len; i++)
         g_ptr_array_add(result->notes, g_strdup(settings->notes->pdata[i]));
@@ -157,6 +169,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     EngineTask task = {run->settings, run->plan, &request->options, run->bundle,
                        &(EventSink){tell_all, &audience}};
     g_autofree char *empty_hint = engine_run(&task, run->result);
+    run_history_compare(run->history, run->result);
     judge(run, empty_hint);
 
     g_autoptr(GError) failure = NULL;
@@ -164,6 +177,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     if (!write_results(run, &failure))
         run_report_lost(run, failure);
     event_send(viewer, &(Event){.kind = EVENT_RUN_FINISHED, .run = run->result});
+    run_history_record(run->history, run->result);
     bundle_prune(run->settings->root);
     return TRUE;
 }

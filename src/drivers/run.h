@@ -3,6 +3,7 @@
 #define DRIVERS_RUN_H
 
 #include "drivers/run_filter.h"
+#include "drivers/run_history.h"
 #include "engine/options.h"
 #include "model/event.h"
 #include "plan/plan.h"
@@ -28,6 +29,7 @@ typedef struct {
     Settings *settings;
     Filter *filter;
     Plan *plan;
+    RunHistory *history;
 
     /* Once it has been carried out. */
     Bundle *bundle;

@@ -22,7 +22,8 @@ static void add_failure(GHashTable *failures, const HistoryTest *test)
     g_autofree char *key = suite_key(test->suite->name, test->suite->params);
     GPtrArray *names = g_hash_table_lookup(failures, key);
     /* The suite's own entry comes before those of its cases. */
-    gboolean is_whole = names != NULL ? names->len == 0 : strcmp(test->name, test->suite->name) == 0;
+    gboolean is_whole =
+        names != NULL ? names->len == 0 : strcmp(test->name, test->suite->name) == 0;
     if (names == NULL) {
         names = g_ptr_array_new_with_free_func(g_free);
         g_hash_table_insert(failures, g_steal_pointer(&key), names);

@@ -1,5 +1,6 @@
 #include "store/bundle.h"
 
+#include "base/text.h"
 #include "drivers/stored_runs.h"
 #include "report/formats.h"
 #include "rows.h"
@@ -23,7 +24,8 @@ static void record_suites(Bundle *bundle, const RunResult *run)
         g_ptr_array_add(planned, ((SuiteResult *)run->suites->pdata[i])->id);
     bundle_record(bundle, &(Event){.kind = EVENT_RUN_STARTED, .run = run, .planned = planned});
     for (guint i = run->suites->len; i-- > 0;)
-        bundle_record(bundle, &(Event){.kind = EVENT_SUITE_FINISHED, .suite = run->suites->pdata[i]});
+        bundle_record(bundle,
+                      &(Event){.kind = EVENT_SUITE_FINISHED, .suite = run->suites->pdata[i]});
 }
 
 static char *finish(Bundle *bundle, const RunResult *run)
@@ -41,9 +43,14 @@ static void test_stored_run_gives_the_same_reports(void)
     g_autoptr(RunResult) run = sample_run("s !a -b ~c, !t d, many", 1);
     Report *report = ((SuiteResult *)run->suites->pdata[0])->report;
     g_autofree char *huge = g_strnfill(TEXT_LINE_LIMIT + 1, 'x');
-    *report_case(report, 0) = (TestCase){.name = "A.\"a\"\n", .fixture = "A", .message = "no",
-                                         .detail = huge, .file = "a.c", .line = 7,
-                                         .seconds = 1.5F, .status = CASE_FAILED};
+    *report_case(report, 0) = (TestCase){.name = "A.\"a\"\n",
+                                         .fixture = "A",
+                                         .message = "no",
+                                         .detail = huge,
+                                         .file = "a.c",
+                                         .line = 7,
+                                         .seconds = 1.5F,
+                                         .status = CASE_FAILED};
     SuiteResult *many = run->suites->pdata[2];
     for (guint i = 0; i < 1201; i++)
         report_add_case(many->report, "F.x", CASE_PASSED)->fixture = i % 700 != 0 ? "F" : NULL;
@@ -66,7 +73,8 @@ static void test_stored_run_gives_the_same_reports(void)
     os_remove_tree(root);
 }
 
-static Verdict verdict_of_events(const char *folder, const char *bytes, gssize length, guint *suites)
+static Verdict verdict_of_events(const char *folder, const char *bytes, gssize length,
+                                 guint *suites)
 {
     g_autofree char *path = g_build_filename(folder, BUNDLE_EVENTS, NULL);
     os_remove_tree(path);

@@ -78,9 +78,8 @@ static void test_terminal(void)
 static void test_shell(void)
 {
     static const char *const rows[][2] = {
-        {"year=2024", "year=2024"}, {"", "''"},
-        {"a b", "'a b'"},           {"$(x) it's", "'$(x) it'\\''s'"},
-        {"~", "'~'"},               {"a\nit's\033\\", "$'a\\nit\\'s\\033\\\\'"},
+        {"year=2024", "year=2024"},       {"", "''"},   {"a b", "'a b'"},
+        {"$(x) it's", "'$(x) it'\\''s'"}, {"~", "'~'"}, {"a\nit's\033\\", "$'a\\nit\\'s\\033\\\\'"},
     };
     CHECK(escape_shell, rows);
 }
@@ -89,7 +88,7 @@ static void test_file_names(void)
 {
     g_autofree char *long_a = g_strnfill(300, 'a');
     g_autofree char *long_b = g_strnfill(301, 'a');
-    const char *const texts[] = {"a/b", "a\\b", "a-b", "a b", "",    ".",    "..",   "../x",
+    const char *const texts[] = {"a/b", "a\\b", "a-b", "a b", "",     ".",    "..",   "../x",
                                  "-rf", "NUL",  "大",  "小",  "end.", long_a, long_b, "com1.txt"};
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {

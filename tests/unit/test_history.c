@@ -76,12 +76,9 @@ static void test_failed(void)
 static void test_flaky(void)
 {
     static const char *const rows[][2] = {
-        {"s ~a b", "s/a"},
-        {"s !a | s a", ""},
-        {"@x s !a | @y s a", ""},
-        {"@x s !a !b | @y s a b | @x s a !b", "s/a"},
-        {"@x s -a | @x s a", ""},
-        {"s ~a ~b | s a ~b", "s/b s/a"},
+        {"s ~a b", "s/a"},        {"s !a | s a", ""},
+        {"@x s !a | @y s a", ""}, {"@x s !a !b | @y s a b | @x s a !b", "s/a"},
+        {"@x s -a | @x s a", ""}, {"s ~a ~b | s a ~b", "s/b s/a"},
         {"s ~a b | s b", ""},
     };
     check(history_flaky, rows, G_N_ELEMENTS(rows));
