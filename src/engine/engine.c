@@ -117,8 +117,11 @@ static gboolean build_all(Director *director)
 {
     Engine *engine = &director->engine;
     gboolean any_runs = FALSE;
-    for (guint i = 0; i < director->runs->len; i++)
-        any_runs |= !((const SuiteRun *)director->runs->pdata[i])->is_over;
+    for (guint i = 0; i < director->runs->len; i++) {
+        const SuiteRun *run = director->runs->pdata[i];
+        /* The build may make what an `each` is to match. */
+        any_runs |= !run->is_over || run->job.suite->origin == SUITE_EMPTY_EACH;
+    }
     if (any_runs && !build_project(engine, &engine_services, engine->run.result->findings))
         return FALSE;
     for (guint i = 0; i < director->runs->len && engine_interrupts(engine) == 0; i++) {

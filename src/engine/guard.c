@@ -1,6 +1,9 @@
 #include "engine/guard.h"
 
+extern const Guard guard_each_matches;
+
 static const Guard *const guards[] = {
+    &guard_each_matches,
     NULL,
 };
 

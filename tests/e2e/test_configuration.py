@@ -83,6 +83,21 @@ def test_a_parameter_with_no_default_stops_only_the_suites_that_use_it(project):
     assert project.proctor("check").code == 0
 
 
+@pytest.mark.parametrize("built_before", [True, False])
+def test_a_match_that_the_build_adds_is_never_passed_over(project, built_before):
+    if built_before:
+        project.write("out/old_test", "", executable=True)
+    project.configure("""
+        build: {run: 'mkdir -p out; cp /bin/true out/old_test; cp /bin/false out/new_test'}
+        suites:
+          unit: {each: out/*_test, run: [$PROCTOR_PATH]}
+    """)
+    first = project.run()
+    assert first.code == 3
+    assert "the build changed the matches of 'out/*_test'" in first.finding("not-started")["message"]
+    assert project.run().counts == (1, 1, 0)
+
+
 def test_needs_means_the_suite_where_a_lane_has_its_name(project):
     project.configure("""
         lanes: {db: {}}
