@@ -3,6 +3,7 @@ project(proctor VERSION 0.1.0 LANGUAGES C)
 
 option(PROCTOR_WERROR "Treat warnings as errors" OFF)
 option(PROCTOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PROCTOR_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 option(PROCTOR_STATIC "Link the libraries statically where possible, for a faster start" ON)
 
 set(CMAKE_C_STANDARD 11)
@@ -19,6 +20,9 @@ if(PROCTOR_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
   # As a shared library beside ASan, GCC's UBSan ignores log_path.
   add_link_options("$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+endif()
+if(PROCTOR_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 include_directories(src)
 
@@ -86,3 +90,7 @@ target_compile_definitions(test_scope PRIVATE _GNU_SOURCE)
 target_link_libraries(test_scope PRIVATE proctor_os)
 set_target_properties(test_scope PROPERTIES RUNTIME_OUTPUT_DIRECTORY scope)
 add_dependencies(units test_scope)
+
+if(PROCTOR_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()

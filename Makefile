@@ -3,13 +3,15 @@
 # make test    the tests
 # make lint    format, linters, types and layers
 # make bench   the benchmarks; ONLY=name picks some
+# make fuzz    each report reader under libFuzzer, for FUZZ_SECONDS
+# make corpus  `verify` on a corpus of real reports, if there is one (tools/check_corpus.py)
 #
 # Each installs what it lacks (tools/install.sh). OPTIONS go to CMake.
 
 PYTHON = $(shell tools/python.sh)
 export PATH := $(PATH):$(CURDIR)/build/tools/bin:$(CURDIR)/tools/node_modules/.bin
 
-.PHONY: all demo test test-sanitized lint bench clean
+.PHONY: all demo test test-sanitized lint bench fuzz corpus clean
 
 all:
 	@tools/install.sh build
@@ -36,6 +38,17 @@ lint: all
 
 bench: all test-tools
 	@$(PYTHON) bench $(ONLY)
+
+FUZZ_SECONDS = 15
+fuzz:
+	@tools/install.sh build fuzz
+	@cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang \
+		-DPROCTOR_SANITIZE=ON -DPROCTOR_FUZZ=ON $(OPTIONS)
+	@cmake --build build/fuzz --target fuzzers
+	@tests/fuzz/run.sh $(FUZZ_SECONDS)
+
+corpus: all
+	@$(PYTHON) tools/check_corpus.py
 
 clean:
 	rm -rf build tools/node_modules

@@ -1,5 +1,5 @@
 #!/bin/bash
-# usage: tools/install.sh build|demo|test|lint...
+# usage: tools/install.sh build|demo|test|lint|fuzz...
 # Installs what those jobs need and this machine lacks, or names it when it cannot.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -73,6 +73,7 @@ for job in "$@"; do
     demo) debian examples/demo/packages.txt ;;
     test) debian tools/packages.txt examples/demo/packages.txt; conda_forge; node_packages ;;
     lint) debian tools/packages-lint.txt examples/demo/packages.txt; conda_forge; node_packages ;;
-    *) fail "unknown job '$job'" "choose build, demo, test or lint" ;;
+    fuzz) debian tests/fuzz/packages.txt ;;
+    *) fail "unknown job '$job'" "choose build, demo, test, lint or fuzz" ;;
     esac
 done

@@ -187,7 +187,8 @@ static void parse(Stream *stream, TextSource *source)
     gboolean more = TRUE;
     while (more) {
         /* expat starts an unfinished tag again with each chunk; growing keeps that linear. */
-        more = next_legal_chunk(source, MAX((gsize)CHUNK_BYTES, (gsize)(fed - parsed)), chunk);
+        gint64 growth = MIN(fed - parsed, XML_TAG_LIMIT - (fed - parsed));
+        more = next_legal_chunk(source, (gsize)MAX(growth, CHUNK_BYTES), chunk);
         if (XML_Parse(stream->parser, chunk->str, (int)chunk->len, !more) != XML_STATUS_OK)
             return;
         fed += (gint64)chunk->len;

@@ -246,6 +246,14 @@ static gboolean is_event(const char *text)
     return json_line_has(text, "\"Action\":");
 }
 
+/* Half of all events only echo another, and parsing is nearly all of the cost. */
+static gboolean is_framing_event(const char *text)
+{
+    const char *output = strstr(text, ",\"Output\":\"");
+    return output != NULL && is_framing(output + strlen(",\"Output\":\"")) &&
+           strchr(output, '{') == NULL;
+}
+
 static gboolean read_gotest(TextSource *source, Report *report, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GHashTable) packages =
@@ -258,6 +266,8 @@ static gboolean read_gotest(TextSource *source, Report *report, GError **error G
         .report = report, .packages = packages, .builds = builds, .build_errors = build_errors};
     draft_init(&go.draft, report);
     for (TextLine line; text_next_line(source, &line);) {
+        if (line.ended && is_framing_event(line.text))
+            continue;
         g_autoptr(Json) event = json_line_read(source, &line, is_event, report);
         if (event != NULL)
             read_event(&go, event);

@@ -1,0 +1,13 @@
+# One program for each sample's format in tests/reports, and fuzz_any. Needs clang.
+add_custom_target(fuzzers)
+file(GLOB formats CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/tests/reports ../reports/*)
+list(TRANSFORM formats REPLACE "\\..*" "")
+list(REMOVE_DUPLICATES formats)
+foreach(format any ${formats})
+  add_executable(fuzz_${format} fuzz_reader.c)
+  target_compile_definitions(fuzz_${format}
+                             PRIVATE FUZZ_FORMAT=$<IF:$<STREQUAL:${format},any>,NULL,"${format}">)
+  target_link_libraries(fuzz_${format} PRIVATE proctor_core)
+  target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${format})
+endforeach()

@@ -1,0 +1,136 @@
+/* The text, XML and JSON front ends, as code other than the report readers uses them. */
+#include "base/diag.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/xml.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+static void test_whole_file(void)
+{
+    g_autofree char *folder = g_dir_make_tmp("proctor-text-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, "a.txt", NULL);
+    g_assert_true(g_file_set_contents(path,
+                                      "\xFF\xFE"
+                                      "a\0\r\0\n\0\xAC\x20",
+                                      10, NULL));
+    gsize length = 0;
+    g_autofree char *text = text_read_file(path, 100, &length, NULL);
+    g_assert_cmpstr(text, ==, "a\n€");
+    g_assert_cmpuint(length, ==, 5);
+
+    g_autoptr(GError) error = NULL;
+    g_assert_null(text_read_file(path, 2, NULL, &error));
+    g_assert_cmpstr(diag_place(error), ==, path);
+    g_assert_nonnull(strstr(error->message, "larger than the limit"));
+    g_assert_null(text_read_file(folder, 100, NULL, NULL));
+    g_remove(path);
+    g_assert_null(text_read_file(path, 100, NULL, NULL));
+    g_rmdir(folder);
+}
+
+static void test_lines(void)
+{
+    g_autofree char *long_line = g_strnfill(TEXT_LINE_LIMIT + 200000, 'x');
+    g_autofree char *text = g_strconcat("a\r\n\n", long_line, "\nlast", NULL);
+    g_autoptr(TextSource) source = text_open_bytes(text, strlen(text), "t");
+    TextLine line;
+    g_assert_true(text_next_line(source, &line) && line.ended && !line.too_long);
+    g_assert_cmpstr(line.text, ==, "a");
+    g_assert_true(text_next_line(source, &line) && line.length == 0);
+    g_assert_true(text_next_line(source, &line) && line.too_long);
+    g_assert_cmpuint(line.length, ==, TEXT_LINE_LIMIT);
+    g_assert_cmpint(text_line_number(source), ==, 4);
+    g_assert_true(text_next_line(source, &line) && !line.ended);
+    g_assert_cmpstr(line.text, ==, "last");
+    g_assert_false(text_next_line(source, &line));
+}
+
+/* Enough of each that some straddle the end of a block. */
+static void test_characters_across_blocks(void)
+{
+    g_autoptr(GString) xml = g_string_new("\uFEFF<a>");
+    g_autoptr(GString) expected = g_string_new(NULL);
+    for (int i = 0; i < 40000; i++) {
+        g_string_append(xml, "\U0001F600&#27;");
+        g_string_append(expected, "\U0001F600␛");
+    }
+    g_string_append(xml, "</a>");
+    gsize length = 0;
+    g_autofree char *bytes = g_convert(xml->str, -1, "UTF-16LE", "UTF-8", NULL, &length, NULL);
+    g_autoptr(XmlNode) root = xml_read_bytes(bytes, length, "t", NULL);
+    g_assert_true(strcmp(root->text, expected->str) == 0);
+}
+
+static void test_xml_tree(void)
+{
+    static const char text[] = "<p:Project xmlns:p='x' Sdk='s'><Group><Item> one </Item></Group>"
+                               "<item>two</item></p:Project>";
+    g_autoptr(XmlNode) root = xml_read_bytes(text, strlen(text), "t", NULL);
+    g_assert_cmpstr(root->name, ==, "Project");
+    g_assert_cmpstr(xml_node_attribute(root, "sdk"), ==, "s");
+    g_assert_cmpstr(xml_node_find(root, "Item")->text, ==, "one");
+    g_assert_cmpstr(xml_node_find(root, "Item")->parent->name, ==, "Group");
+    g_autoptr(GPtrArray) items = xml_node_find_all(root, "Item");
+    g_assert_cmpuint(items->len, ==, 2);
+    g_assert_null(xml_node_attribute(xml_node_find(root, "None"), "a"));
+
+    g_autoptr(GError) error = NULL;
+    g_assert_null(xml_read_bytes("\n<a>\n<b></a>", 12, "t", &error));
+    g_assert_cmpstr(diag_place(error), ==, "t:3");
+}
+
+static void test_xml_tag_limit(void)
+{
+    g_autofree char *text = g_strnfill(XML_TAG_LIMIT + 100000, 'a');
+    text[0] = '<';
+    g_autoptr(GError) error = NULL;
+    g_assert_null(xml_read_bytes(text, strlen(text), "t", &error));
+    g_assert_cmpstr(error->message, ==, "the XML has a tag longer than the limit of 64 MiB");
+}
+
+static void test_json(void)
+{
+    static const char text[] =
+        "\uFEFF{\"a\": {\"n\": 2, \"yes\": true, \"list\": [\"x\", 1, \"y\"]}}\n";
+    g_autoptr(Json) json = json_read_bytes(text, strlen(text), "t", NULL);
+    const Json *inner = json_member(json, "a");
+    g_assert_cmpint(json_integer(inner, "n", 0), ==, 2);
+    g_assert_cmpint(json_integer(inner, "yes", 7), ==, 7);
+    g_assert_true(json_is_true(inner, "yes"));
+    g_assert_null(json_text(inner, "n"));
+    g_assert_null(json_text(json_item(json_member(json_member(json, "none"), "a"), 3), NULL));
+    g_auto(GStrv) texts = json_texts(inner, "list");
+    const char *const expected[] = {"x", "y", NULL};
+    g_assert_cmpstrv(texts, expected);
+}
+
+static void test_bad_json(void)
+{
+    static const char *const rows[][3] = {
+        {"{\n\"a\": [", "the JSON stops midway", "t:2"},
+        {"{\n\n\"a\" 1}", "the JSON is malformed: ", "t:3"},
+        {"{} {}", "the JSON is followed by other text", "t:1"},
+        {"\"a\"", "the JSON is neither an object nor an array", "t:1"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(json_read_bytes(rows[i][0], strlen(rows[i][0]), "t", &error));
+        g_assert_true(g_str_has_prefix(error->message, rows[i][1]));
+        g_assert_cmpstr(diag_place(error), ==, rows[i][2]);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/text/whole-file", test_whole_file);
+    g_test_add_func("/text/lines", test_lines);
+    g_test_add_func("/xml/characters-across-blocks", test_characters_across_blocks);
+    g_test_add_func("/xml/tree", test_xml_tree);
+    g_test_add_func("/xml/tag-limit", test_xml_tag_limit);
+    g_test_add_func("/json/accessors", test_json);
+    g_test_add_func("/json/errors", test_bad_json);
+    return g_test_run();
+}
