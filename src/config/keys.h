@@ -51,6 +51,7 @@ extern const KeyType type_positive;  /* guint, at least 1 */
 extern const KeyType type_duration;  /* gint64 microseconds, above 0 */
 extern const KeyType type_size;      /* gint64 bytes, above 0 */
 extern const KeyType type_command;   /* Command */
+extern const KeyType type_memory;    /* MemoryBudget */
 extern const KeyType type_policy;    /* Policy */
 
 const Key *key_find(const Key *keys, const char *name);

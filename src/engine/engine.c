@@ -7,6 +7,7 @@
 #include "engine/services.h"
 #include "engine/steps.h"
 #include "engine/suite_life.h"
+#include "engine/withhold.h"
 #include "os/keeper.h"
 #include "verdict/verdict.h"
 
@@ -27,6 +28,8 @@ static gboolean conclude(SuiteRun *run)
 {
     SuiteResult *result = run->result;
     verdict_judge_suite(result, run->job.suite);
+    if (!run->job.suite->keep_output)
+        withhold_output(result);
     secrets_mask_result(run->engine->secrets, result);
     engine_send(run->engine,
                 &(Event){.kind = EVENT_SUITE_FINISHED, .suite_id = result->id, .suite = result});

@@ -38,7 +38,8 @@ StepOutput *output_new(SuiteRun *run, const Step *step, gboolean scanned)
     StepOutput *output = g_new0(StepOutput, 1);
     output->run = run;
     output->step = step;
-    output->console.spool_folder = output->log.spool_folder = run->engine->suites_folder;
+    output->console.spool_folder = output->log.spool_folder =
+        run->private_folder != NULL ? run->private_folder : run->engine->suites_folder;
     Stream stream = {.scan.patterns = scanned ? run->log_patterns : NULL,
                      .capture = &output->console};
     output->mixed = output->standard_output = output->logged = stream;
@@ -156,6 +157,8 @@ static void finish_stream(StepOutput *output, Stream *stream, StepEvidence *evid
 static void store(StepOutput *output, Capture *capture, const char *source, StepEvidence *evidence)
 {
     SuiteRun *run = output->run;
+    if (!run->job.suite->keep_output)
+        capture_clear(capture);
     if (capture->tail == NULL)
         return;
     g_autoptr(GString) heading = g_string_new(run->result->id);

@@ -202,6 +202,8 @@ static void record_exit(const Process *process, const OsExit *exit, StepEvidence
     evidence->code = exit->code;
     evidence->duration_us = engine_clock(process->run->engine) - process->began_us;
     evidence->ending = process->is_ending ? process->guarded.evidence->ending : endings[exit->kind];
+    if (exit->over_memory_limit && !process->is_ending)
+        evidence->ending = ENDING_OVER_MEMORY;
     if (evidence->ending == ENDING_NOT_STARTED)
         explain_failed_start(process, evidence, exit->code);
 }
@@ -258,8 +260,7 @@ static void add_usage(SuiteRun *run, const StepEvidence *evidence, StepPurpose p
     SuiteResult *result = run->result;
     g_mutex_lock(&run->engine->lock);
     if (purpose == STEP_TESTS) {
-        result->cpu_us += evidence->usage.cpu_us;
-        result->peak_memory_bytes = MAX(result->peak_memory_bytes, evidence->usage.peak_bytes);
+        suite_result_add_usage(result, &evidence->usage);
         if (result->command == NULL)
             result->command = g_strdup(evidence->command);
     }

@@ -88,7 +88,8 @@ void reports_read(SuiteRun *run, const Step *step, const Freshness *watch, StepE
 
     for (guint i = 0; i < fresh->len; i++)
         read_one(step, fresh->pdata[i], fresh->len > 1, evidence);
-    keep_copies(run, fresh, evidence);
+    if (run->job.suite->keep_output)
+        keep_copies(run, fresh, evidence);
     evidence->report_missing = fresh->len == 0 && step->report_need == REPORT_REQUIRED;
     if (stale->len > 0)
         evidence->stale_files = shorten_paths(stale, run->job.root);

@@ -41,6 +41,7 @@ static SuiteResult *result_for(const Engine *engine, const PlannedSuite *planned
     result->params = g_strdup(suite->params != NULL ? suite->params : "");
     result->lane = g_strdup(suite->lane != NULL ? suite->lane->name : "default");
     result->runner = g_strdup(suite->runner);
+    result->framework = g_strdup(suite->framework);
     result->rerun = rerun_command(engine->run.settings, suite);
     result->selects_cases = planned->runner->selects_names || planned->runner->can_select != NULL;
     result->supporting = !planned->chosen;
@@ -83,6 +84,9 @@ void suite_run_free(SuiteRun *run)
 {
     if (run->job.state_free != NULL)
         run->job.state_free(run->job.state);
+    if (run->private_folder != NULL)
+        os_remove_tree(run->private_folder);
+    g_free(run->private_folder);
     suite_result_free(run->result);
     filter_free(run->filter);
     filter_free(run->unavailable);
@@ -164,6 +168,22 @@ static gboolean take_out_folder(SuiteRun *run)
     return suite_run_give_up(run, error);
 }
 
+static gboolean take_private_folders(SuiteRun *run)
+{
+    GError *error = NULL;
+    if (run->private_folder == NULL)
+        run->private_folder = g_dir_make_tmp("proctor-XXXXXX", &error);
+    if (run->private_folder == NULL) {
+        diag_next(&error, "set TMPDIR to a folder that can be written");
+        return suite_run_give_up(run, error);
+    }
+    g_free(run->folder);
+    run->folder = g_build_filename(run->private_folder, "suite", NULL);
+    run->out_folder = g_build_filename(run->private_folder, "out", NULL);
+    g_mkdir(run->out_folder, 0777);
+    return TRUE;
+}
+
 gboolean suite_run_open(SuiteRun *run, Slot *slot)
 {
     Engine *engine = run->engine;
@@ -171,7 +191,8 @@ gboolean suite_run_open(SuiteRun *run, Slot *slot)
     run->slot = slot;
     run->folder = g_build_filename(engine->suites_folder, name, NULL);
     run->log_patterns = log_scan_compile(run->job.suite->fail_on_log);
-    gboolean has_out_folder = take_out_folder(run);
+    gboolean has_out_folder =
+        run->job.suite->keep_output ? take_out_folder(run) : take_private_folders(run);
     run->guarded = (GuardedSuite){
         .run = &engine->run,
         .planned = run->planned,
@@ -210,7 +231,9 @@ void suite_run_close(SuiteRun *run)
 {
     if (run->has_folder)
         secrets_mask_files(run->engine->secrets, run->folder);
-    keep_out_folder(run);
+    if (run->job.suite->keep_output)
+        keep_out_folder(run);
+    g_clear_pointer(&run->out_folder, g_free);
     forget_preparation(run);
     run->job.root = run->engine->run.settings->root;
     g_clear_pointer(&run->guarded.root, g_free);

@@ -18,6 +18,8 @@ typedef struct {
     gboolean is_needed;   /* By a suite that runs. */
     gboolean is_over;     /* Left out, or its build failed. */
 
+    char *private_folder; /* With `keep-output: false`: takes the bundle's place for its files. */
+
     /* From open to close. */
     Slot *slot;
     GuardedSuite guarded;

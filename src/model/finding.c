@@ -24,6 +24,9 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_FLAKY] = {"flaky", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_ORPHANS] = {"orphans", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_TESTS_VANISHED] = {"tests-vanished", SEVERITY_WARNING, .adjustable = TRUE},
+    [FINDING_MEMORY_LIMIT] = {"memory-limit", SEVERITY_FAILED},
+    [FINDING_MEMORY_WARNING] = {"memory-warning", SEVERITY_WARNING, .adjustable = TRUE},
+    [FINDING_UNMEASURED] = {"unmeasured", SEVERITY_UNTRUSTED, .adjustable = TRUE},
 };
 
 const FindingKind *finding_kind(FindingCode code)

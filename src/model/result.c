@@ -22,11 +22,27 @@ void suite_result_free(SuiteResult *result)
     g_free(result->runner);
     g_free(result->command);
     g_free(result->rerun);
+    g_free(result->largest_process);
+    g_free(result->framework);
     report_free(result->report);
     g_ptr_array_unref(result->findings);
     g_ptr_array_unref(result->notes);
     g_array_unref(result->log);
     g_free(result);
+}
+
+void suite_result_add_usage(SuiteResult *result, const OsExit *usage)
+{
+    const int64_t *peaks = usage->peak_bytes;
+    result->cpu_us += usage->cpu_us;
+    if (peaks[OS_MEMORY_PROCESS] > result->peak_memory_bytes) {
+        const char *name = usage->largest_process;
+        result->peak_memory_bytes = peaks[OS_MEMORY_PROCESS];
+        g_free(result->largest_process);
+        result->largest_process = name[0] != '\0' ? g_utf8_make_valid(name, -1) : NULL;
+    }
+    result->peak_private_bytes = MAX(result->peak_private_bytes, peaks[OS_MEMORY_PRIVATE]);
+    result->peak_tree_bytes = MAX(result->peak_tree_bytes, peaks[OS_MEMORY_TREE]);
 }
 
 RunResult *run_result_new(void)

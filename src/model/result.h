@@ -5,6 +5,7 @@
 
 #include "model/finding.h"
 #include "model/report.h"
+#include "os/scope.h"
 
 #include <glib.h>
 
@@ -57,8 +58,11 @@ typedef struct {
     gint64 started_us; /* Since the run began. */
     gint64 duration_us;
     gint64 cpu_us;
-    gint64 peak_memory_bytes;
-    guint slot; /* From 1; 0 if it never started. */
+    /* See OsMemoryFigure. 0: not measured. */
+    gint64 peak_memory_bytes, peak_private_bytes, peak_tree_bytes;
+    char *largest_process; /* Its name, or NULL. */
+    char *framework;       /* As configured, or NULL. */
+    guint slot;            /* From 1; 0 if it never started. */
     guint attempts;
     GArray *log; /* LogSpan */
 } SuiteResult;
@@ -85,6 +89,9 @@ typedef struct {
 SuiteResult *suite_result_new(const char *id);
 void suite_result_free(SuiteResult *result); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SuiteResult, suite_result_free)
+
+/* Adds the CPU time of one more step, and raises the peaks to its own. */
+void suite_result_add_usage(SuiteResult *result, const OsExit *usage);
 
 RunResult *run_result_new(void);
 void run_result_free(RunResult *result); /* Accepts NULL. */

@@ -3,6 +3,7 @@
 #define MODEL_STEP_H
 
 #include "model/report.h"
+#include "model/suite.h"
 #include "os/scope.h"
 
 #include <glib.h>
@@ -59,6 +60,7 @@ typedef enum {
     ENDING_EXITED,      /* `code` is the status. */
     ENDING_SIGNALLED,   /* `code` is the signal. */
     ENDING_TIMED_OUT,   /* After `limit_us`. */
+    ENDING_OVER_MEMORY, /* Far past `memory_budget`. */
     ENDING_NOT_STARTED, /* `why_not_started` says. */
     ENDING_CANCELLED,   /* By a signal to proctor. */
     ENDING_STOPPED,     /* By a guard, whose finding says why. */
@@ -75,7 +77,8 @@ typedef struct {
     char *next_step; /* NULL, or better advice about that ending than the judge has. */
     gint64 duration_us;
     gint64 limit_us;
-    OsExit usage; /* CPU time, memory and leftovers. */
+    const MemoryBudget *memory_budget; /* NULL, or the suite's. */
+    OsExit usage;                      /* CPU time, memory and leftovers. */
 
     Report *report;          /* Never NULL. */
     guint report_count;      /* The files that it was read from. */

@@ -13,6 +13,7 @@ Suite *suite_new(const char *name)
     suite->name = g_strdup(name);
     suite->group = g_strdup(name);
     suite->timeout_us = DEFAULT_TIMEOUT_US;
+    suite->keep_output = TRUE;
     return suite;
 }
 

@@ -4,6 +4,7 @@
 #define MODEL_SUITE_H
 
 #include "model/finding.h"
+#include "os/scope.h"
 
 #include <glib.h>
 
@@ -31,6 +32,11 @@ typedef struct {
     char *filter; /* The tests that need the variables; NULL is all of them. */
     char **requires_env;
 } OptionalSetting;
+
+typedef struct {
+    gint64 warn_bytes, fail_bytes; /* 0: none. */
+    OsMemoryFigure figure;
+} MemoryBudget;
 
 typedef enum {
     SUITE_DECLARED,     /* By name. */
@@ -79,6 +85,8 @@ typedef struct {
     guint min_tests;
     char **fail_on_log; /* Regular expressions, known to compile. */
     char **needs;       /* Groups or suite names, or else lanes; known, and with no cycle. */
+    MemoryBudget memory;
+    gboolean keep_output;
     gboolean exclusive;
     gboolean split;
     FilterBy filter_by;
@@ -107,6 +115,11 @@ Lane *lane_new(const char *name);
 void lane_free(Lane *lane);
 
 void command_clear(Command *command);
+
+static inline gboolean memory_budget_is_set(const MemoryBudget *budget)
+{
+    return budget->warn_bytes > 0 || budget->fail_bytes > 0;
+}
 
 static inline gboolean command_is_set(const Command *command)
 {

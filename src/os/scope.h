@@ -18,6 +18,13 @@ typedef struct {
     const char *argument; /* NULL, or text that one argument starts or ends with. */
 } OsProcessPattern;
 
+typedef enum {
+    OS_MEMORY_PROCESS, /* Resident memory of the largest process. */
+    OS_MEMORY_PRIVATE, /* The same, without mapped files and shared memory. */
+    OS_MEMORY_TREE,    /* Resident memory of all processes, with shared pages counted once. */
+    OS_MEMORY_FIGURE_COUNT,
+} OsMemoryFigure;
+
 typedef struct {
     const char *const *argv; /* argv[0] is looked up in the PATH of `env`, or relative to `cwd`. */
     const char *const *env;  /* The whole environment, as NAME=VALUE. */
@@ -28,6 +35,10 @@ typedef struct {
     /* Build servers: they and their descendants are never ended or reported. */
     const OsProcessPattern *spared;
     size_t spared_count;
+    /* This figure is kept accurate even where that is costly. Every process is killed once it
+     * passes `memory_limit`, unless that is 0. */
+    OsMemoryFigure memory_figure;
+    int64_t memory_limit;
 } OsCommand;
 
 typedef enum {
@@ -41,9 +52,11 @@ typedef struct {
     OsExitKind kind;
     int code;
     int64_t cpu_us;
-    int64_t peak_bytes;  /* Resident peak of the largest process. */
-    int leftover_count;  /* Processes that outlived the command and had to be ended. */
-    char leftovers[256]; /* The first of them, as "sleep (pid 12), redis-server (pid 14)". */
+    int64_t peak_bytes[OS_MEMORY_FIGURE_COUNT]; /* 0: not measured. */
+    char largest_process[16]; /* Its name; empty if it ended before it was seen. */
+    bool over_memory_limit;   /* It was killed for that. */
+    int leftover_count;       /* Processes that outlived the command and had to be ended. */
+    char leftovers[256];      /* The first of them, as "sleep (pid 12), redis-server (pid 14)". */
 } OsExit;
 
 typedef enum {

@@ -11,6 +11,8 @@ typedef void (*FormatWriter)(OutFile *file, const RunResult *run);
 void summary_json_write(OutFile *file, const RunResult *run);
 /* The summary with only these failures (Failure), each with its detail. */
 void summary_json_write_in_detail(OutFile *file, const RunResult *run, const GArray *failures);
+void summary_json_put_counts(JsonWriter *json, const Counts *counts);
+void diagnostics_json_write(OutFile *file, const RunResult *run);
 void junit_xml_write(OutFile *file, const RunResult *run);
 void ctrf_json_write(OutFile *file, const RunResult *run);
 /* Stands alone, as in a pull request. */

@@ -24,6 +24,7 @@ static const Format formats[] = {
 /* What every bundle gets, besides the summary. */
 static const Format bundle_files[] = {
     {BUNDLE_JUNIT, junit_xml_write},
+    {BUNDLE_DIAGNOSTICS, diagnostics_json_write},
     {BUNDLE_DIGEST, markdown_write_digest},
 };
 

@@ -7,7 +7,7 @@ enum {
     SUMMARY_SCHEMA = 1
 };
 
-static void put_counts(JsonWriter *json, const Counts *counts)
+void summary_json_put_counts(JsonWriter *json, const Counts *counts)
 {
     json_open_object(json, "counts");
     json_put_int(json, "total", counts->total);
@@ -45,9 +45,11 @@ static void put_suite(JsonWriter *json, const SuiteResult *suite)
     json_put_text(json, "name", suite->id);
     json_put_text(json, "lane", suite->lane);
     json_put_text(json, "verdict", verdict_name(suite->verdict));
-    put_counts(json, &suite->counts);
+    summary_json_put_counts(json, &suite->counts);
     json_put_seconds(json, "duration_s", suite->duration_us);
     json_put_int(json, "peak_memory_bytes", suite->peak_memory_bytes);
+    json_put_int(json, "peak_private_bytes", suite->peak_private_bytes);
+    json_put_int(json, "peak_tree_bytes", suite->peak_tree_bytes);
     json_put_int(json, "attempts", suite->attempts);
     json_put_optional_text(json, "params", suite->params);
     json_put_optional_text(json, "runner", suite->runner);
@@ -73,7 +75,7 @@ static void put_summary(OutFile *file, const RunResult *run, const GArray *failu
     json_put_text(&json, "started_at", started_at);
     json_put_optional_text(&json, "label", run->label);
     json_put_optional_text(&json, "branch", run->branch);
-    put_counts(&json, &run->counts);
+    summary_json_put_counts(&json, &run->counts);
     result_json_put_findings(&json, findings);
     json_put_texts(&json, "notes", run->notes);
 

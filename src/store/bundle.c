@@ -25,7 +25,8 @@ struct Bundle {
 };
 
 static const char *const parts[] = {
-    BUNDLE_SUMMARY, BUNDLE_JUNIT, BUNDLE_DIGEST, BUNDLE_PAGES, BUNDLE_LOG, BUNDLE_SUITES,
+    BUNDLE_SUMMARY, BUNDLE_JUNIT,  BUNDLE_DIGEST,      BUNDLE_PAGES,
+    BUNDLE_LOG,     BUNDLE_SUITES, BUNDLE_DIAGNOSTICS,
 };
 
 static int make_folder(const char *path, const char *unused)

@@ -10,6 +10,7 @@
 /* What a bundle holds. bundle.c lists these too, to clear a folder that is used again. */
 #define BUNDLE_EVENTS "events.jsonl"
 #define BUNDLE_SUMMARY "summary.json"
+#define BUNDLE_DIAGNOSTICS "diagnostics.json"
 #define BUNDLE_JUNIT "junit.xml"
 #define BUNDLE_DIGEST "failures.md"
 #define BUNDLE_PAGES "failed"

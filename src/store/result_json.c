@@ -206,6 +206,10 @@ void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
     json_put_int(json, "duration_us", suite->duration_us);
     json_put_int(json, "cpu_us", suite->cpu_us);
     json_put_int(json, "peak_bytes", suite->peak_memory_bytes);
+    json_put_int(json, "private_bytes", suite->peak_private_bytes);
+    json_put_int(json, "tree_bytes", suite->peak_tree_bytes);
+    json_put_optional_text(json, "largest_process", suite->largest_process);
+    json_put_optional_text(json, "framework", suite->framework);
     json_put_int(json, "slot", suite->slot);
     json_put_int(json, "attempts", suite->attempts);
     put_log_spans(json, suite->log);
@@ -233,6 +237,10 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->duration_us = take_amount(json, "duration_us");
     suite->cpu_us = take_amount(json, "cpu_us");
     suite->peak_memory_bytes = take_amount(json, "peak_bytes");
+    suite->peak_private_bytes = take_amount(json, "private_bytes");
+    suite->peak_tree_bytes = take_amount(json, "tree_bytes");
+    take_text(json, "largest_process", &suite->largest_process);
+    take_text(json, "framework", &suite->framework);
     suite->slot = (guint)take_amount(json, "slot");
     suite->attempts = (guint)take_amount(json, "attempts");
     take_log_spans(json, suite->log);

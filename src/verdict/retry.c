@@ -35,7 +35,8 @@ static const Finding *first_breakdown(const GPtrArray *findings)
 
 RetryScope retry_scope(const SuiteResult *attempt)
 {
-    if (attempt->interrupted || findings_contain(attempt->findings, FINDING_NOT_STARTED))
+    if (attempt->interrupted || findings_contain(attempt->findings, FINDING_NOT_STARTED) ||
+        findings_contain(attempt->findings, FINDING_MEMORY_LIMIT))
         return RETRY_NOTHING;
     Counts counts = report_counts(attempt->report);
     if (counts.failed >= FEWEST_HOPELESS_FAILURES && counts.failed > counts.passed)

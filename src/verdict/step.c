@@ -2,6 +2,7 @@
 #include "verdict/verdict.h"
 
 #include "base/units.h"
+#include "verdict/memory.h"
 #include "verdict/wording.h"
 
 #include <string.h>
@@ -54,6 +55,8 @@ static char *describe_ending(const StepEvidence *evidence)
     case ENDING_TIMED_OUT:
         limit = units_format_duration(evidence->limit_us);
         return g_strdup_printf("ran out of time after %s", limit);
+    case ENDING_OVER_MEMORY:
+        return verdict_describe_memory_ending(evidence);
     case ENDING_NOT_STARTED:
         return g_strdup_printf("did not start: %s", evidence->why_not_started);
     case ENDING_CANCELLED:
@@ -99,6 +102,7 @@ static const struct {
     [ENDING_EXITED] = {FINDING_EXIT_STATUS, "look for the cause at the end of its log"},
     [ENDING_SIGNALLED] = {FINDING_CRASHED, "debug it with: proctor run --attach"},
     [ENDING_TIMED_OUT] = {FINDING_TIMEOUT, "look for a hang in its log, or raise its `timeout`"},
+    [ENDING_OVER_MEMORY] = {FINDING_MEMORY_LIMIT, MEMORY_HINT},
     [ENDING_NOT_STARTED] = {FINDING_NOT_STARTED, "check the command, and what it needs"},
     [ENDING_CANCELLED] = {FINDING_INCOMPLETE_RESULTS, "run it again, to its end"},
     [ENDING_LOST] = {FINDING_INCOMPLETE_RESULTS, "find what kills processes here, and run again"},

@@ -40,6 +40,7 @@ static gboolean only_unfinished_cases_failed(const SuiteResult *result)
     const Report *report = result->report;
     if (!findings_contain(result->findings, FINDING_CRASHED) &&
         !findings_contain(result->findings, FINDING_TIMEOUT) &&
+        !findings_contain(result->findings, FINDING_MEMORY_LIMIT) &&
         !findings_contain(result->findings, FINDING_EXIT_STATUS))
         return FALSE;
     g_autoptr(GHashTable) unfinished = g_hash_table_new(g_str_hash, g_str_equal);

@@ -17,8 +17,10 @@ enum {
     FIELD_PARENT = 4,
     FIELD_GROUP = 5,
     FIELD_SESSION = 6,
+    FIELD_FAULTS = 10,
     FIELD_THREADS = 20,
     FIELD_STARTED = 22,
+    FIELD_EXIT_SIGNAL = 38, /* -1 for a thread, which /proc answers for but does not list. */
 };
 
 static bool process_read(pid_t pid, Process *process)
@@ -34,17 +36,18 @@ static bool process_read(pid_t pid, Process *process)
     *process = (Process){.pid = pid, .state = rest[2]};
     (void)snprintf(process->name, sizeof process->name, "%.*s", (int)(rest - name - 1), name + 1);
 
-    long long fields[FIELD_STARTED + 1];
+    long long fields[FIELD_EXIT_SIGNAL + 1];
     rest += 3;
-    for (int field = FIELD_PARENT; field <= FIELD_STARTED; field++)
+    for (int field = FIELD_PARENT; field <= FIELD_EXIT_SIGNAL; field++)
         fields[field] = strtoll(rest, &rest, 10);
     process->parent = (pid_t)fields[FIELD_PARENT];
     process->group = (pid_t)fields[FIELD_GROUP];
     process->session = (pid_t)fields[FIELD_SESSION];
     process->started = (uint64_t)fields[FIELD_STARTED];
+    process->faults = (uint64_t)fields[FIELD_FAULTS];
     if (process->state == 'Z' && fields[FIELD_THREADS] > 1)
         process->state = 'S';
-    return true;
+    return fields[FIELD_EXIT_SIGNAL] >= 0;
 }
 
 static int by_parent(const void *left, const void *right)
@@ -102,6 +105,23 @@ static Family family_among(const PidList *pids, FamilyExemption is_exempt, const
 Family family_find(FamilyExemption is_exempt, const void *data)
 {
     PidList pids = procfs_list();
+    Family family = family_among(&pids, is_exempt, data);
+    free(pids.pids);
+    return family;
+}
+
+Family family_find_again(const Family *known, pid_t after, pid_t last, FamilyExemption is_exempt,
+                         const void *data)
+{
+    PidList pids = {.pids = calloc(known->count + (size_t)(last - after) + 1, sizeof(pid_t))};
+    if (pids.pids == NULL)
+        return (Family){0};
+    for (size_t i = 0; i < known->count; i++) {
+        if (known->members[i].pid <= after || known->members[i].pid > last)
+            pids.pids[pids.count++] = known->members[i].pid;
+    }
+    for (pid_t pid = after + 1; pid <= last; pid++)
+        pids.pids[pids.count++] = pid;
     Family family = family_among(&pids, is_exempt, data);
     free(pids.pids);
     return family;

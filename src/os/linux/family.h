@@ -11,6 +11,7 @@ typedef struct {
     pid_t pid, parent, group, session;
     uint64_t started; /* Clock ticks since boot. With the pid, it identifies the process. */
     char state;       /* As ps shows it, but 'Z' only once every thread is gone. */
+    uint64_t faults;  /* Page faults so far. */
     char name[16];
 } Process;
 
@@ -25,6 +26,9 @@ typedef struct {
 
 /* Reads every process of the machine, so ask family_exists() first. Release with family_clear(). */
 Family family_find(FamilyExemption is_exempt, const void *data);
+/* Cheaper: looks only at the members of `known`, and at the pids in (`after`, `last`]. */
+Family family_find_again(const Family *known, pid_t after, pid_t last, FamilyExemption is_exempt,
+                         const void *data);
 void family_clear(Family *family);
 
 /* Whether this process has any child, dead or alive. One system call. */

@@ -1,5 +1,6 @@
 #include "os/keeper.h"
 
+#include "os/linux/cgroup.h"
 #include "os/linux/custody.h"
 #include "os/linux/family.h"
 #include "os/linux/front.h"
@@ -162,6 +163,7 @@ OsKeeperRole os_keeper_split(const OsKeeperOptions *options, int *code)
     *code = custody_prepare();
     if (*code != 0)
         return OS_KEEPER_FAILED;
+    cgroup_claim();
     job_group = getpgrp();
     bool has_strangers = family_exists();
     if (!has_strangers)

@@ -1,8 +1,10 @@
 #include "os/linux/slot.h"
 
 #include "os/leftovers.h"
+#include "os/linux/cgroup.h"
 #include "os/linux/family.h"
 #include "os/linux/launch.h"
+#include "os/linux/sampler.h"
 #include "os/linux/wire.h"
 #include "os/posix/clock.h"
 
@@ -40,6 +42,7 @@ typedef struct {
     int64_t phase_began, deadline;
     bool suspended;
     bool abandoned; /* The socket closed. */
+    Sampler sampler;
     OsExit exit;
 } Watch;
 
@@ -76,8 +79,7 @@ static bool reap(Watch *watch)
             return pid == 0;
         OsExit *exit = &watch->exit;
         exit->cpu_us += microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
-        if ((int64_t)usage.ru_maxrss * 1024 > exit->peak_bytes)
-            exit->peak_bytes = (int64_t)usage.ru_maxrss * 1024;
+        sampler_add_peak(&watch->sampler, (int64_t)usage.ru_maxrss * 1024);
         /* A child that asked to be traced also reports its stops. */
         if (pid == watch->leader && !watch->leader_over && !WIFSTOPPED(status)) {
             watch->leader_over = true;
@@ -203,24 +205,48 @@ static void await_news(Watch *watch, int timeout_ms)
         obey(watch);
 }
 
+/* Returns how long the next sample can wait. */
+static int watch_memory(Watch *watch)
+{
+    if (watch->suspended || watch->exit.over_memory_limit)
+        return -1;
+    int wait_ms = sampler_sample_if_due(&watch->sampler, is_spared, watch);
+    const OsCommand *command = watch->command;
+    if (command->memory_limit == 0 ||
+        sampler_peak(&watch->sampler, command->memory_figure) <= command->memory_limit)
+        return wait_ms;
+    watch->exit.over_memory_limit = true;
+    begin_ending(watch, 0);
+    return 0;
+}
+
+static bool report(Watch *watch, Reply reply)
+{
+    reply.exit = watch->exit;
+    sampler_report(&watch->sampler, &reply.exit);
+    return reply_send(SLOT_SOCKET, &reply);
+}
+
 /* Returns whether the slot is left with no child. */
 static bool supervise(Watch *watch)
 {
-    await_news(watch, -1);
+    sampler_begin(&watch->sampler, watch->command, watch->leader);
+    await_news(watch, watch_memory(watch));
     while (reap(watch)) {
         if (watch->leader_over && watch->phase == PHASE_RUNNING) {
             bool keep = watch->command->keep_leftovers;
             enter_phase(watch, keep ? PHASE_KEEPING : PHASE_LINGERING, LINGER_MS);
             if (keep)
-                (void)reply_send(SLOT_SOCKET, &(Reply){.exit = watch->exit});
+                (void)report(watch, (Reply){0});
         }
+        int sample_ms = watch_memory(watch);
         bool pressing = watch->phase >= PHASE_LINGERING && !watch->suspended;
         if (pressing && !press_on(watch))
             return !reap(watch);
-        await_news(watch, pressing ? RECHECK_MS : -1);
+        await_news(watch, pressing ? RECHECK_MS : sample_ms);
     }
     if (watch->command->keep_leftovers && watch->phase == PHASE_RUNNING)
-        (void)reply_send(SLOT_SOCKET, &(Reply){.exit = watch->exit});
+        (void)report(watch, (Reply){0});
     return true;
 }
 
@@ -250,8 +276,8 @@ static bool run(const Order *order)
 
     if (lends_terminal)
         take_terminal_back(input, order->terminal_group, &modes);
-    Reply reply = {.final = true, .retiring = !childless, .exit = watch.exit};
-    bool heard = reply_send(SLOT_SOCKET, &reply);
+    bool heard = report(&watch, (Reply){.final = true, .retiring = !childless});
+    sampler_clear(&watch.sampler);
     for (int i = 0; i < STREAM_COUNT; i++)
         close(order->streams[i]);
     return heard && childless;
@@ -265,6 +291,7 @@ _Noreturn void slot_serve(void)
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     closefrom(SLOT_SOCKET + 1);
     (void)fcntl(SLOT_SOCKET, F_SETFD, FD_CLOEXEC);
+    cgroup_enter_own();
 
     sigset_t child_signal;
     sigemptyset(&child_signal);
@@ -279,5 +306,6 @@ _Noreturn void slot_serve(void)
             serving = run(&order);
         free(order.storage);
     }
+    cgroup_leave_own();
     _exit(0);
 }

@@ -214,5 +214,6 @@ void job_measure(const Job *job, OsExit *exit)
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION memory = {0};
     QueryInformationJobObject(job->handle, JobObjectExtendedLimitInformation, &memory,
                               sizeof memory, NULL);
-    exit->peak_bytes = (int64_t)memory.PeakProcessMemoryUsed;
+    /* A job counts committed memory, and nothing resident. */
+    exit->peak_bytes[OS_MEMORY_PRIVATE] = (int64_t)memory.PeakProcessMemoryUsed;
 }

@@ -1,0 +1,19 @@
+/* machine.h: facts about the machine that proctor runs on. */
+#ifndef OS_MACHINE_H
+#define OS_MACHINE_H
+
+#include <stdint.h>
+
+typedef struct {
+    char system[65];       /* "Linux" */
+    char release[65];      /* "6.1.0-18-amd64" */
+    char architecture[65]; /* "x86_64" */
+} OsMachine;
+
+void os_machine_describe(OsMachine *machine);
+
+/* The bytes that new processes can take without swapping, within a container's limit. INT64_MAX if
+ * that is not known. */
+int64_t os_memory_available(void);
+
+#endif
