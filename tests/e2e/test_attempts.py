@@ -93,7 +93,9 @@ def test_repeat_stops_at_the_first_failure(project):
 
 
 def many(count, special=""):
-    return f"@pytest.mark.parametrize('n', range({count}))\ndef test_n(n):\n    {special}\n    pass\n"
+    return (
+        f"@pytest.mark.parametrize('n', range({count}))\ndef test_n(n):\n    {special}\n    pass\n"
+    )
 
 
 def test_split_runs_every_case_once_in_several_processes(project):
@@ -106,7 +108,10 @@ def test_split_runs_every_case_once_in_several_processes(project):
 
 @pytest.mark.parametrize(
     ("death", "verdict", "failed"),
-    [("os.kill(os.getpid(), 9)", (1, ["crashed"]), 1), ("os._exit(0)", (3, ["incomplete-results"]), 0)],
+    [
+        ("os.kill(os.getpid(), 9)", (1, ["crashed"]), 1),
+        ("os._exit(0)", (3, ["incomplete-results"]), 0),
+    ],
 )
 def test_split_runs_on_after_a_death_and_names_the_culprit(project, death, verdict, failed):
     pytest_suite(project, many(6, f"if n == 2: {death}"), split=True)
