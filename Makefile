@@ -8,7 +8,7 @@
 #
 # Each installs what it lacks (tools/install.sh). OPTIONS go to CMake.
 
-PYTHON = $(shell tools/python.sh)
+PYTHON = tools/python.sh
 export PATH := $(PATH):$(CURDIR)/build/tools/bin:$(CURDIR)/tools/node_modules/.bin
 
 .PHONY: all demo test test-sanitized lint bench fuzz corpus clean
@@ -24,7 +24,7 @@ demo: all
 
 test: all test-tools
 	@cmake --build build --target units
-	$(PYTHON) -m pytest -n auto --junitxml=build/tests.xml
+	build/proctor run --report junit=build/tests.xml
 
 # Without proctor, so that a proctor that passes everything cannot pass itself.
 test-sanitized: test-tools

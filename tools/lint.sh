@@ -2,7 +2,7 @@
 # Runs every static check, and fails if any did. clang-tidy needs a configured build/.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
-python=$(tools/python.sh)
+python=tools/python.sh
 status=0
 
 check() {

@@ -113,7 +113,7 @@ def test_pytest_gives_each_test_one_outcome(project, run, args):
     assert outcome.counts == (2, 3, 2)
     assert messages(outcome) == {
         "test_it.py::test_teardown": "in teardown: OSError: still open",
-        "test_it.py::test_fixed": "[XPASS(strict)] ",
+        "test_it.py::test_fixed": "[XPASS(strict)]",
         "test_it.py::test_subtests": "test_subtests (n=1): assert 1 != 1",
     }
 
@@ -172,7 +172,7 @@ STOPS = ["incomplete-results", "test-failed"]
         ("pytest", PASSING, ["--no-such-flag"], (1, ["run-error"]), "refused its arguments"),
         ("pytest", PASSING, ["--version"], (3, ["no-results"]), "no report"),
         ("pytest", PASSING, ["--setup-only"], (3, ["no-tests"]), "skipped"),
-        ("pytest", "import sys; sys.exit(0)", [], (1, ["run-error"]), "failed internally"),
+        ("pytest", "import sys; sys.exit(0)", [], (1, ["run-error"]), "SystemExit"),
         ("unittest", BAD_CLASS + "1 / 0", [], (1, ["run-error"]), "ZeroDivisionError"),
         ("unittest", BAD_CLASS + "raise SystemExit", [], (3, ["incomplete-results"]), "ended"),
         ("unittest", CASE + "    def test_a(self): 1 / 0", ["-f"], (1, STOPS), "1 of 2"),
@@ -188,6 +188,20 @@ def test_a_run_that_ends_oddly(run, runner, source, args, verdict, words):
 def test_a_plugin_may_fail_a_run_whose_tests_passed(project, run):
     project.write("conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 1")
     assert run("pytest", PASSING).verdict == (1, ["exit-status"])
+
+
+def test_a_broken_plugin_is_an_error(project, run):
+    project.write("conftest.py", "def pytest_collection_modifyitems(): 1 / 0")
+    outcome = run("pytest", PASSING)
+    assert outcome.verdict == (1, ["run-error"])
+    assert "failed internally: ZeroDivisionError" in outcome.finding("run-error")["message"]
+
+
+def test_proctor_costs_no_coverage_and_raises_no_warning(project, run):
+    args = ["--cov=.", "--cov-branch", "--cov-fail-under=100", "-n1"]
+    outcome = run("pytest", PASSING, args=args, env={"PYTHONWARNINGS": "default"})
+    assert outcome.verdict == (0, []), outcome
+    assert ".proctor/" not in (outcome.bundle / "console.log").read_text()
 
 
 FAILS_ONCE = """
@@ -233,7 +247,8 @@ def test_a_hang_shows_where_it_hung(run):
     assert "test_it.py::test_x" in outcome.finding("timeout")["message"]
     digest = (outcome.bundle / "failures.md").read_text()
     assert "line 2 in wait_for_lock" in digest
-    assert "pluggy" not in digest
+    assert "_pytest" not in digest
+    assert "Thread 0x" not in digest
 
 
 def test_tests_see_the_users_own_settings(project, run):

@@ -6,36 +6,35 @@
  *     error            something failed outside any test
  *     stopped          the tool chose to leave tests out, as with -x
  *     end              the run is over
- *
- * Each process writes its stacks to stacks-PID.txt when it is asked, or overruns `case-timeout`. */
+ */
 #include "runners/python/python.h"
 
-#include "base/diag.h"
 #include "base/json.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "embedded/runners/python/loader.py.h"
 #include "embedded/runners/python/proctor_link.py.h"
 #include "embedded/runners/python/proctor_pytest.py.h"
 #include "embedded/runners/python/proctor_unittest.py.h"
-#include "tree/find.h"
+#include "tree/path.h"
 
 #include <string.h>
 
 enum {
     STATUS_TESTS_FAILED = 1,
     STATUS_NO_TESTS = 5,
-    STACK_LINE_LIMIT = 40,
 };
 
 static const struct {
     const char *name, *text;
 } modules[] = {
-    {"proctor_link.py", embedded_proctor_link_py},
-    {"proctor_pytest.py", embedded_proctor_pytest_py},
-    {"proctor_unittest.py", embedded_proctor_unittest_py},
+    {"proctor_link.py", embedded_loader_py},
+    {"proctor_link-code.txt", embedded_proctor_link_py},
+    {"proctor_pytest.py", embedded_loader_py},
+    {"proctor_pytest-code.txt", embedded_proctor_pytest_py},
+    {"proctor_unittest.py", embedded_loader_py},
+    {"proctor_unittest-code.txt", embedded_proctor_unittest_py},
 };
-
-const StackRequest python_stacks = {.request = OS_REQUEST_USER2};
 
 gboolean python_can_select(RunnerJob *job, const Selection *selection)
 {
@@ -105,13 +104,6 @@ const char *python_link_open(RunnerJob *job, Step *step, const Selection *select
     return folder;
 }
 
-static const char *from_root(const RunnerJob *job, const char *path)
-{
-    gsize length = strlen(job->root);
-    gboolean inside = g_str_has_prefix(path, job->root) && G_IS_DIR_SEPARATOR(path[length]);
-    return inside ? path + length + 1 : path;
-}
-
 static CaseStatus status_of(const Json *event)
 {
     for (CaseStatus status = CASE_PASSED; status < CASE_INCONCLUSIVE; status++) {
@@ -133,8 +125,10 @@ static void add_case(const RunnerJob *job, Report *report, const char *name, con
     test->flaky = json_is_true(event, "flaky");
     test->expected_failure = json_is_true(event, "expected");
     const char *file = json_text(event, "file");
-    if (file != NULL && *file != '\0')
-        test->file = report_shared_text(report, from_root(job, file));
+    if (file != NULL && *file != '\0') {
+        const char *inside = path_below(job->root, file);
+        test->file = report_shared_text(report, inside != NULL ? inside : file);
+    }
 
     g_auto(GStrv) categories = json_texts(event, "categories");
     g_autoptr(GString) traits = g_string_new(NULL);
@@ -180,40 +174,12 @@ static PythonProgress read_events(const RunnerJob *job, TextSource *source, Repo
     return progress;
 }
 
-/* The tools' own frames would push the test's out of sight. The files in the bundle have them. */
-static char *read_stacks(const char *folder)
-{
-    static const char tool_frame[] = "^$|File \"(<frozen |.*[/\\\\]((_?pytest|pluggy|xdist|execnet|"
-                                     "unittest)[/\\\\]|(proctor_\\w+|runpy)\\.py))";
-    g_autoptr(GString) stacks = g_string_new(NULL);
-    g_autoptr(GPtrArray) files = tree_find(folder, "stacks-*.txt");
-    guint count = 0;
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *path = g_build_filename(folder, files->pdata[i], NULL);
-        g_autoptr(TextSource) source = text_open(path, NULL);
-        g_autofree char *heading = NULL;
-        TextLine line;
-        while (source != NULL && count < STACK_LINE_LIMIT && text_next_line(source, &line)) {
-            if (g_regex_match_simple(tool_frame, line.text, G_REGEX_RAW, 0))
-                continue;
-            if (strstr(line.text, "most recent call first") != NULL) {
-                g_free(heading);
-                heading = g_strconcat(line.text, "\n", NULL);
-                continue;
-            }
-            g_string_append_printf(stacks, "%s%s\n", heading != NULL ? heading : "", line.text);
-            g_clear_pointer(&heading, g_free);
-            count++;
-        }
-    }
-    return count > 0 ? g_strchomp(g_strdup(stacks->str)) : NULL;
-}
-
 static void explain_early_end(const RunnerJob *job, const char *folder, StepEvidence *evidence)
 {
     Report *report = evidence->report;
-    g_autofree char *stacks = read_stacks(folder);
-    if (stacks != NULL && g_str_has_prefix(stacks, "Timeout (") && report->unfinished->len == 1) {
+    gboolean overran = FALSE;
+    g_autofree char *stacks = python_read_stacks(folder, job->root, &overran);
+    if (overran && report->unfinished->len == 1) {
         TestCase *stuck = report_add_case(report, report->unfinished->pdata[0], CASE_FAILED);
         stuck->message = report_text(report, "it ignored the case-timeout, so Python was ended");
         stuck->detail = report_text(report, stacks);

@@ -12,6 +12,7 @@ import json
 import os
 import signal
 from contextlib import suppress
+from io import FileIO
 from typing import Any, NoReturn
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -35,6 +36,10 @@ def leave_python_path() -> None:
             os.environ["PYTHONPATH"] = before
 
 
+def open_to_append(folder: str, name: str) -> int:
+    return os.open(os.path.join(folder, name), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+
+
 def shorten(text: str) -> str:
     if len(text) > TEXT_LIMIT:
         text = f"{text[: TEXT_LIMIT // 2]}\n[...]\n{text[-TEXT_LIMIT // 2 :]}"
@@ -55,8 +60,8 @@ class Link:
         ]
 
         # Unbuffered and open to the end, so that what came before an os._exit() is on disk.
-        self._events = open(os.path.join(folder, "events.jsonl"), "ab", 0)  # noqa: SIM115
-        self._stacks = open(os.path.join(folder, f"stacks-{_getpid()}.txt"), "ab", 0)  # noqa: SIM115
+        self._events = FileIO(open_to_append(folder, "events.jsonl"), "a", closefd=False)
+        self._stacks = open_to_append(folder, f"stacks-{_getpid()}.txt")
         self._pid = _getpid()
         if hasattr(signal, "SIGUSR2"):
             faulthandler.register(signal.SIGUSR2, self._stacks, chain=True)

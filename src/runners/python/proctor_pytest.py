@@ -1,4 +1,4 @@
-"""The pytest plugin that selects tests for proctor and reports on them. PYTEST_DONT_REWRITE"""
+"""The pytest plugin that selects tests for proctor and reports on them."""
 
 from __future__ import annotations
 
@@ -171,7 +171,9 @@ class Reporter:
         name = report.nodeid
         if report.failed:
             what = f"cannot collect {name or 'the tests'}: {failure_message(report)}"
-            self.link.send_error(what, failure_detail([report], report))
+            detail = failure_detail([report], report)
+            # Above a syntax error there are only the frames of the import machinery.
+            self.link.send_error(what, detail[detail.find("\nE     File ") + 1 :])
         elif report.skipped and self.link.selects(name, os.path.join(self.root, name), ""):
             self.send_case(name, name, None, status="skipped", message=skip_reason(report))
 

@@ -39,7 +39,13 @@ gboolean python_link_list(RunnerJob *job, Step *step,
 
 /* Paths are applied in the test process; a filter becomes names first. */
 gboolean python_can_select(RunnerJob *job, const Selection *selection);
+
+/* stacks.c */
+
 extern const StackRequest python_stacks;
+/* The stacks that a step's processes left in `folder`, or NULL. `overran` says that one of them
+ * ended itself, past its `case-timeout`. */
+char *python_read_stacks(const char *folder, const char *root, gboolean *overran);
 
 /* detect.c: each is a Runner.detect. A project is for one of the two. */
 gboolean python_detect_pytest(const ProjectFolder *folder, GPtrArray *suites);
