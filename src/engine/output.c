@@ -190,6 +190,7 @@ void output_finish(StepOutput *output, StepEvidence *evidence)
     finish_stream(output, &output->logged, evidence);
 
     evidence->log_tail = output_last_lines(output);
+    evidence->output_is_cut = output->console.dropped > 0;
     if (output->step->keep_output)
         evidence->output = capture_text(&output->console);
     store(output, &output->console, evidence->command, evidence);

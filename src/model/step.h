@@ -86,6 +86,7 @@ typedef struct {
     char **stale_files;      /* NULL, or reports that matched but were there before. */
     char *log_match;         /* NULL, or the first line that matched `fail-on-log`. */
     char *log_tail;          /* NULL, or the last lines of its output. */
+    gboolean output_is_cut;  /* `output` lacks its middle. */
     char *output;            /* With `keep_output`: all of it, or head and tail past the cap. */
 
     /* From the runner: the way it ended is no fault, or is accounted for in `report`. */

@@ -1,6 +1,7 @@
 #include "plan/choice.h"
 
 #include "base/diag.h"
+#include "runners/runner.h"
 #include "tree/path.h"
 
 #include <string.h>
@@ -42,10 +43,13 @@ static gsize closeness(const Suite *suite, const char *home, const char *path)
         return 0;
     if (is_within(path, home))
         return strlen(home);
-    if (suite->runner == NULL || !g_file_test(home, G_FILE_TEST_IS_REGULAR))
+    if (suite->runner == NULL)
         return 0;
     g_autofree char *folder = g_path_get_dirname(home);
-    return is_within(path, folder) ? strlen(folder) : 0;
+    if (g_file_test(home, G_FILE_TEST_IS_REGULAR) && is_within(path, folder))
+        return strlen(folder);
+    const Runner *runner = runner_find(suite->runner, NULL);
+    return runner != NULL && runner->built_apart;
 }
 
 /* Suites below the path run whole. Of those around it, the closest run their tests in it. */

@@ -6,6 +6,8 @@ typedef struct {
     char *name;
     guint64 order;
     Excerpt output;
+    gboolean has_hidden_end;
+    CaseStatus hidden_status;
 } RunningTest;
 
 /* From its first event to its last. */
@@ -71,6 +73,20 @@ static gboolean is_framing(const char *output)
            text_after(text, "--- FAIL: ") != NULL || text_after(text, "--- SKIP: ") != NULL;
 }
 
+/* Before Go 1.20, a test whose last output has no line end gets no event for its end. */
+static void find_hidden_end(RunningTest *test, const char *output)
+{
+    static const char *const words[] = {
+        [CASE_PASSED] = "PASS", [CASE_FAILED] = "FAIL", [CASE_SKIPPED] = "SKIP"};
+    for (guint status = 0; status < G_N_ELEMENTS(words) && strstr(output, "--- "); status++) {
+        g_autofree char *mark = g_strdup_printf("--- %s: %s (", words[status], test->name);
+        if (strstr(output, mark) != NULL) {
+            test->has_hidden_end = TRUE;
+            test->hidden_status = status;
+        }
+    }
+}
+
 static void add_output(Package *package, const char *test_name, const char *output)
 {
     if (output == NULL || is_framing(output))
@@ -83,6 +99,8 @@ static void add_output(Package *package, const char *test_name, const char *outp
         (text_after(output, "panic: ") != NULL || text_after(output, "fatal error: ") != NULL))
         package->panic = g_strndup(output, MIN(strcspn(output, "\n"), 200));
     RunningTest *test = test_name != NULL ? g_hash_table_lookup(package->running, test_name) : NULL;
+    if (test != NULL)
+        find_hidden_end(test, output);
     if (test != NULL && text_after(output, "    ") != NULL)
         output += strlen("    ");
     excerpt_append(test != NULL ? &test->output : &package->output, output, strlen(output));
@@ -124,6 +142,10 @@ static guint end_running_tests(Gotest *go, Package *package, gboolean died)
     guint count = 0;
     for (const GList *item = tests; item != NULL; item = item->next) {
         RunningTest *test = item->data;
+        if (test->has_hidden_end) {
+            end_test(go, package, test->name, test->hidden_status, 0);
+            continue;
+        }
         /* A benchmark that succeeds has no event for its end. */
         if (text_after(test->name, "Benchmark") != NULL && package->panic == NULL) {
             end_test(go, package, test->name, CASE_PASSED, 0);

@@ -6,6 +6,7 @@
 #include "runners/picking.h"
 #include "runners/runner.h"
 #include "tree/contains.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -309,10 +310,10 @@ static gboolean list_path(RunnerJob *job, const PickedPath *path, Report *cases)
 {
     const Go *go = job->state;
     g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func(g_free);
-    if (picking_is_within(job->path, path->place)) {
+    if (path_below(path->place, job->path) != NULL) {
         for (guint i = 0; i < go->packages->len; i++)
             g_ptr_array_add(packages, g_strdup(go->packages->pdata[i]));
-    } else if (!picking_is_within(path->place, job->path)) {
+    } else if (path_below(job->path, path->place) == NULL) {
         return TRUE;
     } else {
         gboolean is_folder = g_file_test(path->place, G_FILE_TEST_IS_DIR);

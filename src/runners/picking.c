@@ -1,5 +1,7 @@
 #include "runners/picking.h"
 
+#include "tree/path.h"
+
 #include <string.h>
 
 enum {
@@ -21,21 +23,13 @@ void picked_path_clear(PickedPath *path)
     g_clear_pointer(&path->place, g_free);
 }
 
-gboolean picking_is_within(const char *path, const char *folder)
-{
-    gsize length = strlen(folder);
-    return g_str_has_prefix(path, folder) &&
-           (path[length] == '\0' || G_IS_DIR_SEPARATOR(path[length]) ||
-            G_IS_DIR_SEPARATOR(folder[length - 1]));
-}
-
 /* A compiler records a path relative to a folder that is no longer known, so each folder from the
  * place upward is tried. */
 static gboolean file_is_at(const char *file, const char *place)
 {
     if (g_path_is_absolute(file)) {
         g_autofree char *plain = g_canonicalize_filename(file, NULL);
-        return picking_is_within(plain, place);
+        return path_below(place, plain) != NULL;
     }
     while (g_str_has_prefix(file, "../") || g_str_has_prefix(file, "./"))
         file = strchr(file, '/') + 1;
@@ -43,7 +37,7 @@ static gboolean file_is_at(const char *file, const char *place)
     for (char *end = base + strlen(base); end != NULL; end = strrchr(base, G_DIR_SEPARATOR)) {
         *end = '\0';
         g_autofree char *guess = g_strconcat(base, G_DIR_SEPARATOR_S, file, NULL);
-        if (picking_is_within(guess, place) && g_file_test(guess, G_FILE_TEST_EXISTS))
+        if (path_below(place, guess) != NULL && g_file_test(guess, G_FILE_TEST_EXISTS))
             return TRUE;
     }
     return FALSE;
@@ -64,7 +58,7 @@ static gboolean is_picked(const RunnerJob *job, char *const *paths, const TestCa
         g_auto(PickedPath) path = picked_path_parse(*paths);
         if (path.name != NULL && !has_name(test, path.name))
             continue;
-        if (picking_is_within(job->path, path.place) ||
+        if (path_below(path.place, job->path) != NULL ||
             (test->file != NULL && file_is_at(test->file, path.place)))
             return TRUE;
     }

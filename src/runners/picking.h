@@ -14,9 +14,6 @@ PickedPath picked_path_parse(const char *path);
 void picked_path_clear(PickedPath *path);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PickedPath, picked_path_clear)
 
-/* Whether `path` is `folder` or lies below it. Both are absolute. */
-gboolean picking_is_within(const char *path, const char *folder);
-
 /* Keeps the cases whose `file` is under one of `paths` (NULL: all of them). A path that holds the
  * whole suite keeps them all. A relative `file` is matched by its end. */
 void picking_keep_paths(const RunnerJob *job, char *const *paths, Report *cases);

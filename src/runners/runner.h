@@ -55,6 +55,7 @@ typedef struct {
     const char *const *caches; /* Globs, at any depth, of what the tool writes in a workspace. */
     const StackRequest *stacks;
     gboolean selects_names; /* `plan` honours Selection.names. */
+    gboolean built_apart;   /* Its `path` may be in a build folder, away from the sources. */
     gboolean resumes;       /* After a crash, the cases not reached are run even without `split`. */
 
     /* Called for each folder, parents first. Adds a Suite * for each project that starts there,

@@ -4,6 +4,7 @@ from harness import REPOSITORY
 from scenarios import Scenarios
 from test_runner_gtest import configure_with_cmake
 
+TOOLS = REPOSITORY / "build/tools"
 NO_TESTS = """
 #if CATCH_VERSION == 2
 #include <catch2/catch.hpp>
@@ -51,7 +52,11 @@ class TestVersion2(Catch2Scenarios):
 
 
 class TestVersion3(Catch2Scenarios):
-    options = ["-DCATCH_VERSION=3", f"-DCMAKE_PREFIX_PATH={REPOSITORY}/build/tools"]
+    options = [
+        "-DCATCH_VERSION=3",
+        f"-DCMAKE_PREFIX_PATH={TOOLS}",
+        f"-DCMAKE_EXE_LINKER_FLAGS=-L{TOOLS}/lib -Wl,-rpath,{TOOLS}/lib",  # A newer libstdc++.
+    ]
 
 
 def test_a_reporter_of_the_users_own_is_refused(project):

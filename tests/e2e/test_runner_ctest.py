@@ -19,8 +19,9 @@ def statuses(outcome):
             return "skipped"
         return "passed" if case.find("failure") is None else "failed"
 
+    # Findings are entries too, named as "[timeout]".
     cases = ElementTree.parse(outcome.bundle / "junit.xml").iter("testcase")
-    return {case.get("name"): status(case) for case in cases}
+    return {case.get("name"): status(case) for case in cases if case.get("name")[0] != "["}
 
 
 def declare(project, tests):
@@ -41,6 +42,7 @@ class TestCTest(Scenarios):
     hit = ("Category=money", 2)
     awkward_names = ['say "hi", (twice)', "a.*b+"]
     edits = {"empty": {"tests.cmake": ""}, "broken": {"check.c": "this is not C"}}
+    verdicts = {"hang": (1, ["not-started", "timeout"])}  # The tests after it wait their turn.
 
     def prepare(self, project):
         assert project.run().verdict == (0, [])

@@ -97,7 +97,7 @@ class TestGoogleTest(Scenarios):
 
 
 def test_a_missing_program_is_named(project):
-    project.configure("suites: {unit: {runner: gtest, path: out/tests}}")
+    project.configure("suites: {unit: {runner: gtest, path: no_such_tests}}")
     outcome = project.run()
     assert outcome.verdict == (3, ["not-started"]), outcome
-    assert "out/tests" in outcome.finding("not-started")["message"]
+    assert "no_such_tests" in outcome.finding("not-started")["message"]

@@ -6,9 +6,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "os/file.h"
-#include "runners/picking.h"
 #include "tree/contains.h"
 #include "tree/find.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -296,7 +296,7 @@ const BuildSystem *build_folder_system_of(const ProjectFolder *folder)
 static char *own_folder(const RunnerJob *job, const BuildSystem *system, const char *source,
                         const char *configuration)
 {
-    const char *below = picking_is_within(source, job->root) ? source + strlen(job->root) : source;
+    const char *below = path_below(job->root, source) != NULL ? source + strlen(job->root) : source;
     g_autofree char *label = g_strconcat(system == &build_system_cmake ? "cmake" : "meson", below,
                                          configuration != NULL ? "-" : NULL, configuration, NULL);
     g_autofree char *name = escape_file_name(label);
@@ -362,7 +362,7 @@ GHashTable *build_folder_excluded_targets(const char *folder)
         *tail = '\0';
         const char *name = tail + strlen("/CMakeFiles/");
         g_autofree char *source =
-            g_strconcat(top, picking_is_within(*line, built) ? *line + strlen(built) : "", NULL);
+            g_strconcat(top, path_below(built, *line) != NULL ? *line + strlen(built) : "", NULL);
         if (excludes_from_all(top, source, known))
             g_hash_table_add(targets, g_strndup(name, strlen(name) - strlen(".dir")));
     }

@@ -183,6 +183,7 @@ const Runner runner_catch2 = {
     .keys = RUNNER_KEY_CONFIGURATION,
     .build_servers = build_folder_servers,
     .selects_names = TRUE,
+    .built_apart = TRUE,
     .resumes = TRUE,
     .adopt = adopt,
     .validate = validate,

@@ -289,6 +289,7 @@ const Runner runner_ctest = {
     .build_servers = build_folder_servers,
     .caches = (const char *const[]){"Testing/Temporary/**", NULL},
     .selects_names = TRUE,
+    .built_apart = TRUE,
     .detect = detect,
     .adopt = adopt,
     .validate = imported_validate,

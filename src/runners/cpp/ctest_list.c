@@ -249,6 +249,9 @@ CaseStatus ctest_list_rule(const ImportedTest *test, StepEvidence *evidence, cha
         *why = g_strdup("its output matches a SKIP_REGULAR_EXPRESSION");
         return CASE_SKIPPED;
     }
+    if (evidence->output_is_cut && property(entry, "FAIL_REGULAR_EXPRESSION") != NULL)
+        report_set_defect(evidence->report,
+                          "it printed too much to search for its FAIL_REGULAR_EXPRESSION");
     g_autofree char *failure = find_failure(entry, evidence);
     if ((failure != NULL) == json_is_true(property(entry, "WILL_FAIL"), NULL))
         return CASE_PASSED;

@@ -312,6 +312,7 @@ const Runner runner_gtest = {
     .keys = RUNNER_KEY_CONFIGURATION,
     .build_servers = build_folder_servers,
     .selects_names = TRUE,
+    .built_apart = TRUE,
     .resumes = TRUE,
     .adopt = adopt,
     .validate = test_program_validate,

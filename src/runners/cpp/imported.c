@@ -265,9 +265,7 @@ static CaseStatus judge_ending(const ImportedTest *test, StepEvidence *evidence,
     }
     case ENDING_NOT_STARTED:
         evidence->ending_explained = TRUE;
-        *why = g_strconcat(
-            "did not start: ",
-            test->argv[0] == NULL ? "its program does not exist" : evidence->why_not_started, NULL);
+        *why = g_strconcat("did not start: ", evidence->why_not_started, NULL);
         return CASE_FAILED;
     default:
         *why = g_strdup("ran out of time");

@@ -22,8 +22,8 @@ static const char harness_valued[] = "--skip --test-threads --format --color --l
 #define OUTPUT_OPTIONS "-q --quiet -v -vv --verbose --message-format --color --no-fail-fast"
 
 typedef struct {
-    char **own_args;           /* Before "--". */
-    char *const *harness_args; /* After it. */
+    char **own_args;           /* The words of the job's `args` before "--", */
+    char *const *harness_args; /* and those after it. */
     gboolean whole_workspace;
     GPtrArray *programs; /* CargoProgram *; NULL until they are needed. */
     Report *doc_tests;   /* Likewise. */
@@ -32,7 +32,7 @@ typedef struct {
 static void cargo_free(gpointer data)
 {
     Cargo *cargo = data;
-    g_strfreev(cargo->own_args);
+    g_free(cargo->own_args);
     g_clear_pointer(&cargo->programs, g_ptr_array_unref);
     report_free(cargo->doc_tests);
     g_free(cargo);
@@ -134,19 +134,26 @@ static void add_harness_args(const Cargo *cargo, Choice choice, Step *step)
     }
 }
 
+/* Variables in the arguments are expanded anew for each attempt. */
+static void split_args(RunnerJob *job)
+{
+    Cargo *cargo = job->state;
+    guint count = 0;
+    while (job->args[count] != NULL && strcmp(job->args[count], "--") != 0)
+        count++;
+    g_free(cargo->own_args);
+    cargo->own_args = g_new0(char *, count + 1);
+    memcpy(cargo->own_args, job->args, count * sizeof(char *));
+    cargo->harness_args = job->args + count + (job->args[count] != NULL);
+}
+
 static gboolean build(RunnerJob *job, GError **error)
 {
     (void)error;
     Cargo *cargo = g_new0(Cargo, 1);
     job->state = cargo;
     job->state_free = cargo_free;
-    guint count = 0;
-    while (job->args[count] != NULL && strcmp(job->args[count], "--") != 0)
-        count++;
-    cargo->own_args = g_new0(char *, count + 1);
-    for (guint i = 0; i < count; i++)
-        cargo->own_args[i] = g_strdup(job->args[i]);
-    cargo->harness_args = job->args + count + (job->args[count] != NULL);
+    split_args(job);
     cargo->whole_workspace = should_test_whole_workspace(job, cargo);
     if (job->shuffle_seed != 0)
         runner_job_note(job,
@@ -230,6 +237,7 @@ static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError *
 {
     (void)error;
     const Cargo *cargo = job->state;
+    split_args(job);
     if (!find_programs(job) || !find_doc_tests(job))
         return FALSE;
     /* A harness of the project's own would take --list for a reason to run. */
@@ -352,6 +360,7 @@ static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *step
 {
     (void)error;
     const Cargo *cargo = job->state;
+    split_args(job);
     if (selection->names == NULL) {
         add_run(job, NULL, steps);
         return TRUE;

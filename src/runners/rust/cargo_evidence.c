@@ -61,8 +61,9 @@ static void find_running_tests(const CargoRun *run, const CargoProgram *program,
                          .on_output = keep_stdout,
                          .data = text};
     int status = 0;
-    if (os_program_run(&listing, &status) != 0)
+    if (os_program_run(&listing, &status) != 0 || status != 0)
         return;
+    g_ptr_array_set_size(found->unfinished, 0);
     g_autoptr(Report) listed = report_new();
     cargo_add_listed(listed, program, text->str);
     g_autoptr(GHashTable) ended = g_hash_table_new(g_str_hash, g_str_equal);
@@ -136,7 +137,9 @@ static void take_section(const CargoSection *section, gpointer data)
         else
             report_add_unfinished(found, name);
     }
-    if (!is_whole && found->unfinished->len == 0 && program->executable != NULL)
+    /* With several threads, a line that was cut off is that of a test which had ended. */
+    if (!is_whole && program->executable != NULL &&
+        (found->unfinished->len == 0 || reading->run->threads > 1))
         find_running_tests(reading->run, program, found);
     if (!is_whole && section->failed) {
         record_death(section, found, reading->evidence->findings);
