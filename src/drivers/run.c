@@ -74,6 +74,7 @@ void run_free(Run *run)
 {
     if (run == NULL)
         return;
+    run_free(run->outdated);
     run_result_free(run->result);
     bundle_free(run->bundle);
     plan_free(run->plan);
@@ -156,6 +157,34 @@ static void tell_all(const Event *event, gpointer data)
     event_send(audience->viewer, event);
 }
 
+static gboolean has_same_suites(const Plan *one, const Plan *other)
+{
+    gboolean same = one->suites->len == other->suites->len;
+    for (guint i = 0; same && i < one->suites->len; i++)
+        same = g_strcmp0(plan_suite(one, i)->suite->id, plan_suite(other, i)->suite->id) == 0 &&
+               g_strcmp0(plan_suite(one, i)->suite->path, plan_suite(other, i)->suite->path) == 0;
+    return same;
+}
+
+static gboolean replan(gpointer data, GError **error)
+{
+    Run *run = data;
+    gboolean can_change = !run->settings->declares_suites;
+    for (guint i = 0; i < run->settings->suites->len; i++)
+        can_change |= ((const Suite *)run->settings->suites->pdata[i])->each != NULL;
+    g_autoptr(Run) fresh = can_change ? run_plan(run->request, error) : NULL;
+    if (fresh == NULL || has_same_suites(run->plan, fresh->plan))
+        return FALSE;
+    Settings settings = *run->settings;
+    Plan plan = *run->plan;
+    *run->settings = *fresh->settings;
+    *run->plan = *fresh->plan;
+    *fresh->settings = settings;
+    *fresh->plan = plan;
+    run->outdated = g_steal_pointer(&fresh);
+    return TRUE;
+}
+
 gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
 {
     const RunRequest *request = run->request;
@@ -166,8 +195,9 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     run->result = begin_result(run);
 
     Audience audience = {run->bundle, viewer};
-    EngineTask task = {run->settings, run->plan, &request->options, run->bundle,
-                       &(EventSink){tell_all, &audience}};
+    EngineTask task = {
+        run->settings, run->plan, &request->options, run->bundle, &(EventSink){tell_all, &audience},
+        replan,        run};
     g_autofree char *empty_hint = engine_run(&task, run->result);
     run_history_compare(run->history, run->result);
     judge(run, empty_hint);

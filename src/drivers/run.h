@@ -24,7 +24,7 @@ typedef struct {
     char **outputs; /* FORMAT=PATH, known to be well-formed. */
 } RunRequest;
 
-typedef struct {
+typedef struct Run {
     const RunRequest *request;
     Settings *settings;
     Filter *filter;
@@ -34,6 +34,7 @@ typedef struct {
     /* Once it has been carried out. */
     Bundle *bundle;
     RunResult *result;
+    struct Run *outdated; /* NULL, or holds what was planned before the build. */
 } Run;
 
 /* Reads the settings and makes the plan. Starts no test; an error is bad input. */

@@ -18,6 +18,7 @@ enum {
 };
 
 typedef struct {
+    const EngineTask *task;
     Engine engine;
     GPtrArray *runs; /* SuiteRun *, as in the plan. */
     char *empty_hint;
@@ -116,6 +117,37 @@ static void run_suites(Director *director)
     pool_work_through(engine->pool, &batch, pool_first_slot(engine->pool));
 }
 
+static void take_plan(Director *director, EventKind kind)
+{
+    Engine *engine = &director->engine;
+    const Plan *plan = engine->run.plan;
+    g_autoptr(GPtrArray) ids = g_ptr_array_sized_new(plan->suites->len);
+    for (guint i = 0; i < plan->suites->len; i++)
+        g_ptr_array_add(ids, plan_suite(plan, i)->suite->id);
+    engine_send(engine, &(Event){.kind = kind, .run = engine->run.result, .planned = ids});
+    g_clear_pointer(&director->runs, g_ptr_array_unref);
+    director->runs = suite_runs_new(engine, &engine_services);
+    selection_admit(director->runs);
+}
+
+static gboolean plan_again(Director *director)
+{
+    const EngineTask *task = director->task;
+    Engine *engine = &director->engine;
+    if (task->replan == NULL || !command_is_set(&task->settings->build.run) ||
+        task->options->no_build)
+        return TRUE;
+    g_autoptr(GError) error = NULL;
+    if (task->replan(task->replan_data, &error)) {
+        secrets_free(engine->secrets);
+        engine->secrets = secrets_new(task->settings->suites, engine->run.env);
+        take_plan(director, EVENT_REPLANNED);
+    }
+    if (error != NULL)
+        findings_add_error(engine->run.result->findings, FINDING_NOT_STARTED, error);
+    return error == NULL;
+}
+
 static gboolean build_all(Director *director)
 {
     Engine *engine = &director->engine;
@@ -125,7 +157,8 @@ static gboolean build_all(Director *director)
         /* The build may make what an `each` is to match. */
         any_runs |= !run->is_over || run->job.suite->origin == SUITE_EMPTY_EACH;
     }
-    if (any_runs && !build_project(engine, &engine_services, engine->run.result->findings))
+    if (any_runs && (!build_project(engine, &engine_services, engine->run.result->findings) ||
+                     !plan_again(director)))
         return FALSE;
     for (guint i = 0; i < director->runs->len && engine_interrupts(engine) == 0; i++) {
         SuiteRun *run = director->runs->pdata[i];
@@ -162,7 +195,6 @@ static gpointer direct(gpointer data)
 {
     Director *director = data;
     Engine *engine = &director->engine;
-    selection_admit(director->runs);
     if (guards_admit_run(&engine->guards, &engine->run) && build_all(director) &&
         guards_enter_run(&engine->guards, &engine->run)) {
         run_suites(director);
@@ -200,17 +232,13 @@ static int keep_watch(Director *director)
 
 char *engine_run(const EngineTask *task, RunResult *result)
 {
-    Director director = {0};
+    Director director = {task};
     Engine *engine = &director.engine;
     engine_init(engine, task->settings, task->plan, task->options, bundle_folder(task->bundle));
     engine->run.result = result;
     engine->bundle = task->bundle;
     engine->sink = task->sink;
-    g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < task->plan->suites->len; i++)
-        g_ptr_array_add(ids, plan_suite(task->plan, i)->suite->id);
-    director.runs = suite_runs_new(engine, &engine_services);
-    engine_send(engine, &(Event){.kind = EVENT_RUN_STARTED, .run = result, .planned = ids});
+    take_plan(&director, EVENT_RUN_STARTED);
 
     /* This thread stays free for signals and for the progress line. */
     GThread *thread = g_thread_new("director", direct, &director);

@@ -15,6 +15,10 @@ typedef struct {
     const RunOptions *options;
     Bundle *bundle;
     const EventSink *sink;
+    /* NULL, or called after `build.run`, which may make what an `each` matches. Says whether it
+     * replaced the contents of `settings` and `plan`; the earlier ones must outlast the run. */
+    gboolean (*replan)(gpointer data, GError **error);
+    gpointer replan_data;
 } EngineTask;
 
 /* Call from the keeper's main thread. Builds, runs and judges the suites into `result`, and sends

@@ -1,10 +1,8 @@
 #include "engine/guard.h"
 
-extern const Guard guard_each_matches;
 extern const Guard guard_memory;
 
 static const Guard *const guards[] = {
-    &guard_each_matches,
     &guard_memory,
     NULL,
 };

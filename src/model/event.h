@@ -9,6 +9,7 @@
 
 typedef enum {
     EVENT_RUN_STARTED,    /* `run`, with no results yet, and `planned`. */
+    EVENT_REPLANNED,      /* `planned` anew, because the build changed it. No suite has begun. */
     EVENT_ACTIVITY,       /* `text` says what takes time besides suites, such as "building". */
     EVENT_SUITE_STARTED,  /* `suite_id` */
     EVENT_OUTPUT,         /* `suite_id` printed `length` bytes of `text`, not split at lines. */

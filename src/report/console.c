@@ -169,6 +169,8 @@ void console_handle(const Event *event, gpointer data)
     progress_follow(console->progress, event);
     switch (event->kind) {
     case EVENT_RUN_STARTED:
+    case EVENT_REPLANNED:
+        g_clear_pointer(&console->roll, roll_free);
         learn_suites(console, event->planned);
         break;
     case EVENT_ACTIVITY:

@@ -37,6 +37,7 @@ void progress_follow(Progress *progress, const Event *event)
     guint index;
     switch (event->kind) {
     case EVENT_RUN_STARTED:
+    case EVENT_REPLANNED:
         progress->planned = event->planned != NULL ? event->planned->len : 0;
         break;
     case EVENT_ACTIVITY:

@@ -104,10 +104,12 @@ static void put_suite(EventLog *log, const SuiteResult *suite)
     g_hash_table_insert(log->stamps, g_strdup(suite->id), stamp_of(suite));
 }
 
-static void put_run_started(EventLog *log, const Event *event)
+static void put_plan(EventLog *log, const Event *event)
 {
-    JsonWriter json = open_event(log, "run-started");
-    result_json_put_opening(&json, event->run);
+    gboolean is_first = event->kind == EVENT_RUN_STARTED;
+    JsonWriter json = open_event(log, is_first ? "run-started" : "replanned");
+    if (is_first)
+        result_json_put_opening(&json, event->run);
     if (event->planned != NULL)
         json_put_texts(&json, "planned", event->planned);
     close_event(log, &json);
@@ -149,7 +151,8 @@ void event_log_add(EventLog *log, const Event *event)
         put_suite(log, event->suite);
         return;
     case EVENT_RUN_STARTED:
-        put_run_started(log, event);
+    case EVENT_REPLANNED:
+        put_plan(log, event);
         break;
     case EVENT_TICK:
         put_starts(log);

@@ -58,6 +58,14 @@ static gboolean take_suite(Reading *reading, const Json *event)
     return TRUE;
 }
 
+static void take_plan(StoredRun *stored, const Json *event)
+{
+    g_autofree char **ids = json_texts(event, "planned");
+    g_ptr_array_set_size(stored->planned, 0);
+    for (char **id = ids; *id != NULL; id++)
+        g_ptr_array_add(stored->planned, *id);
+}
+
 /* Gives FALSE where the file stops making sense. */
 static gboolean take_event(Reading *reading, const Json *event)
 {
@@ -70,9 +78,9 @@ static gboolean take_event(Reading *reading, const Json *event)
         g_ptr_array_add(stored->begun, g_strdup(json_text(event, "id")));
     } else if (json_text_is(event, "event", "run-started")) {
         result_json_take_opening(event, stored->run);
-        g_autofree char **ids = json_texts(event, "planned");
-        for (char **id = ids; *id != NULL; id++)
-            g_ptr_array_add(stored->planned, *id);
+        take_plan(stored, event);
+    } else if (json_text_is(event, "event", "replanned")) {
+        take_plan(stored, event);
     } else if (json_text_is(event, "event", "run-finished")) {
         if (json_integer(event, "suite_count", -1) != stored->arrivals->len)
             return FALSE;

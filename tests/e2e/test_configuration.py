@@ -92,10 +92,8 @@ def test_a_match_that_the_build_adds_is_never_passed_over(project, built_before)
         suites:
           unit: {each: out/*_test, run: [$PROCTOR_PATH]}
     """)
-    first = project.run()
-    assert first.code == 3
-    assert "the build changed the matches of 'out/*_test'" in first.finding("not-started")["message"]
     assert project.run().counts == (1, 1, 0)
+    assert project.proctor("--json", "show").counts == (1, 1, 0)
 
 
 def test_needs_means_the_suite_where_a_lane_has_its_name(project):
