@@ -30,6 +30,8 @@ static const struct {
     {"npm", NODE_TOOLS, TRUE},
 };
 
+static const char *const build_systems[] = {"ctest", "meson", "maven", "gradle", "make", NULL};
+
 static const char RUNS_PACKAGES[] = "\\b(turbo|lerna|nx|workspaces?|wsrun|rush|moon)\\b|\\s(-r|-ws|"
                                     "--recursive|--filter|--prefix)\\b|"
                                     "\\bcd\\s";
@@ -171,10 +173,11 @@ static void consider_makefile(Found *found, const char *folder, const char *file
         const char *other = found->folders->pdata[i];
         const char *tool = tool_of(found->suites->pdata[i]);
         const char *inside = path_below(folder, other);
-        /* Inside another project a Makefile is that project's business, and beside one `check`
-         * is most often a linter. */
+        /* Inside another project a Makefile is that project's business. Beside one, `check` is most
+         * often a linter, and beside a build system it is another way to build the same tests. */
+        gboolean is_beside = g_strcmp0(inside, ".") == 0;
         if ((inside == NULL && path_below(other, folder) != NULL) ||
-            (g_strcmp0(inside, ".") == 0 && strcmp(target, "test") != 0) ||
+            (is_beside && (strcmp(target, "test") != 0 || g_strv_contains(build_systems, tool))) ||
             (inside != NULL && g_hash_table_add(asked, (char *)tool) && mentions_tool(text, tool)))
             return;
     }

@@ -61,6 +61,22 @@ LAYOUTS = {
         {**python_project("tools"), "Makefile": "# not pytest\n" + MAKEFILE, "lib/Makefile": MAKEFILE},
         {"make": "make test", "tools": "pytest"},
     ),
+    "a Makefile that wraps cargo": (
+        {
+            "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n',
+            "src/lib.rs": "#[test]\nfn one() {}\n",
+            "Makefile": "test:\n\tcargo test\n",
+        },
+        {"cargo": "cargo"},
+    ),
+    "three build systems for one project": (
+        {
+            "CMakeLists.txt": "project(a C)\nenable_testing()\nadd_test(one true)\n",
+            "meson.build": "project('a', 'c')\ntest('one', find_program('true'))\n",
+            "Makefile": MAKEFILE,
+        },
+        {"ctest": "ctest"},
+    ),
     "make check": ({"Makefile": "test := no\ncheck: all\n\t./run-tests\n"}, {"make": "make check"}),
     "make check beside a runner": (
         {**python_project("."), "Makefile": "check:\n\truff check\n"},
