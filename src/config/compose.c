@@ -79,8 +79,8 @@ static void append_value(GString *out, const Key *key, const Suite *suite)
         append_list(out, ((const Command *)field)->argv);
     } else if (type == &type_command && ((const Command *)field)->shell != NULL) {
         append_text(out, ((const Command *)field)->shell);
-    } else if (type == &type_flag && *(const gboolean *)field) {
-        g_string_append(out, "true");
+    } else if (type == &type_flag) {
+        g_string_append(out, *(const gboolean *)field ? "true" : "false");
     }
 }
 
@@ -88,12 +88,15 @@ static void append_suite(GString *out, const Suite *suite)
 {
     append_text(g_string_append(out, "  "), suite->name);
     g_string_append(out, ":\n");
+    g_autoptr(Suite) usual = suite_new("");
     g_autoptr(GString) value = g_string_new(NULL);
+    g_autoptr(GString) usual_value = g_string_new(NULL);
     for (const Key *key = suite_keys; key->name != NULL; key++) {
         if (key->offset == KEY_READ_LATER)
             continue;
         append_value(g_string_truncate(value, 0), key, suite);
-        if (value->len > 0)
+        append_value(g_string_truncate(usual_value, 0), key, usual);
+        if (!g_string_equal(value, usual_value))
             g_string_append_printf(out, "    %s: %s\n", key->name, value->str);
     }
 }

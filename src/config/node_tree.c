@@ -85,6 +85,10 @@ static gboolean fail_syntax(Builder *builder)
         (strstr(problem, "cannot start any token") != NULL && *parser->buffer.pointer == '\t')) {
         problem = "found a tab";
         next = "indent with spaces";
+    } else if (strstr(builder->bytes, ":\xC2\xA0") != NULL) {
+        next = "a colon in the file has a no-break space after it: type a plain space there";
+    } else if (g_str_has_prefix(builder->bytes, "```")) {
+        next = "remove the ``` lines around the text";
     } else if (strstr(problem, "escape") != NULL || strstr(problem, "hexdecimal") != NULL) {
         next = "write text that holds a backslash in 'single quotes'";
     } else if (strstr(context, "quoted scalar") != NULL) {

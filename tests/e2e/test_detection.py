@@ -7,6 +7,16 @@ import pytest
 
 PYTEST = "def test_one():\n    assert 1 + 1 == 2\n"
 MAKEFILE = "test:\n\t./run-tests\n"
+UNSEARCHED = [
+    "node_modules/x",
+    "Vendor/x",
+    "t/testdata",
+    "examples/x",
+    ".cache",
+    "dist",
+    "tree",
+    "off/x",
+]
 
 
 def python_project(folder):
@@ -42,7 +52,11 @@ def found(project, *words, **options):
 LAYOUTS = {
     "one project": (python_project("."), {"pytest": "pytest"}),
     "several languages": (
-        {**python_project("services/api"), "web/package.json": package("ava"), "c/Makefile": MAKEFILE},
+        {
+            **python_project("services/api"),
+            "web/package.json": package("ava"),
+            "c/Makefile": MAKEFILE,
+        },
         {"api": "pytest", "web": "npm test", "c": "make test"},
     ),
     "folders of one name": (
@@ -58,7 +72,11 @@ LAYOUTS = {
         {"api": "pytest"},
     ),
     "a Makefile with tests of its own": (
-        {**python_project("tools"), "Makefile": "# not pytest\n" + MAKEFILE, "lib/Makefile": MAKEFILE},
+        {
+            **python_project("tools"),
+            "Makefile": "# not pytest\n" + MAKEFILE,
+            "lib/Makefile": MAKEFILE,
+        },
         {"make": "make test", "tools": "pytest"},
     ),
     "a Makefile that wraps cargo": (
@@ -100,10 +118,7 @@ LAYOUTS = {
             "own/Makefile": MAKEFILE,
             "tree/CMakeCache.txt": "",
             "off/proctor_skip.yaml": "",
-            **{
-                f"{folder}/Makefile": MAKEFILE
-                for folder in "node_modules/x Vendor/x t/testdata examples/x .cache dist tree off/x".split()
-            },
+            **{f"{folder}/Makefile": MAKEFILE for folder in UNSEARCHED},
         },
         {"own": "make test"},
     ),
@@ -169,7 +184,10 @@ def test_a_file_with_no_suites_steers_detection(project):
     ],
 )
 def test_from_a_subfolder(project, folder, root, suites):
-    fill(project, {"apps/api/pyproject.toml": "", "apps/api/tests/test_a.py": PYTEST, "docs/a.md": ""})
+    fill(
+        project,
+        {"apps/api/pyproject.toml": "", "apps/api/tests/test_a.py": PYTEST, "docs/a.md": ""},
+    )
     fill(project, {f"{name}/Makefile": MAKEFILE for name in ["apps/cli", "lib", "examples/demo"]})
     git(project, "init")
     answer = project.proctor("--json", "-C", folder, "check").json
