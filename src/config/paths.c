@@ -32,16 +32,6 @@ static char **known_environment(const Suite *suite, const char *root)
     return with_entries(with_entries(env, suite->param_env, FALSE), suite->env, TRUE);
 }
 
-static gboolean lacks_any(char **env, char *const *names)
-{
-    for (; names != NULL && *names != NULL; names++) {
-        const char *value = g_environ_getenv(env, *names);
-        if (value == NULL || *value == '\0')
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static gboolean expand(Suite *suite, const Layers *layers, const char *root, const char *key,
                        char **text, GError **error)
 {
@@ -63,7 +53,7 @@ static gboolean expand(Suite *suite, const Layers *layers, const char *root, con
                   "'%s' is settled before the run: of proctor's variables it can use "
                   "$PROCTOR_ROOT, $PROCTOR_SUITE and $PROCTOR_PATH",
                   key);
-    if (suite->unready != NULL || lacks_any(env, suite->requires_env))
+    if (suite->unready != NULL || suite_lacks_variables(suite))
         return TRUE;
     g_propagate_error(suite->lane->opt_in ? &suite->unready : error, g_steal_pointer(&why));
     return suite->lane->opt_in;

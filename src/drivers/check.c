@@ -139,18 +139,6 @@ static void check_variables(Checker *checker, const char *text)
         report(checker, FALSE, error);
 }
 
-static gboolean lacks_variables(const Suite *suite)
-{
-    char **names = suite->requires_env;
-    if (names == NULL && suite->optional.filter == NULL)
-        names = suite->optional.requires_env;
-    for (; names != NULL && *names != NULL; names++) {
-        if (g_getenv(*names) == NULL || *g_getenv(*names) == '\0')
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static void check_job(Checker *checker, char ***env)
 {
     RunnerJob *job = &checker->job;
@@ -177,7 +165,7 @@ static void check_job(Checker *checker, char ***env)
 static void check_suite(Checker *checker, const Suite *suite, gboolean after_build)
 {
     checker->job.suite = suite;
-    checker->is_optional = suite->unready != NULL || lacks_variables(suite) ||
+    checker->is_optional = suite->unready != NULL || suite_lacks_variables(suite) ||
                            (suite->lane != NULL && suite->lane->opt_in);
     checker->is_prepared = after_build || command_is_set(&suite->setup) || suite->needs != NULL;
     if (suite->unready != NULL) {

@@ -57,6 +57,22 @@ void suite_free(Suite *suite)
     g_free(suite);
 }
 
+static gboolean lacks_any(char *const *names)
+{
+    for (; names != NULL && *names != NULL; names++) {
+        const char *value = g_getenv(*names);
+        if (value == NULL || *value == '\0')
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean suite_lacks_variables(const Suite *suite)
+{
+    return lacks_any(suite->requires_env) ||
+           (suite->optional.filter == NULL && lacks_any(suite->optional.requires_env));
+}
+
 Lane *lane_new(const char *name)
 {
     Lane *lane = g_new0(Lane, 1);

@@ -111,6 +111,9 @@ Suite *suite_new(const char *name);
 void suite_free(Suite *suite); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 
+/* Whether all of it will be skipped, for want of a variable in proctor's own environment. */
+gboolean suite_lacks_variables(const Suite *suite);
+
 Lane *lane_new(const char *name);
 void lane_free(Lane *lane);
 

@@ -99,8 +99,10 @@ static const Row yaml_rows[] = {
     {"suites: {a: , b: , c: , d: , e: , f: , g: , h: , i: , j: ,\n b: }",
      "p:2:2: duplicate key 'b', first given on line 1; remove one of them, or join the two"},
     {"suites:\n  a:\xC2\xA0\n    run: x",
-     "p:3:8: not valid YAML: mapping values are not allowed in this context; a colon in the file has a no-break space after it: type a plain space there"},
-    {"```yaml\njobs: 1\n```", "p:1:1: not valid YAML: found character that cannot start any token; remove the ``` lines around the text"},
+     "p:3:8: not valid YAML: mapping values are not allowed in this context; a colon in the file "
+     "has a no-break space after it: type a plain space there"},
+    {"```yaml\njobs: 1\n```", "p:1:1: not valid YAML: found character that cannot start any token; "
+                              "remove the ``` lines around the text"},
     {"suites:\n\ta: {run: x}", "p:2:1: not valid YAML: found a tab; indent with spaces"},
     {"suites:\n  a:\n    run: echo a: b",
      "p:3:16: not valid YAML: mapping values are not allowed in this context; check the "
