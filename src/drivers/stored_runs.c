@@ -99,7 +99,7 @@ static PastFailure *match_failures(StoredRun *stored, const NamePattern *pattern
     g_autoptr(GArray) failures = failures_collect(stored->run);
     for (guint i = 0; i < failures->len; i++) {
         const Failure *failure = &g_array_index(failures, Failure, i);
-        g_autofree char *title = g_strconcat(failure->suite->id, ": ", failure->test->name, NULL);
+        g_autofree char *title = failure_title(failure);
         Failure alone = {.suite = failure->suite, .test = failure->test, .number = failure->number};
         if (name_pattern_matches(pattern, title))
             g_array_append_val(past->failures, alone);

@@ -29,12 +29,9 @@ static void put_remainder(Canvas *canvas, guint count, const char *noun)
 static void put_failure_title(Canvas *canvas, const Failure *failure)
 {
     g_autofree char *place = failure_place(failure);
+    g_autofree char *title = failure_title(failure);
     g_string_append(canvas->text, "  ");
-    if (strcmp(failure->suite->id, failure->test->name) != 0) {
-        canvas_put(canvas, PAINT_PLAIN, failure->suite->id);
-        g_string_append(canvas->text, ": ");
-    }
-    canvas_put(canvas, PAINT_BAD, failure->test->name);
+    canvas_put(canvas, PAINT_BAD, title);
     if (place != NULL) {
         g_string_append(canvas->text, "  (");
         canvas_put(canvas, PAINT_PLAIN, place);
@@ -62,7 +59,8 @@ static void put_alike(Canvas *canvas, const Failure *first)
     const Failure *other = first->next_alike;
     for (guint named = 0; other != NULL && named < MOST_ALIKE_NAMED; named++) {
         g_string_append(canvas->text, named == 0 ? ": " : ", ");
-        canvas_put(canvas, PAINT_PLAIN, other->test->name);
+        g_autofree char *title = failure_title(other);
+        canvas_put(canvas, PAINT_PLAIN, other->suite == first->suite ? other->test->name : title);
         other = other->next_alike;
     }
     g_string_append(canvas->text, other != NULL ? ", ...\n" : "\n");

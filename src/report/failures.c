@@ -76,6 +76,14 @@ GArray *failures_collect(const RunResult *run)
     return failures;
 }
 
+char *failure_title(const Failure *failure)
+{
+    const SuiteResult *suite = failure->suite;
+    return g_strcmp0(failure->test->name, suite->name) == 0
+               ? g_strdup(suite->id)
+               : g_strconcat(suite->id, ": ", failure->test->name, NULL);
+}
+
 char *failure_place(const Failure *failure)
 {
     const TestCase *test = failure->test;
@@ -94,9 +102,9 @@ char *failure_rerun(const Failure *failure)
     g_autoptr(GString) option = g_string_new(" -f ");
     escape_shell(option, filter->str);
 
-    /* What follows "--" belongs to the command. */
+    /* What follows "--" belongs to the command, unless that is within a quoted name. */
     GString *command = g_string_new(suite->rerun);
-    const char *dashes = strstr(suite->rerun, " -- ");
+    const char *dashes = g_strstr_len(suite->rerun, (gssize)strcspn(suite->rerun, "'"), " -- ");
     g_string_insert(command, dashes != NULL ? dashes - suite->rerun : -1, option->str);
     return g_string_free(command, FALSE);
 }

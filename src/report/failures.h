@@ -21,6 +21,8 @@ typedef struct Failure {
 /* The failed cases (Failure). */
 GArray *failures_collect(const RunResult *run);
 
+/* "api: Orders.Refunds", or just "api" for a command that is its own case. */
+char *failure_title(const Failure *failure);
 /* "tests/Orders.cs:88", or NULL. */
 char *failure_place(const Failure *failure);
 /* The command that runs it again, or NULL. */

@@ -50,9 +50,8 @@ static void put_remainder(GString *out, const char *markup, guint count, const c
 
 static void put_title(GString *out, const char *markup, const Failure *failure)
 {
-    g_string_append(out, markup);
-    escape_markdown(out, failure->suite->id);
-    put_line(out, ": ", failure->test->name);
+    g_autofree char *title = failure_title(failure);
+    put_line(out, markup, title);
 }
 
 static void put_failure_body(GString *out, const Failure *failure, gsize longest)

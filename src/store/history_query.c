@@ -94,6 +94,12 @@ static gboolean is_current_case(const History *history, const Standing *standing
     return !standings[id].is_gone && !history_test_is_suite(history_test(history, id));
 }
 
+/* A command that gives no report is its suite's one case, and need not be named twice. */
+static gboolean is_own_case(const HistoryTest *test)
+{
+    return !history_test_is_suite(test) && strcmp(test->name, test->suite->name) == 0;
+}
+
 static GArray *answers_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(HistoryAnswer));
@@ -134,10 +140,15 @@ GArray *history_failed(const History *history)
     GArray *answers = answers_new();
     for (guint32 id = 0; id < history->tests->len; id++) {
         const Standing *standing = &standings[id];
-        if (is_current_case(history, standings, id) && (standing->outcome & OUTCOME_FAILED))
-            answer(answers, history, id, standing->seen_in, 0);
-        else if (!standing->is_gone && (standing->outcome & OUTCOME_BROKE))
+        if (standing->is_gone)
+            continue;
+        const HistoryTest *test = history_test(history, id);
+        gboolean suite_broke = (standings[test->suite->id].outcome & OUTCOME_BROKE) != 0;
+        if (history_test_is_suite(test) && suite_broke)
             answer(answers, history, id, standing->settled_in, 0);
+        else if (!history_test_is_suite(test) && (standing->outcome & OUTCOME_FAILED) &&
+                 !(suite_broke && is_own_case(test)))
+            answer(answers, history, id, standing->seen_in, 0);
     }
     return sorted(answers);
 }
@@ -263,9 +274,7 @@ GArray *history_named(const History *history, const char *name)
     GArray *answers = answers_new();
     for (guint32 id = 0; id < history->tests->len; id++) {
         const HistoryTest *test = history_test(history, id);
-        /* A command that is its own case is shown once, as the suite. */
-        if (test != NULL && strcmp(test->name, name) == 0 &&
-            (history_test_is_suite(test) || strcmp(test->suite->name, name) != 0))
+        if (test != NULL && strcmp(test->name, name) == 0 && !is_own_case(test))
             answer(answers, history, id, 0, 0);
     }
     if (answers->len > 0)
@@ -273,8 +282,7 @@ GArray *history_named(const History *history, const char *name)
     g_autoptr(NamePattern) pattern = name_pattern_new(name);
     for (guint32 id = 0; id < history->tests->len; id++) {
         const HistoryTest *test = history_test(history, id);
-        if (test != NULL && name_pattern_matches(pattern, test->name) &&
-            (history_test_is_suite(test) || strcmp(test->suite->name, test->name) != 0))
+        if (test != NULL && name_pattern_matches(pattern, test->name) && !is_own_case(test))
             answer(answers, history, id, 0, 0);
     }
     return sorted(answers);
