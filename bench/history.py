@@ -22,7 +22,7 @@ def project(bench: Bench, name: str, cases: int) -> Path:
     folder = bench.folder(name)
     write_report(folder / "report.xml", cases)
     (folder / "proctor.yaml").write_text(
-        "suites: {shop: {run: [ln, report.xml, $PROCTOR_RESULTS], results: {format: junit}}}\n"
+        "suites: {shop: {run: [cp, report.xml, $PROCTOR_RESULTS], results: {format: junit}}}\n"
         if cases > 1
         else "suites: {shop: {run: [/bin/true]}}\n"
     )

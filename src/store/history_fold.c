@@ -131,9 +131,6 @@ static void enter_suite(Folding *folding, const SuiteRecord *record)
         Entry *entry = &g_array_index(folding->entries, Entry, id);
         entry->ticks = MAX(entry->ticks, suite_record_case_ticks(record, i));
         entry->outcome |= record->outcomes[i];
-        if ((record->outcome & OUTCOME_REPEATED) &&
-            (entry->outcome & OUTCOME_EXECUTED) == OUTCOME_EXECUTED)
-            entry->outcome |= OUTCOME_FLAKY;
     }
 }
 

@@ -187,7 +187,9 @@ static void take_flakiness(const History *history, guint32 place, guint32 conten
         guint8 outcome = step.outcome & OUTCOME_EXECUTED;
         test->content = content;
         test->outcomes = before | outcome;
-        gboolean contradicts = before != 0 && before != test->outcomes;
+        /* A suite's outcome also depends on which of its cases were chosen. */
+        gboolean contradicts = before != 0 && before != test->outcomes &&
+                               !history_test_is_suite(history_test(history, step.id));
         if (contradicts || (step.outcome & OUTCOME_FLAKY)) {
             test->latest_in = test->times == 0 ? place : MIN(test->latest_in, place);
             test->times++;
@@ -218,6 +220,16 @@ GArray *history_flaky(const History *history)
     GArray *answers = answers_new();
     for (guint32 id = 0; id < history->tests->len; id++) {
         if (all[id].times > 0 && is_current_case(history, standings, id))
+            answer(answers, history, id, all[id].latest_in, all[id].times);
+    }
+    /* A suite is named only if no case accounts for its flakiness, as after a crash. */
+    for (guint32 id = 0; id < history->tests->len; id++) {
+        if (all[id].times > 0 && !history_test_is_suite(history_test(history, id)))
+            all[history_test(history, id)->suite->id].times = 0;
+    }
+    for (guint32 id = 0; id < history->tests->len; id++) {
+        if (all[id].times > 0 && !standings[id].is_gone &&
+            history_test_is_suite(history_test(history, id)))
             answer(answers, history, id, all[id].latest_in, all[id].times);
     }
     return sorted(answers);

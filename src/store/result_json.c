@@ -197,6 +197,7 @@ void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
     put_flag(json, "selects_cases", suite->selects_cases);
     put_flag(json, "partial", suite->partial);
     put_flag(json, "left_out", suite->left_out);
+    put_flag(json, "supporting", suite->supporting);
     put_flag(json, "interrupted", suite->interrupted);
     json_put_text(json, "verdict", verdict_name(suite->verdict));
     if (suite->findings->len > 0)
@@ -228,6 +229,7 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->selects_cases = json_is_true(json, "selects_cases");
     suite->partial = json_is_true(json, "partial");
     suite->left_out = json_is_true(json, "left_out");
+    suite->supporting = json_is_true(json, "supporting");
     suite->interrupted = json_is_true(json, "interrupted");
     suite->verdict = verdict_from_name(json_text(json, "verdict"));
     suite->counts = report_counts(suite->report);

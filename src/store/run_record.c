@@ -34,8 +34,9 @@ guint8 suite_outcome(const SuiteResult *suite)
         outcome |= OUTCOME_BROKE;
     if (!broke && !suite->interrupted && !suite->partial)
         outcome |= OUTCOME_COMPLETE;
-    return outcome | (suite->partial ? OUTCOME_PARTIAL : 0) |
-           (suite->attempts > 1 ? OUTCOME_REPEATED : 0);
+    if (suite->counts.flaky > 0 || findings_contain(suite->findings, FINDING_FLAKY))
+        outcome |= OUTCOME_FLAKY;
+    return outcome | (suite->partial ? OUTCOME_PARTIAL : 0);
 }
 
 static guint8 case_outcome(const TestCase *test)

@@ -17,7 +17,6 @@ typedef enum {
     OUTCOME_BROKE = 1 << 4,    /* Something went wrong outside its cases. */
     OUTCOME_COMPLETE = 1 << 5, /* It reported every case that it has. */
     OUTCOME_PARTIAL = 1 << 6,  /* A filter applied. */
-    OUTCOME_REPEATED = 1 << 7, /* It ran more than once. */
 
     OUTCOME_EXECUTED = OUTCOME_PASSED | OUTCOME_FAILED,
 } Outcome;

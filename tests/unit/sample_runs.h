@@ -8,18 +8,20 @@
 #include <string.h>
 
 /* `text` is a suite's name and its cases, between spaces. A case passes unless it starts with
- * ! (failed), - (skipped) or ~ (flaky). A name that starts with ? ran filtered, and one that starts
- * with ! crashed. */
+ * ! (failed), - (skipped) or ~ (flaky). A suite whose name starts with ? ran filtered, with !
+ * crashed, and with ~ crashed and then passed. */
 static inline SuiteResult *sample_suite(const char *text)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    SuiteResult *suite = suite_result_new(words[0] + strspn(words[0], "?!"));
+    SuiteResult *suite = suite_result_new(words[0] + strspn(words[0], "?!~"));
     suite->name = g_strdup(suite->id);
     suite->lane = g_strdup(g_str_has_prefix(suite->id, "opt") ? "opt-in" : "default");
     suite->slot = suite->attempts = 1;
     suite->partial = words[0][0] == '?';
     if (words[0][0] == '!')
         findings_add(suite->findings, FINDING_CRASHED, "debug it", "was ended by SIGSEGV");
+    if (words[0][0] == '~')
+        findings_add(suite->findings, FINDING_FLAKY, "find the race", "passed only on a retry");
     for (char **word = words + 1; *word != NULL; word++) {
         char mark = **word;
         CaseStatus status = mark == '!' ? CASE_FAILED : mark == '-' ? CASE_SKIPPED : CASE_PASSED;

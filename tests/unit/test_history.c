@@ -79,7 +79,7 @@ static void test_flaky(void)
         {"s ~a b", "s/a"},        {"s !a | s a", ""},
         {"@x s !a | @y s a", ""}, {"@x s !a !b | @y s a b | @x s a !b", "s/a"},
         {"@x s -a | @x s a", ""}, {"s ~a ~b | s a ~b", "s/b s/a"},
-        {"s ~a b | s b", ""},
+        {"s ~a b | s b", ""},     {"~s a", "s/*"},
     };
     check(history_flaky, rows, G_N_ELEMENTS(rows));
 }
