@@ -112,7 +112,11 @@ Json *json_read_line(const char *line, gsize length)
 {
     if (length == 0 || length > JSON_SIZE_LIMIT || line[0] != '{')
         return NULL;
-    return json_tokener_parse_ex(fresh_tokener(), line, (int)length);
+    json_tokener *tokener = fresh_tokener();
+    g_autoptr(Json) json = json_tokener_parse_ex(tokener, line, (int)length);
+    gsize end = json_tokener_get_parse_end(tokener);
+    /* A second object on the line must not go unnoticed. */
+    return memchr(line + end, '{', length - end) == NULL ? g_steal_pointer(&json) : NULL;
 }
 
 Json *json_member(const Json *json, const char *key)

@@ -22,7 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Json, json_free)
 Json *json_read_file(const char *path, GError **error);
 Json *json_read_bytes(const char *bytes, gsize length, const char *origin, GError **error);
 
-/* For JSON lines: the object that `line` starts with, or NULL if it is anything else. */
+/* For JSON lines: the one object that `line` starts with, or else NULL. */
 Json *json_read_line(const char *line, gsize length);
 
 typedef enum {

@@ -3,6 +3,8 @@
 #include "base/diag.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "engine/capture.h"
+#include "engine/log_scan.h"
 #include "os/file.h"
 #include "report/outputs.h"
 #include "results/results.h"
@@ -12,8 +14,7 @@
 #include <string.h>
 
 enum {
-    LOG_TAIL_LINES = 20,
-    LONGEST_SHOWN_LINE = 500,
+    LOG_TAIL_BYTES = 16 << 10,
     /* File times come from a clock that lags the one people read by up to a tick. */
     FILE_CLOCK_LAG_US = 20000,
 };
@@ -172,43 +173,39 @@ static gboolean read_inputs(GPtrArray *inputs, GError **error)
     return TRUE;
 }
 
-static GPtrArray *compile_patterns(char *const *patterns, GError **error)
+static gboolean check_patterns(char *const *patterns, GError **error)
 {
-    g_autoptr(GPtrArray) compiled = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     for (; patterns != NULL && *patterns != NULL; patterns++) {
-        GRegex *regex = g_regex_new(*patterns, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, error);
-        if (regex == NULL) {
-            diag_next(error, "give --fail-on-log a regular expression");
-            return NULL;
-        }
-        g_ptr_array_add(compiled, regex);
+        g_autoptr(GRegex) regex = g_regex_new(*patterns, 0, 0, error);
+        if (regex == NULL)
+            return diag_next(error, "give --fail-on-log a regular expression");
     }
-    return g_steal_pointer(&compiled);
+    return TRUE;
 }
 
 static gboolean read_log(const VerifyRequest *request, StepEvidence *evidence, GError **error)
 {
     OsFileInfo info;
-    g_autoptr(GPtrArray) patterns = compile_patterns(request->fail_on_log, error);
-    if (patterns == NULL || !inspect(request->log, "log", &info, error))
+    if (!check_patterns(request->fail_on_log, error) || !inspect(request->log, "log", &info, error))
         return FALSE;
     g_autoptr(TextSource) source = text_open(request->log, error);
     if (source == NULL)
         return FALSE;
-    g_autoptr(GPtrArray) tail = g_ptr_array_new_with_free_func(g_free);
-    for (TextLine line; text_next_line(source, &line);) {
-        char *shown = g_utf8_make_valid(line.text, (gssize)MIN(line.length, LONGEST_SHOWN_LINE));
-        g_ptr_array_add(tail, shown);
-        for (guint i = 0; evidence->log_match == NULL && i < patterns->len; i++) {
-            if (g_regex_match_full(patterns->pdata[i], line.text, (gssize)line.length, 0, 0, NULL,
-                                   NULL))
-                evidence->log_match = g_strdup(shown);
-        }
-        if (tail->len > LOG_TAIL_LINES)
-            g_ptr_array_remove_index(tail, 0);
+    g_autoptr(GPtrArray) patterns = log_scan_compile(request->fail_on_log);
+    LogScan scan = {.patterns = patterns};
+    g_autoptr(GString) tail = g_string_new(NULL);
+    for (gsize length = 1; length > 0; text_skip(source, length)) {
+        const char *text = text_peek(source, 1, &length);
+        log_scan_add(&scan, text, length);
+        g_string_append_len(tail, text, (gssize)length);
+        g_string_erase(tail, 0, (gssize)(tail->len - MIN(tail->len, LOG_TAIL_BYTES)));
     }
-    g_ptr_array_add(tail, NULL);
-    evidence->log_tail = g_strjoinv("\n", (char **)tail->pdata);
+    log_scan_finish(&scan);
+    evidence->log_match = g_steal_pointer(&scan.match);
+    evidence->log_tail = capture_last_lines(&(Capture){.tail = tail});
+    if (scan.failure != NULL)
+        findings_add_error(evidence->findings, FINDING_EVIDENCE_LOST, scan.failure);
+    log_scan_clear(&scan);
     return text_check(source, error);
 }
 

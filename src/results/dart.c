@@ -47,6 +47,8 @@ static void begin_test(Dart *dart, const Json *event)
     gint64 line = json_integer(described, "root_line", json_integer(described, "line", 0));
     draft->test.line = (guint32)CLAMP(line, 0, G_MAXINT32);
     excerpt_add_line(&draft->message, json_text(json_member(described, "metadata"), "skipReason"));
+    if (g_tree_lookup(dart->running, id_of(described, "id")) != NULL)
+        report_set_defect(dart->report, "the report begins two tests under one id");
     g_tree_insert(dart->running, id_of(described, "id"), test);
 }
 

@@ -1,6 +1,8 @@
 #include "results/excerpt.h"
 
-#include "results/format.h"
+#include "results/colour.h"
+
+#include <string.h>
 
 enum {
     END_BYTES = EXCERPT_DETAIL_BYTES / 2,
@@ -49,21 +51,6 @@ void excerpt_absorb(Excerpt *excerpt, Excerpt *from)
     excerpt_append(excerpt, from->kept->str, from->kept->len);
     excerpt->dropped += from->dropped;
     excerpt_reset(from);
-}
-
-/* The length of the colour sequence at `text`, or 0. Its escape may be raw, the symbol that the
- * XML front end gives for it, or spelled out as pytest does. */
-static gsize colour_length(const char *text)
-{
-    const char *codes = text_after(text, "\x1B[");
-    if (codes == NULL)
-        codes = text_after(text, "\u241B[");
-    if (codes == NULL)
-        codes = text_after(text, "#x1B[");
-    if (codes == NULL)
-        return 0;
-    const char *final = codes + strspn(codes, "0123456789;");
-    return *final == 'm' || *final == 'K' ? (gsize)(final + 1 - text) : 0;
 }
 
 static void append_plain(GString *out, const char *text, const char *end)

@@ -103,6 +103,13 @@ static gboolean is_failure(const char *name)
     return text_is(name, "failure") || text_is(name, "error");
 }
 
+/* CTest counts a test that it could not start as failed, yet writes it as skipped. */
+static void notice_unrunnable(XmlReport *xml, const char *reason)
+{
+    if (text_is(reason, "Unable to find executable") || text_is(reason, "Required Files Missing"))
+        report_add_error(xml->report, "%s could not start: %s", xml->draft.name->str, reason);
+}
+
 static void start_in_case(XmlReport *xml, const char *name, XmlAttributes attributes)
 {
     Draft *draft = &xml->draft;
@@ -112,6 +119,7 @@ static void start_in_case(XmlReport *xml, const char *name, XmlAttributes attrib
     } else if (text_is(name, "skipped") || text_is(name, "skip")) {
         const char *type = xml_attribute(attributes, "type");
         mark(draft, CASE_SKIPPED);
+        notice_unrunnable(xml, xml_attribute(attributes, "message"));
         draft->test.expected_failure = text_is(type, "pytest.xfail") || text_is(type, "todo");
         capture_problem(xml, attributes);
     } else if (text_is(name, "flakyFailure") || text_is(name, "flakyError")) {

@@ -1,5 +1,6 @@
 /* The output of Rust's test harness: its JSON events, or the plain text that stable `cargo test`
  * prints. One stream holds a run for each test program. */
+#include "results/colour.h"
 #include "results/draft.h"
 #include "results/json_lines.h"
 
@@ -209,6 +210,8 @@ static gboolean read_text_case(Libtest *libtest, char *text)
     char *dots = name != NULL ? strstr(name + strlen("test "), " ...") : NULL;
     if (dots == NULL || (dots[strlen(" ...")] != ' ' && dots[strlen(" ...")] != '\0'))
         return FALSE;
+    if (name != text && g_ascii_isalpha(name[-1]) && strchr(name + strlen("test "), ' ') != dots)
+        return FALSE;
     char *outcome = dots + strlen(" ...");
     outcome += strspn(outcome, " ");
     *dots = '\0';
@@ -304,6 +307,7 @@ static gboolean read_libtest(TextSource *source, Report *report, GError **error 
     for (TextLine line; text_next_line(source, &line);) {
         is_json |= !libtest.has_run && is_event(line.text + strspn(line.text, " \t"));
         if (!is_json) {
+            colour_strip(&line);
             read_text_line(&libtest, line.text);
             continue;
         }

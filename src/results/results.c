@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/json.h"
+#include "results/colour.h"
 #include "results/format.h"
 
 #define BLANKS " \t\r\n"
@@ -99,8 +100,10 @@ static const Format *skip_to_report(TextSource *source, const Format *only, gboo
         gsize length = 0;
         const char *text = text_peek(source, LOOKAHEAD_BYTES, &length);
         /* Files that were joined keep their byte order marks. */
-        if (text_after(text, "\xEF\xBB\xBF") != NULL) {
-            text_skip(source, strlen("\xEF\xBB\xBF"));
+        gsize invisible =
+            text_after(text, "\uFEFF") != NULL ? strlen("\uFEFF") : colour_length(text);
+        if (invisible > 0) {
+            text_skip(source, invisible);
             continue;
         }
         const Format *format = format_starting_at(text + strspn(text, " \t"), only);

@@ -1,6 +1,7 @@
 /* The Test Anything Protocol, up to version 14. A point stays a draft until the next one, since
  * its diagnostics follow it, and only then is it known to be a case or the parent of some. */
 #include "base/diag.h"
+#include "results/colour.h"
 #include "results/draft.h"
 #include "results/format.h"
 #include "results/tap_line.h"
@@ -12,7 +13,7 @@ enum {
 
 /* The points at one indentation. */
 typedef struct {
-    gboolean has_plan;
+    gboolean has_plan, plan_came_last;
     guint32 planned, points;
     guint64 misnumbering; /* 0 if the points' numbers are those from 1 on, in any order. */
     guint first_case, failures_before;
@@ -179,6 +180,8 @@ static void read_point(Tap *tap, guint depth, char *text)
     Level *level = &tap->levels[depth];
     if (depth == 0 && level->has_plan && level->points >= level->planned && point.number == 1)
         begin_next_stream(tap);
+    if (level->plan_came_last)
+        report_set_defect(tap->report, "the report goes on after its closing plan line");
     level->points++;
     if (point.number != 0)
         level->misnumbering += scatter(point.number) - scatter(level->points);
@@ -209,6 +212,7 @@ static void read_plan(Tap *tap, guint depth, guint32 count)
     else if (level->has_plan)
         report_set_defect(tap->report, "a subtest has two plan lines");
     level->has_plan = TRUE;
+    level->plan_came_last = level->points > 0;
     level->planned = count;
 }
 
@@ -302,8 +306,9 @@ typedef enum {
     TAP_TOO_DEEP,
 } TapProgress;
 
-static TapProgress read_line(Tap *tap, const TextLine *line)
+static TapProgress read_line(Tap *tap, TextLine *line)
 {
+    colour_strip(line);
     gsize indent = strspn(line->text, " ");
     char *text = line->text + indent;
     if (read_if_yaml(tap, line, indent))
@@ -333,8 +338,7 @@ static TapProgress read_line(Tap *tap, const TextLine *line)
         tap->opens_block = tap->draft.open;
     } else if (is_mark(text, "}") && depth < tap->depth && tap->levels[depth + 1].opener != NULL) {
         leave_subtests(tap, depth);
-    } else if (depth == 0 && tap_is_version(text) &&
-               (tap->levels[0].points > 0 || tap->levels[0].has_plan)) {
+    } else if (depth == 0 && tap_is_version(text) && tap->levels[0].points > 0) {
         leave_subtests(tap, 0);
         begin_next_stream(tap);
     }

@@ -8,7 +8,7 @@
 
 static gboolean ends_word(char next)
 {
-    return next == '\0' || g_ascii_isspace(next);
+    return next == '\0' || next == '\x1B' || g_ascii_isspace(next);
 }
 
 static const char *after_any_case(const char *text, const char *prefix)
@@ -92,14 +92,18 @@ static void split_description(char *text, TapPoint *point)
     g_strchomp(text);
 }
 
+static gboolean take_brace(char *text)
+{
+    if (!g_str_has_suffix(g_strchomp(text), " {"))
+        return FALSE;
+    text[strlen(text) - strlen(" {")] = '\0';
+    return TRUE;
+}
+
 TapPoint tap_read_point(char *text)
 {
     TapPoint point = {.ok = text[0] == 'o'};
-    gsize length = strlen(g_strchomp(text));
-    point.opens_block = text[length - 1] == '{' && text[length - 2] == ' ';
-    if (point.opens_block)
-        text[length - 2] = '\0';
-
+    point.opens_block = take_brace(text);
     text += strlen(point.ok ? "ok" : "not ok");
     text += strspn(text, BLANKS);
     gsize digits = strspn(text, DIGITS);
@@ -110,6 +114,7 @@ TapPoint tap_read_point(char *text)
     if (text[0] == '-' && ends_word(text[1]))
         text += 1 + strspn(text + 1, BLANKS);
     split_description(text, &point);
+    point.opens_block |= take_brace(text);
     point.description = text;
     return point;
 }
