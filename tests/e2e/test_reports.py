@@ -288,9 +288,13 @@ def test_hostile_names_stay_text_everywhere(project):
     (failure,) = shown.json["failed"]
     assert failure["name"] == HOSTILE
     assert re.fullmatch(r"failed/[\w.-]+\.md", failure["report"])
-    assert (shown.bundle / failure["report"]).read_text().startswith(
-        "# unit: a&lt;b&gt;&amp;\"'\\`\\*\\[c\\](d)\\|../e PASSED\n\n"
-        "````\na<b>&\"'`*[c](d)|../e\nPASSED\n```\n# out\n````\n"
+    assert (
+        (shown.bundle / failure["report"])
+        .read_text()
+        .startswith(
+            "# unit: a&lt;b&gt;&amp;\"'\\`\\*\\[c\\](d)\\|../e PASSED\n\n"
+            "````\na<b>&\"'`*[c](d)|../e\nPASSED\n```\n# out\n````\n"
+        )
     )
     case = ElementTree.parse(shown.bundle / "junit.xml").find("testsuite/testcase")
     assert case.get("name") == "a<b>&\"'`*[c](d)|../e\nPASSED"
@@ -362,8 +366,14 @@ def test_show_finds_a_run_by_name_or_path(mixed):
     for name in (first.bundle.name, first.json["bundle"], first.bundle / "failures.md", moved):
         assert mixed.proctor("--json", "show", name).json["verdict"] == "failed"
     assert mixed.proctor("--json", "show", "latest").json["verdict"] == "passed"
-    assert f"did you mean '{first.bundle.name}'" in mixed.proctor("show", first.bundle.name[:-1]).stderr
-    assert "proctor.yaml is not a bundle" in mixed.proctor("show", mixed.home / "../project/proctor.yaml").stderr
+    assert (
+        f"did you mean '{first.bundle.name}'"
+        in mixed.proctor("show", first.bundle.name[:-1]).stderr
+    )
+    assert (
+        "proctor.yaml is not a bundle"
+        in mixed.proctor("show", mixed.home / "../project/proctor.yaml").stderr
+    )
 
     events = moved / "events.jsonl"
     events.write_text(events.read_text().replace('"schema":1', '"schema":2'))
