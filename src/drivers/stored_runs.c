@@ -47,6 +47,13 @@ static void judge_unfinished(StoredRun *stored, gboolean is_live)
     run->verdict = weight_verdict(weight_heaviest(findings));
 }
 
+static gboolean summary_says_passed(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, BUNDLE_SUMMARY, NULL);
+    g_autoptr(Json) summary = json_read_file(path, NULL);
+    return json_text_is(summary, "verdict", verdict_name(VERDICT_PASSED));
+}
+
 StoredRun *stored_runs_open(const char *root, const char *folder, GError **error)
 {
     /* Asked first: a run that ends in between is then read to its end. */
@@ -61,7 +68,8 @@ StoredRun *stored_runs_open(const char *root, const char *folder, GError **error
     run->root = g_strdup(root);
     const char *inside = path_below(root, folder);
     run->bundle = g_strdup(inside != NULL ? inside : folder);
-    if (!stored->finished)
+    /* The summary is written last: until then a full disk can still cost the pass. */
+    if (!stored->finished || (run->verdict == VERDICT_PASSED && !summary_says_passed(folder)))
         judge_unfinished(stored, is_live);
     return stored;
 }
@@ -117,13 +125,6 @@ static PastFailure *match_failures(StoredRun *stored, const NamePattern *pattern
     return has_failed ? g_steal_pointer(&past) : NULL;
 }
 
-static gboolean is_known_to_have_passed(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, BUNDLE_SUMMARY, NULL);
-    g_autoptr(Json) summary = json_read_file(path, NULL);
-    return json_text_is(summary, "verdict", verdict_name(VERDICT_PASSED));
-}
-
 PastFailure *stored_runs_find_failure(const char *root, const char *pattern)
 {
     g_autoptr(NamePattern) wanted = name_pattern_new(pattern != NULL ? pattern : "");
@@ -132,7 +133,7 @@ PastFailure *stored_runs_find_failure(const char *root, const char *pattern)
     for (guint i = 0; i < folders->len && past == NULL; i++) {
         const char *folder = folders->pdata[i];
         StoredRun *stored =
-            is_known_to_have_passed(folder) ? NULL : stored_runs_open(root, folder, NULL);
+            summary_says_passed(folder) ? NULL : stored_runs_open(root, folder, NULL);
         past = stored != NULL ? match_failures(stored, wanted) : NULL;
     }
     return past;

@@ -28,7 +28,8 @@ Report *alarms_collect(const RunResult *run, const SuiteResult *suite)
         g_autofree char *message = suite == NULL && finding->suite != NULL
                                        ? g_strconcat(finding->suite, ": ", finding->message, NULL)
                                        : g_strdup(finding->message);
-        add_alarm(&alarms, finding_kind(finding->code)->name, ++seen[finding->code], message, detail);
+        add_alarm(&alarms, finding_kind(finding->code)->name, ++seen[finding->code], message,
+                  detail);
     }
     if (suite == NULL && run->verdict == VERDICT_INTERRUPTED)
         add_alarm(&alarms, verdict_name(run->verdict), 1, "the run was ended by a signal", NULL);

@@ -127,7 +127,7 @@ Bundle *bundle_create(const char *root, const char *label, const char *folder, G
     g_autofree char *events = g_build_filename(bundle->folder, BUNDLE_EVENTS, NULL);
     bundle->events = event_log_create(events, error);
     if (bundle->events == NULL) {
-        (void)g_remove(events);
+        (void)os_remove_tree(folder != NULL ? events : bundle->folder);
         return NULL;
     }
     g_autofree char *log = g_build_filename(bundle->folder, BUNDLE_LOG, NULL);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "drivers/stored_runs.h"
 #include "report/formats.h"
+#include "report/outputs.h"
 #include "rows.h"
 #include "sample_runs.h"
 
@@ -33,6 +34,7 @@ static char *finish(Bundle *bundle, const RunResult *run)
     bundle_record(bundle, &(Event){.kind = EVENT_RUN_FINISHED, .run = run});
     g_assert_true(bundle_flush(bundle, NULL));
     char *folder = g_strdup(bundle_folder(bundle));
+    g_assert_true(outputs_write_bundle(run, folder, NULL));
     bundle_free(bundle);
     return folder;
 }
@@ -106,6 +108,11 @@ static void test_no_cut_or_lost_line_passes(void)
     }
     g_assert_cmpuint(suites, ==, 2);
     g_assert_cmpint(verdict_of_events(folder, bytes, whole, &suites), ==, VERDICT_PASSED);
+
+    g_autofree char *summary = g_build_filename(folder, BUNDLE_SUMMARY, NULL);
+    os_remove_tree(summary);
+    g_assert_cmpint(verdict_of_events(folder, bytes, whole, &suites), ==, VERDICT_UNTRUSTED);
+    g_assert_true(outputs_write_bundle(run, folder, NULL));
 
     char *line = strstr(bytes, "{\"event\":\"suite-finished\"");
     const char *next = strchr(line, '\n') + 1;
