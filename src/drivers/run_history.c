@@ -49,8 +49,7 @@ RunHistory *run_history_new(const Settings *settings, gboolean wants_failures)
 {
     RunHistory *history = g_new0(RunHistory, 1);
     history->settings = settings;
-    if (settings->suites->len > 1)
-        history->durations = durations_load(settings->root);
+    history->durations = durations_load(settings->root);
     if (wants_failures)
         history->failures = load_failures(settings->root, &history->failures_error);
     return history;
@@ -71,8 +70,8 @@ void run_history_recall(const Suite *suite, SuitePast *past, gpointer data)
 {
     const RunHistory *history = data;
     /* Short suites are not stored, so one that is unknown counts as short. */
-    if (history->durations != NULL)
-        past->duration_us = MAX(durations_of(history->durations, suite->name, suite->params), 1);
+    past->duration_us = MAX(durations_of(history->durations, suite->name, suite->params), 1);
+    past->peak_bytes = durations_peak_of(history->durations, suite->name, suite->params);
     past->failed = history->failures_error != NULL;
     if (history->failures == NULL)
         return;
@@ -141,6 +140,5 @@ void run_history_record(RunHistory *history, const RunResult *run)
         return;
     if (history->baseline != NULL)
         baseline_advance(history->baseline, run);
-    if (history->durations != NULL)
-        durations_update(history->durations, run);
+    durations_update(history->durations, run);
 }

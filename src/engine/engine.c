@@ -9,6 +9,7 @@
 #include "engine/suite_life.h"
 #include "engine/withhold.h"
 #include "os/keeper.h"
+#include "os/machine.h"
 #include "verdict/verdict.h"
 
 #include <string.h>
@@ -91,6 +92,7 @@ static Schedule *schedule_suites(const Engine *engine)
 {
     const Plan *plan = engine->run.plan;
     Schedule *schedule = schedule_new(plan->suites->len, plan->order);
+    schedule_limit_weight(schedule, engine->memory_room);
     for (guint i = 0; i < plan->suites->len; i++) {
         const PlannedSuite *planned = plan_suite(plan, i);
         const Suite *suite = planned->suite;
@@ -100,6 +102,7 @@ static Schedule *schedule_suites(const Engine *engine)
             g_autofree char *claim = steps_lane_claim(suite->lane);
             schedule_claim(schedule, i, claim, suite->lane->jobs);
         }
+        schedule_weigh(schedule, i, planned->expected_bytes);
         if (suite->exclusive)
             schedule_run_alone(schedule, i);
         claim_file(schedule, i, suite, suite->results.from);
@@ -111,6 +114,7 @@ static Schedule *schedule_suites(const Engine *engine)
 static void run_suites(Director *director)
 {
     Engine *engine = &director->engine;
+    engine->memory_room = os_memory_available() / 10 * 9;
     g_autoptr(Schedule) schedule = schedule_suites(engine);
     Batch batch = {schedule, engine->run.one_suite_at_a_time ? 1 : 0, NULL, take_turn,
                    director->runs};

@@ -23,6 +23,7 @@ struct Engine {
     char *state_folder;
     char *suites_folder; /* In the bundle. */
     guint jobs;
+    gint64 memory_room; /* What was free when the suites began, less a reserve. */
     Pool *pool;
     Secrets *secrets;
     GArray *build_servers; /* OsProcessPattern */

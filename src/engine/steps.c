@@ -97,6 +97,9 @@ GPtrArray *steps_run(SuiteRun *run, const GPtrArray *steps)
         return work.evidence;
     }
     g_autoptr(Schedule) schedule = schedule_steps(steps);
+    schedule_limit_weight(schedule, run->engine->memory_room);
+    for (guint i = 0; i < steps->len; i++)
+        schedule_weigh(schedule, i, run->planned->expected_bytes);
     g_autofree char *claim = steps_lane_claim(run->job.suite->lane);
     Batch batch = {schedule, run->job.width, claim, run_step, &work};
     pool_work_through(run->engine->pool, &batch, run->slot);

@@ -22,6 +22,7 @@ static PlannedSuite *planned_suite_new(const Suite *suite, const PlanRequest *re
     planned->suite = suite;
     planned->runner = runner_find(suite->runner, NULL);
     planned->expected_us = past->duration_us;
+    planned->expected_bytes = past->peak_bytes;
     return planned;
 }
 

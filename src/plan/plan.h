@@ -11,6 +11,7 @@
 /* What earlier runs say about a suite. It starts out zeroed. */
 typedef struct {
     gint64 duration_us;
+    gint64 peak_bytes;
     gboolean failed;
     GPtrArray *failed_names; /* char *, handed over. NULL or empty: it failed as a whole. */
 } SuitePast;
@@ -38,8 +39,9 @@ typedef struct {
     GPtrArray *names;
     char **runner_args;
 
-    gint64 expected_us; /* 0: unknown. */
-    GArray *needs;      /* NULL, or places (guint) in the plan's suites. */
+    gint64 expected_us;    /* 0: unknown. */
+    gint64 expected_bytes; /* The peak of one step's process tree; 0: unknown, or small. */
+    GArray *needs;         /* NULL, or places (guint) in the plan's suites. */
 } PlannedSuite;
 
 typedef struct {

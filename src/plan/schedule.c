@@ -12,6 +12,7 @@ typedef struct Item {
     guint waits_for;
     gboolean released; /* It waits for no other item any longer. */
     gboolean alone;
+    gint64 weight;
     const struct Item *failed_need;
     GSList *claims;     /* Claim * */
     GSList *followers;  /* Item * that wait for it. */
@@ -23,6 +24,8 @@ struct Schedule {
     guint count;
     GHashTable *claims;
     GTree *ready; /* Item *, by rank. */
+    gint64 capacity, load;
+    GQueue too_heavy; /* Item * that wait for the load to fall. */
     gboolean begun;
     gboolean one_runs_alone;
     guint running;
@@ -48,6 +51,7 @@ Schedule *schedule_new(guint count, const GArray *order)
     Schedule *schedule = g_new0(Schedule, 1);
     schedule->items = g_new0(Item, count);
     schedule->count = count;
+    schedule->capacity = G_MAXINT64;
     schedule->claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, claim_free);
     schedule->ready = g_tree_new(compare_ranks);
     for (guint rank = 0; rank < count; rank++)
@@ -64,6 +68,7 @@ void schedule_free(Schedule *schedule)
         g_slist_free(schedule->items[i].followers);
         g_slist_free(schedule->items[i].dependants);
     }
+    g_queue_clear(&schedule->too_heavy);
     g_free(schedule->items);
     g_hash_table_unref(schedule->claims);
     g_tree_unref(schedule->ready);
@@ -96,6 +101,16 @@ void schedule_run_alone(Schedule *schedule, guint item)
     schedule->items[item].alone = TRUE;
 }
 
+void schedule_limit_weight(Schedule *schedule, gint64 capacity)
+{
+    schedule->capacity = capacity;
+}
+
+void schedule_weigh(Schedule *schedule, guint item, gint64 weight)
+{
+    schedule->items[item].weight = weight;
+}
+
 static void release(Schedule *schedule, Item *item)
 {
     if (item->released)
@@ -126,6 +141,22 @@ static gboolean park_if_blocked(Schedule *schedule, Item *item)
     return FALSE;
 }
 
+static gboolean park_if_too_heavy(Schedule *schedule, Item *item)
+{
+    if (item->weight == 0 || schedule->load == 0 ||
+        schedule->load + item->weight <= schedule->capacity)
+        return FALSE;
+    g_queue_push_tail(&schedule->too_heavy, item);
+    return TRUE;
+}
+
+static void unload(Schedule *schedule, gint64 weight)
+{
+    schedule->load -= weight;
+    for (Item *item; weight > 0 && (item = g_queue_pop_head(&schedule->too_heavy)) != NULL;)
+        g_tree_insert(schedule->ready, item, item);
+}
+
 static void release_first_items(Schedule *schedule)
 {
     schedule->begun = TRUE;
@@ -154,11 +185,12 @@ gboolean schedule_take(Schedule *schedule, Turn *turn)
         if (item->alone && schedule->running > 0)
             return FALSE;
         g_tree_remove(schedule->ready, item);
-        if (park_if_blocked(schedule, item))
+        if (park_if_blocked(schedule, item) || park_if_too_heavy(schedule, item))
             continue;
         for (GSList *link = item->claims; link != NULL; link = link->next)
             ((Claim *)link->data)->held++;
         schedule->running++;
+        schedule->load += item->weight;
         schedule->one_runs_alone = item->alone;
         *turn = (Turn){.item = (guint)(item - schedule->items)};
         if (item->failed_need != NULL) {
@@ -192,6 +224,7 @@ void schedule_finish(Schedule *schedule, guint item, gboolean succeeded)
     Item *finished = &schedule->items[item];
     schedule->running--;
     schedule->finished++;
+    unload(schedule, finished->weight);
     schedule->one_runs_alone = FALSE;
     for (GSList *link = finished->claims; link != NULL; link = link->next)
         let_go(schedule, link->data);

@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schedule, schedule_free)
 void schedule_claim(Schedule *schedule, guint item, const char *name, guint limit);
 void schedule_wait_for(Schedule *schedule, guint item, guint earlier, gboolean must_succeed);
 void schedule_run_alone(Schedule *schedule, guint item);
+/* Items that run together weigh at most `capacity`. One that is heavier by itself still runs. */
+void schedule_limit_weight(Schedule *schedule, gint64 capacity);
+void schedule_weigh(Schedule *schedule, guint item, gint64 weight);
 
 typedef struct {
     guint item;

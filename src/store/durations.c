@@ -5,12 +5,13 @@
 
 enum {
     SHORTEST_US = 50 * 1000,
+    SMALLEST_BYTES = 32 << 20,
     MOST_SUITES = 20000,
 };
 
 static const char FILE_NAME[] = LAYOUT_HISTORY "/durations";
 
-/* The file is a run's record, with suites that have no cases. */
+/* The file is a run's record, with suites that have no cases, and the tree's peak as theirs. */
 struct Durations {
     char *path;
     RunResult *known;
@@ -38,8 +39,9 @@ Durations *durations_load(const char *root)
     guint count = record != NULL ? record->suites->len : 0;
     for (guint i = count > MOST_SUITES ? count - MOST_SUITES : 0; i < count; i++) {
         const SuiteRecord *suite = &g_array_index(record->suites, SuiteRecord, i);
-        add_suite(durations, suite->name, suite->params)->duration_us =
-            (gint64)suite->ticks * RECORD_TICK_US;
+        SuiteResult *known = add_suite(durations, suite->name, suite->params);
+        known->duration_us = (gint64)suite->ticks * RECORD_TICK_US;
+        known->peak_memory_bytes = (gint64)suite->peak_kib * 1024;
     }
     return durations;
 }
@@ -68,6 +70,18 @@ gint64 durations_of(const Durations *durations, const char *suite_name, const ch
     return suite != NULL ? suite->duration_us : 0;
 }
 
+gint64 durations_peak_of(const Durations *durations, const char *suite_name, const char *params)
+{
+    const SuiteResult *suite = find_suite(durations, suite_name, params);
+    return suite != NULL && suite->peak_memory_bytes >= SMALLEST_BYTES ? suite->peak_memory_bytes
+                                                                       : 0;
+}
+
+static gboolean has_moved(gint64 before, gint64 now, gint64 least)
+{
+    return ABS(now - before) >= MAX(before / 10, least);
+}
+
 void durations_update(Durations *durations, const RunResult *run)
 {
     gboolean changed = FALSE;
@@ -75,12 +89,18 @@ void durations_update(Durations *durations, const RunResult *run)
         const SuiteResult *suite = run->suites->pdata[i];
         SuiteResult *known = find_suite(durations, suite->name, suite->params);
         gint64 before = known != NULL ? known->duration_us : 0;
-        if (!(suite_outcome(suite) & OUTCOME_COMPLETE) ||
-            ABS(suite->duration_us - before) < MAX(before / 10, SHORTEST_US))
+        gint64 peak_before = known != NULL ? known->peak_memory_bytes : 0;
+        gboolean whole = (suite_outcome(suite) & OUTCOME_COMPLETE) != 0;
+        gint64 duration = whole ? suite->duration_us : before;
+        /* A suite that broke off may have run out of memory, so its peak counts if it is higher. */
+        gint64 peak = MAX(suite->peak_tree_bytes, whole ? 0 : peak_before);
+        if (!has_moved(before, duration, SHORTEST_US) &&
+            !has_moved(peak_before, peak, SMALLEST_BYTES))
             continue;
         if (known == NULL)
             known = add_suite(durations, suite->name, suite->params);
-        known->duration_us = suite->duration_us;
+        known->duration_us = duration;
+        known->peak_memory_bytes = peak;
         changed = TRUE;
     }
     if (changed)

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from harness import REPOSITORY, wait_until
+from harness import PROCTOR, REPOSITORY, wait_until
 
 MIB = 1 << 20
 FIGURES = ("peak_memory_bytes", "peak_private_bytes", "peak_tree_bytes")
@@ -131,6 +131,25 @@ def test_diagnostics_have_the_figures_and_no_output(project, load):
     assert peaks_in_mib(project.proctor("--json", "show").json["suites"][0]) == peaks_in_mib(suite)
 
 
+def test_suites_that_would_not_fit_together_take_turns(project, load):
+    """proctor is shown a machine with less memory, in a mount namespace of its own."""
+    meet = "touch $PROCTOR_SUITE.up; until [ -e {}.up ]; do sleep 0.01; done"
+    alone = "mkdir busy; {} hold 100 200; rmdir busy"
+
+    def run_with(free_mib, **commands):
+        suites = {name: {"run": run, "timeout": "60s"} for name, run in commands.items()}
+        project.configure(json.dumps({"suites": suites}))
+        project.write("meminfo", f"MemAvailable: {free_mib * 1024} kB\n")
+        script = 'mount --bind meminfo /proc/meminfo && exec "$0" --json run -j2'
+        words = ["-rm", "sh", "-c", script, PROCTOR]
+        return project.proctor(*words, executable="unshare").verdict
+
+    assert run_with(1000, a=f"{load} hold 100 0", b=f"{load} hold 100 0") == (0, [])
+    assert run_with(180, a=alone.format(load), b=alone.format(load)) == (0, [])
+    assert run_with(50, a=alone.format(load), b=alone.format(load)) == (0, [])
+    assert run_with(300, a=meet.format("b"), b=meet.format("a")) == (0, [])
+
+
 LEAKY_SUITES = """
     defaults: {keep-output: %s, env: {WORD: payload}}
     suites:
@@ -151,7 +170,9 @@ LEAKY_SUITES = """
 
 
 def files_with_payload(folder):
-    return [path for path in folder.rglob("*") if path.is_file() and b"payload" in path.read_bytes()]
+    return [
+        path for path in folder.rglob("*") if path.is_file() and b"payload" in path.read_bytes()
+    ]
 
 
 def test_keep_output_false_changes_the_bundle_and_not_the_verdict(project):

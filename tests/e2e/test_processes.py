@@ -15,7 +15,8 @@ from pathlib import Path
 import pytest
 from harness import PROCTOR, Project, is_alive, wait_until
 
-# Leaves one of each kind that is hard to end, and writes `pids` when all are there.
+# Leaves one of each kind that is hard to end, and writes `pids` when all are there. One that ignores
+# SIGTERM costs the whole grace, so tests that are about something else ask for `polite`.
 BROOD = """
     #!/bin/bash
     sleep 300 & plain=$!
@@ -23,7 +24,7 @@ BROOD = """
     sleep 300 & stopped=$!
     until [ "$(cat /proc/$stopped/comm)" = sleep ]; do :; done
     kill -STOP $stopped
-    trap '' TERM HUP INT
+    [ "$1" = polite ] || trap '' TERM HUP INT
     sleep 300 & deaf=$!
     echo $$ $plain $daemon $stopped $deaf > pids.new
     mv pids.new pids
@@ -147,7 +148,7 @@ def test_a_leftover_is_not_blamed_on_the_next_suite(project):
 
 
 def test_a_timeout_ends_everything(project):
-    brood_suite(project, timeout="2s")
+    brood_suite(project, "polite", timeout="1500ms")
     assert project.run().verdict == (1, ["timeout"])
     assert not survivors(read_pids(project))
 
@@ -186,7 +187,7 @@ def test_processes_that_keep_forking_are_ended(project):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_ends_everything_before_proctor_exits(project, name):
     number = signal.Signals[name]
-    brood_suite(project)
+    brood_suite(project, "deaf" if name == "SIGTERM" else "polite")
     process = project.start(
         "--json", "run", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
     )
@@ -252,7 +253,7 @@ def test_a_test_that_signals_its_group_or_stops_its_parent_harms_only_itself(pro
 @pytest.mark.parametrize("victim", [None, "keeper"])
 def test_bystanders_are_left_alone(project, victim):
     """Even those in proctor's group, those that it inherited, and their orphans."""
-    brood_suite(project)
+    brood_suite(project, "polite")
     script = """
         sleep 300 >/dev/null 2>&1 & echo $! > inherited
         (until [ -e pids ]; do sleep 0.01; done; sleep 300 & echo $! > orphan) >/dev/null 2>&1 &
@@ -277,6 +278,29 @@ def test_what_setup_starts_lives_until_teardown(project):
     one_suite(project, is_up, setup="setsid sleep 300 & echo $! > pids", teardown=is_up)
     assert project.run().verdict == (0, [])
     assert not survivors(read_pids(project))
+
+
+@pytest.mark.parametrize("ending", ["true", "kill -9 $PPID"])
+def test_a_build_server_lives_on_and_is_not_blamed(project, ending):
+    shutil.copy("/bin/sleep", project.root / "sccache")
+    project.configure(f"""
+        suites:
+          build:
+            run: |
+              setsid ./sccache 300 & echo $! > pids
+              until [ "$(cat /proc/$!/comm)" = sccache ]; do :; done
+              {ending}
+          later: {{run: "true"}}
+    """)
+    # This also waits until nothing holds proctor's output.
+    outcome = project.run("-j1")
+    (server,) = read_pids(project)
+    assert is_alive(server)
+    held = [os.readlink(link) for link in Path(f"/proc/{server}/fd").iterdir()]
+    os.kill(server, signal.SIGKILL)
+    assert "orphans" not in outcome.codes
+    assert outcome.suite("later")["verdict"] == "passed"
+    assert len(held) == 3
 
 
 def test_a_command_starts_from_a_clean_state(project):
@@ -311,7 +335,7 @@ def test_an_empty_program_does_not_pass(project):
 
 
 def test_proctor_inside_proctor_is_ended_with_its_suites(project):
-    brood_suite(project)
+    brood_suite(project, "polite")
     outer = project.write("outer.yaml", json.dumps({"suites": {"o": {"run": f"{PROCTOR} run"}}}))
     process = project.start("--config", outer, "run")
     pids = read_pids(project)
@@ -352,7 +376,7 @@ def test_tests_get_no_terminal(project, terminal):
 
 
 def test_ctrl_c(project, terminal):
-    brood_suite(project)
+    brood_suite(project, "polite")
     terminal.type("$P run\n")
     pids = read_pids(project)
     terminal.type("\x03")
@@ -361,7 +385,7 @@ def test_ctrl_c(project, terminal):
 
 
 def test_a_closed_terminal_interrupts(project, terminal):
-    brood_suite(project)
+    brood_suite(project, "polite")
     terminal.type("env --default-signal=HUP $P run\n")
     pids = read_pids(project)
     pids += supervisors(pids[0]).values()
@@ -398,7 +422,7 @@ def test_ctrl_z_stops_suites_and_their_clocks(project, terminal):
 
 
 def test_a_suspended_run_can_be_killed(project, terminal):
-    brood_suite(project, teardown="touch torn-down")
+    brood_suite(project, "polite", teardown="touch torn-down")
     terminal.type("$P run\n")
     pids = read_pids(project)
     chain = supervisors(pids[0])

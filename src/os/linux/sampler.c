@@ -163,7 +163,7 @@ static int64_t longest_rest_ms(const Sampler *sampler, int64_t now)
     if (sampler->command->memory_figure == OS_MEMORY_PRIVATE)
         return SHORTEST_INTERVAL_MS;
     bool limited = sampler->command->memory_limit > 0;
-    return MIN((now - sampler->began) / 4,
+    return MIN((now - sampler->began) / 2,
                limited ? LONGEST_LIMITED_INTERVAL_MS : LONGEST_INTERVAL_MS);
 }
 
