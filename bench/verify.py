@@ -33,7 +33,7 @@ def junit(count: int) -> Iterator[str]:
     for first in range(0, count, PER_CLASS):
         yield f'  <testsuite name="{class_of(first)}" tests="{PER_CLASS}" time="1.25">\n'
         for i in range(first, first + PER_CLASS):
-            yield f'    <testcase classname="{class_of(i)}" name="{method_of(i)}" time="0.{i % 997}"'
+            yield f'    <testcase classname="{class_of(i)}" name="{method_of(i)}" time="0.{i % 97}"'
             failure = f'><failure message="expected {i}">{trace_of(i)}</failure></testcase>\n'
             yield failure if fails(i) else "/>\n"
         yield "  </testsuite>\n"

@@ -22,7 +22,7 @@ ORDER = [
 # Outside os/, every other system header counts as the operating system's.
 PORTABLE_HEADER = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|std[a-z]+|string|time"
-    r"|glib|glib/gstdio|glib/gprintf|expat|json\w*|yaml|sqlite3|xxhash|tree_sitter/api)\.h"
+    r"|glib|glib/gstdio|glib/gprintf|expat|json\w*|linkhash|yaml|sqlite3|xxhash|tree_sitter/api)\.h"
 )
 GLIB_HEADER = re.compile(r"glib|gio/|gmodule")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')

@@ -7,6 +7,7 @@
 
 enum {
     CHUNK_BYTES = 32 << 10,
+    PLAIN_BLOCK = 32,
     LONGEST_REFERENCE = 16,
     LONGEST_DECLARATION = 200,
     CONTROL_SYMBOLS = 0x2400,
@@ -65,9 +66,6 @@ static gunichar read_character(const char *text, gsize available, gsize *width)
 }
 
 /* Written without branches, so that the compiler checks the whole block at once. */
-enum {
-    PLAIN_BLOCK = 32
-};
 static gboolean is_plain_block(const char *text)
 {
     guchar suspect = 0;
@@ -95,6 +93,9 @@ static gboolean next_legal_chunk(TextSource *source, gsize wanted, GString *out)
             continue;
         }
         for (gsize stop = MIN(at + PLAIN_BLOCK, end), width = 0; at < stop; at += width) {
+            width = 1;
+            if ((signed char)text[at] > '&')
+                continue;
             gunichar code = read_character(text + at, available - at, &width);
             if (is_allowed(code))
                 continue;

@@ -203,7 +203,7 @@ static gboolean read_log(const VerifyRequest *request, StepEvidence *evidence, G
     log_scan_finish(&scan);
     evidence->log_match = g_steal_pointer(&scan.match);
     evidence->log_tail = capture_last_lines(&(Capture){.tail = tail});
-    if (scan.failure != NULL)
+    if (evidence->log_match == NULL && scan.failure != NULL)
         findings_add_error(evidence->findings, FINDING_EVIDENCE_LOST, scan.failure);
     log_scan_clear(&scan);
     return text_check(source, error);

@@ -185,34 +185,35 @@ static gboolean read_ctrf(TextSource *source, Report *report, GError **error)
     return ctrf.outcome != JSON_REFUSED;
 }
 
-/* Whether the object at `text` names the format, or has `results` that start as this format's do.
- * Looking no further than its end keeps a line of a JSON log from passing for the report after it.
- */
+/* The quote that closes the string at `text`; NULL if its line ends first. */
+static const char *string_end(const char *text)
+{
+    for (text++; *text != '"'; text += text[0] == '\\' && text[1] != '\0' ? 2 : 1) {
+        if (*text == '\0' || *text == '\n')
+            return NULL;
+    }
+    return text;
+}
+
+/* Whether the object at `text` names the format, or has `results` with this format's members. It
+ * looks no further than its end, so a line of a JSON log cannot pass for the report after it. */
 static gboolean starts_ctrf(const char *text)
 {
-    if (text[0] != '{')
-        return FALSE;
-    gint64 depth = 0;
+    gint64 depth = text[0] == '{' ? 1 : 0;
     gboolean in_results = FALSE;
-    for (const char *at = text; *at != '\0'; at++) {
-        if (*at == '{' || *at == '[') {
-            depth++;
-        } else if ((*at == '}' || *at == ']') && --depth == 0) {
+    for (const char *at = text + 1; depth > 0 && *at != '\0'; at++) {
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        if (*at != '"')
+            continue;
+        if (depth == 1)
+            in_results = text_after(at, "\"results\"") != NULL;
+        if ((depth == 1 && text_after(at, "\"CTRF\"") != NULL) ||
+            (depth == 2 && in_results &&
+             (text_after(at, "\"tool\"") != NULL || text_after(at, "\"tests\"") != NULL)))
+            return TRUE;
+        at = string_end(at);
+        if (at == NULL)
             return FALSE;
-        } else if (*at == '"') {
-            if (depth == 1)
-                in_results = text_after(at, "\"results\"") != NULL;
-            if ((depth == 1 && text_after(at, "\"CTRF\"") != NULL) ||
-                (depth == 2 && in_results &&
-                 (text_after(at, "\"tool\"") != NULL || text_after(at, "\"tests\"") != NULL)))
-                return TRUE;
-            for (at++; *at != '"'; at += at[0] == '\\' && at[1] != '\0' ? 2 : 1) {
-                if (*at == '\0' || *at == '\n')
-                    return FALSE;
-            }
-        } else if (at[0] == '\n' && at[1] == '{' && depth == 1) {
-            return FALSE;
-        }
     }
     return FALSE;
 }

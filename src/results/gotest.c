@@ -68,9 +68,14 @@ static const char *package_title(const Package *package)
 
 static gboolean is_framing(const char *output)
 {
+    static const char *const marks[] = {"=== RUN ",   "=== PAUSE ", "=== CONT ", "=== NAME ",
+                                        "--- PASS: ", "--- FAIL: ", "--- SKIP: "};
     const char *text = output + strspn(output, " ");
-    return text_after(text, "=== ") != NULL || text_after(text, "--- PASS: ") != NULL ||
-           text_after(text, "--- FAIL: ") != NULL || text_after(text, "--- SKIP: ") != NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(marks); i++) {
+        if (text_after(text, marks[i]) != NULL)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 /* Before Go 1.20, a test whose last output has no line end gets no event for its end. */
@@ -304,7 +309,9 @@ static gboolean read_gotest(TextSource *source, Report *report, GError **error G
 static gboolean starts_gotest(const char *text)
 {
     if (text_after(text, "FAIL\t") == NULL)
-        return is_event(text);
+        return is_event(text) &&
+               (json_line_has(text, "\"Package\":") || json_line_has(text, "\"Test\":") ||
+                json_line_has(text, "\"ImportPath\":") || json_line_has(text, "\"Output\":"));
     const char *mark = text + strcspn(text, "[\n");
     return text_after(mark, "[build failed]") != NULL || text_after(mark, "[setup failed]") != NULL;
 }

@@ -128,8 +128,8 @@ static void start_in_case(XmlReport *xml, const char *name, XmlAttributes attrib
             excerpt_add_line(&draft->message, xml_attribute(attributes, "message"));
         xml_report_capture(xml, &draft->output);
     } else if (text_is(name, "rerunFailure") || text_is(name, "rerunError")) {
-        /* It repeats the failure beside it. Were that missing, the case passed in the end. */
-        draft->test.flaky = TRUE;
+        /* Its text repeats that of the failure beside it. */
+        mark(draft, CASE_FAILED);
         xml_report_capture(xml, NULL);
     } else if (text_is(name, "system-out") || text_is(name, "system-err")) {
         xml_report_capture(xml, &draft->output);

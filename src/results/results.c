@@ -63,38 +63,44 @@ static gboolean read_root(const char *text, char root[LONGEST_ROOT])
     return TRUE;
 }
 
+static const Format *format_with_root(const char *root)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (formats[i]->roots != NULL && g_strv_contains(formats[i]->roots, root))
+            return formats[i];
+    }
+    return NULL;
+}
+
 /* Among the formats, or `only` that one. `text` is at a line's first visible character. */
 static const Format *format_starting_at(const char *text, const Format *only)
 {
-    char root[LONGEST_ROOT] = "";
-    if (text[0] == '<' && !read_root(text, root))
-        return NULL;
+    if (text[0] == '<') {
+        char root[LONGEST_ROOT];
+        const Format *format = read_root(text, root) ? format_with_root(root) : NULL;
+        return only == NULL || format == only ? format : NULL;
+    }
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
         const Format *format = formats[i];
-        if (only != NULL && format != only)
-            continue;
-        if (format->roots != NULL ? root[0] != '\0' && g_strv_contains(format->roots, root)
-                                  : format->starts(text))
+        if ((only == NULL || format == only) && format->starts != NULL && format->starts(text))
             return format;
     }
     return NULL;
 }
 
-static gboolean closes_root(const Format *format, const char *line)
+/* Adds each format whose root element ends in `line`. */
+static void notice_root_ends(const char *line, GPtrArray *stray_ends)
 {
     for (const char *tag = strstr(line, "</"); tag != NULL; tag = strstr(tag + 1, "</")) {
-        for (const char *const *root = format->roots; root != NULL && *root != NULL; root++) {
-            const char *rest = text_after(tag + strlen("</"), *root);
-            if (rest != NULL && *rest == '>')
-                return TRUE;
-        }
+        char root[LONGEST_ROOT];
+        const Format *format = read_root(tag + 1, root) ? format_with_root(root) : NULL;
+        if (format != NULL && !g_ptr_array_find(stray_ends, format, NULL))
+            g_ptr_array_add(stray_ends, (gpointer)format);
     }
-    return FALSE;
 }
 
-/* Passes over the lines before the next report, such as a build's output. NULL if none follows.
- * `stray_end` is set if those lines hold the end of a report of the format `only`. */
-static const Format *skip_to_report(TextSource *source, const Format *only, gboolean *stray_end)
+/* Passes over the lines before the next report, such as a build's output. NULL if none follows. */
+static const Format *skip_to_report(TextSource *source, const Format *only, GPtrArray *stray_ends)
 {
     for (TextLine line;;) {
         gsize length = 0;
@@ -109,21 +115,21 @@ static const Format *skip_to_report(TextSource *source, const Format *only, gboo
         const Format *format = format_starting_at(text + strspn(text, " \t"), only);
         if (format != NULL || !text_next_line(source, &line))
             return format;
-        *stray_end |= only != NULL && closes_root(only, line.text);
+        notice_root_ends(line.text, stray_ends);
     }
 }
 
-static gboolean read_documents(TextSource *source, const Format *format, Report *report,
-                               GError **error)
+static gboolean read_documents(TextSource *source, const Format *format, GPtrArray *stray_ends,
+                               Report *report, GError **error)
 {
-    gboolean stray_end = FALSE;
     do {
         if (!format->read(source, report, error))
             return FALSE;
     } while (!format->by_lines && report->defect == NULL &&
-             skip_to_report(source, format, &stray_end) != NULL);
-    if (stray_end)
-        report_set_defect(report, "part of another report follows the end of this one");
+             skip_to_report(source, format, stray_ends) != NULL);
+    /* Two writers shared the file, or a report began in the middle of a line. */
+    if (g_ptr_array_find(stray_ends, format, NULL))
+        report_set_defect(report, "the text around the report holds the end of another");
     return TRUE;
 }
 
@@ -183,11 +189,11 @@ static gboolean read_report(TextSource *source, const Format *wanted, Report *re
     if (is_xml && read_root(text, root) && format_starting_at(text, wanted) == NULL)
         return refuse_unknown(source, wanted, first, root, error);
 
-    gboolean stray_end = FALSE;
-    const Format *format = skip_to_report(source, wanted, &stray_end);
+    g_autoptr(GPtrArray) stray_ends = g_ptr_array_new();
+    const Format *format = skip_to_report(source, wanted, stray_ends);
     if (format == NULL)
         return text_check(source, error) && refuse_unknown(source, wanted, first, "", error);
-    return read_documents(source, format, report, error);
+    return read_documents(source, format, stray_ends, report, error);
 }
 
 static Report *read_source(TextSource *source, const char *format, GError **error)

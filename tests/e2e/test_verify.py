@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import xml.etree.ElementTree as ET
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 import pytest
 from harness import PROCTOR, REPOSITORY
@@ -108,7 +108,7 @@ def test_since(project, form):
     since = {
         "file": "began",
         "age": "30m",
-        "time": datetime.fromtimestamp(began, timezone.utc).isoformat(),
+        "time": datetime.fromtimestamp(began, UTC).isoformat(),
         "seconds": int(began),
     }[form]
     write_old(project, "old.tap", "1..1\nnot ok\n")

@@ -102,8 +102,8 @@ static void test_json(void)
     g_assert_null(json_text(inner, "n"));
     g_assert_null(json_text(json_item(json_member(json_member(json, "none"), "a"), 3), NULL));
     g_auto(GStrv) texts = json_texts(inner, "list");
-    const char *const expected[] = {"x", "y", NULL};
-    g_assert_cmpstrv(texts, expected);
+    g_autofree char *joined = g_strjoinv(",", texts);
+    g_assert_cmpstr(joined, ==, "x,y");
 }
 
 static void test_bad_json(void)

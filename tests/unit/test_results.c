@@ -47,7 +47,10 @@ static const Row rows[] = {
      SUITE("<testcase name='a'/>") "\nnext\n" SUITE("<testcase name='b'><error/></testcase>"),
      "+a -b"},
     {"any/overwritten", SUITE("<testcase name='a'/>") "ure/></testcase></testsuite>",
-     "+a defect: part of another report follows*"},
+     "+a defect: *holds the end of another"},
+    {"any/report-in-mid-line", "go" SUITE("<error/>") "\n" SUITE("<testcase name='a'/>"),
+     "+a defect: *holds the end of another"},
+    {"any/json-log-first", "{'Action':'read'}\n1..1\nok a\n", "+a"},
 
     {"xml/entity", "<!DOCTYPE testsuite [<!ENTITY a 'b'>]>" SUITE(""), "refused: *an entity*"},
     {"xml/external-dtd", "<!DOCTYPE testsuite SYSTEM 'none.dtd'>" SUITE("<testcase name='a'/>"),
