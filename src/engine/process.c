@@ -143,7 +143,13 @@ static void heed_deadline(Process *process, gint64 now)
         process->end_at_us = 0;
         end_as(process, ENDING_TIMED_OUT, GRACE_MS);
     }
-    if (process->is_ending || now < process->deadline_us)
+    if (process->is_ending)
+        return;
+    const Step *step = process->guarded.step;
+    gint64 broken_limit_us = step->overdue != NULL ? step->overdue(step) : 0;
+    if (broken_limit_us > 0)
+        process->guarded.evidence->limit_us = broken_limit_us;
+    else if (now < process->deadline_us)
         return;
     const StackRequest *stacks = process->run->planned->runner->stacks;
     if (stacks == NULL || process->guarded.purpose != STEP_TESTS) {
@@ -152,7 +158,7 @@ static void heed_deadline(Process *process, gint64 now)
     }
     process->guarded.evidence->ending = ENDING_TIMED_OUT;
     process->is_ending = TRUE;
-    process->end_at_us = now + STACKS_US;
+    process->end_at_us = now + MAX(STACKS_US, (gint64)stacks->patience_ms * 1000);
     os_scope_request(process->guarded.scope, stacks->who.program != NULL ? &stacks->who : NULL,
                      stacks->request);
 }

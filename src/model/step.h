@@ -15,13 +15,15 @@ typedef enum {
 } ReportNeed;
 
 /* The step owns all of this. Text is literal: no variable is expanded. */
-typedef struct {
+typedef struct Step {
     char *label;       /* NULL, or what tells it from the suite's other steps, such as "net8.0". */
     GPtrArray *argv;   /* char *, with no NULL at the end. */
     char *shell_text;  /* NULL, or the string that `argv` hands to the shell. */
     char *cwd;         /* Absolute; NULL is the suite's working folder. */
     char **env;        /* NAME=VALUE added to the suite's environment; a bare NAME removes it. */
     gint64 timeout_us; /* 0: only the suite's limit applies. */
+    /* NULL, or asked now and then while it runs: the limit that a case has passed, or else 0. */
+    gint64 (*overdue)(const struct Step *step);
     /* If one of these is missing when its turn comes, or `argv` is empty, no process starts, and
      * the evidence is ENDING_NOT_STARTED. */
     char **required_files;

@@ -43,6 +43,7 @@ typedef enum {
 typedef struct {
     OsProcessPattern who; /* A NULL program means every process of the step. */
     OsRequest request;
+    int patience_ms; /* How long it may take; 0 is a second. */
 } StackRequest;
 
 /* Only `name`, `summary` and `plan` are required. */
