@@ -6,16 +6,18 @@ extern const Runner runner_command;
 extern const Runner runner_cargo;
 extern const Runner runner_catch2;
 extern const Runner runner_ctest;
+extern const Runner runner_dotnet;
 extern const Runner runner_go;
 extern const Runner runner_gtest;
 extern const Runner runner_meson;
 extern const Runner runner_pytest;
 extern const Runner runner_unittest;
+extern const Runner runner_unity;
 
 /* Detection asks in this order. */
 static const Runner *const runners[] = {
-    &runner_pytest, &runner_unittest, &runner_go,     &runner_cargo, &runner_ctest,
-    &runner_meson,  &runner_gtest,    &runner_catch2, NULL,
+    &runner_pytest, &runner_unittest, &runner_go,    &runner_cargo,  &runner_ctest, &runner_meson,
+    &runner_gtest,  &runner_catch2,   &runner_unity, &runner_dotnet, NULL,
 };
 
 const Runner *const *runner_all(void)
