@@ -89,9 +89,20 @@ static void speak(Console *console)
     console->spoke_at_us = g_get_monotonic_time();
 }
 
+/* On standard error, so that standard output does not depend on how long things took. */
+static void explain_wait(Console *console)
+{
+    const char *activity = progress_take_long_activity(console->progress);
+    if (activity != NULL && !console->redraws && !console->options.quiet) {
+        canvas_put(&(Canvas){console->err.held}, PAINT_PLAIN, activity);
+        g_string_append(console->err.held, "...\n");
+    }
+    outlet_offer(&console->err);
+}
+
 static void show_progress(Console *console)
 {
-    outlet_offer(console->live);
+    outlet_offer(&console->out);
     gboolean is_overdue = shows_suites(console) && !console->options.attached &&
                           g_get_monotonic_time() - console->spoke_at_us > LONGEST_SILENCE_US;
     if (console->out.held->len > 0 || !(console->redraws || is_overdue))
@@ -188,6 +199,7 @@ void console_handle(const Event *event, gpointer data)
             roll_add(console->roll, event->suite);
         break;
     case EVENT_TICK:
+        explain_wait(console);
         show_progress(console);
         break;
     case EVENT_RUN_FINISHED:
@@ -200,6 +212,7 @@ void console_handle(const Event *event, gpointer data)
 gboolean console_flush(Console *console, GError **error)
 {
     erase_progress(console);
-    gboolean whole = outlet_drain(&console->err, console->patience_ms, error);
-    return outlet_drain(&console->out, console->patience_ms, whole ? error : NULL) && whole;
+    /* Standard error gets nothing that the bundle lacks. */
+    outlet_drain(&console->err, console->patience_ms, NULL);
+    return outlet_drain(&console->out, console->patience_ms, error);
 }

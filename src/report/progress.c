@@ -5,7 +5,8 @@
 #include "report/phrase.h"
 
 enum {
-    MOST_RUNNING_NAMED = 4
+    MOST_RUNNING_NAMED = 4,
+    LONG_ACTIVITY_US = 2 * G_USEC_PER_SEC,
 };
 
 struct Progress {
@@ -14,6 +15,7 @@ struct Progress {
     guint finished;
     Counts counts;
     char *activity;
+    gint64 activity_due_us;
     GPtrArray *running; /* Ids, the oldest first. */
 };
 
@@ -43,6 +45,7 @@ void progress_follow(Progress *progress, const Event *event)
     case EVENT_ACTIVITY:
         g_free(progress->activity);
         progress->activity = g_strdup(event->text);
+        progress->activity_due_us = g_get_monotonic_time() + LONG_ACTIVITY_US;
         break;
     case EVENT_SUITE_STARTED:
         if (!g_ptr_array_find_with_equal_func(progress->running, event->suite_id, g_str_equal,
@@ -59,6 +62,14 @@ void progress_follow(Progress *progress, const Event *event)
     default:
         break;
     }
+}
+
+const char *progress_take_long_activity(Progress *progress)
+{
+    if (g_get_monotonic_time() < progress->activity_due_us)
+        return NULL;
+    progress->activity_due_us = G_MAXINT64;
+    return progress->activity;
 }
 
 GString *progress_line(const Progress *progress)

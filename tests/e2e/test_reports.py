@@ -159,6 +159,18 @@ def test_the_progress_line_fits_and_leaves_nothing_behind(project):
     )
 
 
+def test_a_long_wait_is_explained_once_in_a_pipe(project):
+    project.configure("""
+        build: {run: 'until [ -e go ]; do sleep 0.01; done'}
+        suites: {a: {run: 'true'}}
+    """)
+    process = project.start("--json", "run")
+    first_line = process.stderr.readline()
+    project.write("go", "")
+    run = project.finish(process)
+    assert (first_line, run.stderr, run.code) == ("building...\n", "", 0)
+
+
 def test_quiet_shows_only_what_is_wrong(mixed):
     assert masked(mixed.proctor("run", "-q", "-j1").stdout) == MIXED_PROBLEMS + MIXED_TALLY
     assert mixed.proctor("run", "-q", "lint").stdout == ""
