@@ -6,11 +6,14 @@ extern const CliCommand command_check;
 extern const CliCommand command_verify;
 extern const CliCommand command_show;
 extern const CliCommand command_history;
+extern const CliCommand command_workspace;
+extern const CliCommand command_recover;
 
 /* Lookup and help both read this table. */
 static const CliCommand *const commands[] = {
-    &command_run,  &command_init,    &command_check, &command_verify,
-    &command_show, &command_history, NULL,
+    &command_run,       &command_init,    &command_check,
+    &command_verify,    &command_show,    &command_history,
+    &command_workspace, &command_recover, NULL,
 };
 
 const CliCommand *const *cli_commands(void)

@@ -10,7 +10,7 @@ enum {
 };
 
 static RunCall call;
-static char *jobs, *timeout, *retries, *repeat, *seed;
+static char *jobs, *timeout, *retries, *repeat, *seed, *workspace;
 static gboolean shuffle;
 
 #define FLAG(name, target, help)                       \
@@ -49,6 +49,8 @@ const GOptionEntry run_option_entries[] = {
     TEXT("seed", 0, seed, "N", "Shuffle as an earlier run did"),
     FLAG("fail-fast", call.request.options.fail_fast, "Start nothing more after a failure"),
     FLAG("no-build", call.request.options.no_build, "Test what is built already"),
+    TEXT("workspace", 0, workspace, "MODE",
+         "Guard the working tree: off, audit, restore, isolate or copy"),
     FLAG("attach", call.request.options.attach, "Give one suite the terminal, with no time limit"),
     FLAG("dry-run", call.dry_run, "Show the commands, and run nothing"),
 
@@ -82,6 +84,19 @@ static gboolean read_timeout(gint64 *timeout_us, GError **error)
     return *error == NULL || diag_at(error, "--timeout");
 }
 
+static gboolean read_workspace(WorkspaceMode *mode, GError **error)
+{
+    const char *const *names = WORKSPACE_MODE_NAMES;
+    for (int i = 0; workspace != NULL && names[i] != NULL; i++) {
+        if (g_ascii_strcasecmp(workspace, names[i]) == 0)
+            *mode = (WorkspaceMode)(WORKSPACE_OFF + i);
+    }
+    if (workspace == NULL || *mode != WORKSPACE_UNSET)
+        return TRUE;
+    diag_set(error, "bad value '%s' for --workspace", workspace);
+    return diag_suggest(error, workspace, names);
+}
+
 const RunCall *run_options_read(const Invocation *invocation, GError **error)
 {
     RunRequest *request = &call.request;
@@ -97,7 +112,7 @@ const RunCall *run_options_read(const Invocation *invocation, GError **error)
         !read_number("--retries", retries, 0, MOST_RETRIES, &retry_count, error) ||
         !read_number("--repeat", repeat, 1, G_MAXINT32, &options->repeat, error) ||
         !read_number("--seed", seed, 1, G_MAXINT32, &options->shuffle_seed, error) ||
-        !read_timeout(&options->timeout_us, error) ||
+        !read_workspace(&options->workspace, error) || !read_timeout(&options->timeout_us, error) ||
         !outputs_check_requests(request->outputs, error))
         return NULL;
     options->retries = retries != NULL ? (int)retry_count : -1;

@@ -53,6 +53,7 @@ extern const KeyType type_size;      /* gint64 bytes, above 0 */
 extern const KeyType type_command;   /* Command */
 extern const KeyType type_memory;    /* MemoryBudget */
 extern const KeyType type_policy;    /* Policy */
+extern const KeyType type_workspace; /* The whole of Settings */
 
 const Key *key_find(const Key *keys, const char *name);
 /* Reads the value of `key` into its field of `target`. */

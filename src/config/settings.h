@@ -3,6 +3,7 @@
 #define CONFIG_SETTINGS_H
 
 #include "model/suite.h"
+#include "model/workspace.h"
 #include "tree/exclusions.h"
 
 #include <glib.h>
@@ -32,6 +33,7 @@ typedef struct {
     Policy policy;
     GHashTable *selections; /* Name to filter text, known to parse. */
     char *triage_note;
+    WorkspaceSetting workspace;
     Exclusions exclusions;    /* Those of the file and of the request. */
     gboolean declares_suites; /* Otherwise they are left to settings_detect(). */
     GPtrArray *notes;         /* char *: things to say aloud about how the suites were chosen. */

@@ -126,6 +126,8 @@ const Key suite_keys[] = {
     {"setup", &type_command, FIELD(setup), "A command to run before the suite."},
     {"teardown", &type_command, FIELD(teardown), "A command to run after it, however it ended."},
     {"exclusive", &type_flag, FIELD(exclusive), "Nothing else runs at the same time."},
+    {"regenerates", &type_texts, FIELD(regenerates),
+     "Globs of files that the command must leave as they are."},
     {"split", &type_flag, FIELD(split), "Spread the cases over the job slots."},
     {"requires-env", &type_variables, FIELD(requires_env),
      "Variables without which the suite is skipped."},

@@ -33,20 +33,12 @@ static gboolean read_selections(Node *node, gpointer field, GError **error)
 
 #define FIELD(name) offsetof(Settings, name)
 
-/* Read into the whole of Settings. */
-static const Key workspace_keys[] = {
-    {"skip-markers", &type_texts, FIELD(exclusions.markers),
-     "Files that take their folder out of discovery, besides proctor_skip.yaml."},
-    {NULL},
-};
-
 static const KeyType type_suite = {.keys = suite_keys};
 static const KeyType type_suites = {.values = &type_suite};
 static const KeyType type_lane = {.keys = lane_keys};
 static const KeyType type_lanes = {.values = &type_lane};
 static const KeyType type_build = {.keys = build_keys, .read = read_build};
 static const KeyType type_selections = {.values = &type_filter, .read = read_selections};
-static const KeyType type_workspace = {.keys = workspace_keys};
 
 const Key top_keys[] = {
     {"suites", &type_suites, KEY_READ_LATER, "The suites, by name; by default those detected."},

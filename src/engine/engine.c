@@ -103,7 +103,7 @@ static Schedule *schedule_suites(const Engine *engine)
             schedule_claim(schedule, i, claim, suite->lane->jobs);
         }
         schedule_weigh(schedule, i, planned->expected_bytes);
-        if (suite->exclusive)
+        if (suite->exclusive || suite->regenerates != NULL)
             schedule_run_alone(schedule, i);
         claim_file(schedule, i, suite, suite->results.from);
         claim_file(schedule, i, suite, suite->log);

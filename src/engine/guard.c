@@ -1,10 +1,15 @@
 #include "engine/guard.h"
 
 extern const Guard guard_memory;
+extern const Guard guard_workspace;
+extern const Guard guard_audit;
+extern const Guard guard_restore;
+extern const Guard guard_view;
+extern const Guard guard_regenerates;
 
 static const Guard *const guards[] = {
-    &guard_memory,
-    NULL,
+    &guard_workspace,   &guard_audit,  &guard_restore, &guard_view,
+    &guard_regenerates, &guard_memory, NULL,
 };
 
 const Guard *const *guard_all(void)

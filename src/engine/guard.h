@@ -11,6 +11,7 @@
 #include "model/result.h"
 #include "model/step.h"
 #include "plan/plan.h"
+#include "workspace/view.h"
 
 #include <glib.h>
 
@@ -27,6 +28,7 @@ typedef struct {
     /* May be changed until enter_run returns. */
     char **env;                   /* What every process starts from; see g_environ_setenv(). */
     gboolean one_suite_at_a_time; /* Suites never overlap. */
+    struct GuardedWorkspace *workspace; /* See guards/workspace.h. */
 } GuardedRun;
 
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
     const char *out_folder; /* $PROCTOR_OUT. It and all that steps report is in the bundle. */
     const char *const *env; /* The suite's whole environment. */
     char *root;             /* enter_suite may replace it, to move the suite to another tree. */
+    const View *view; /* NULL, or its own workspace: see view_reach() to read what it wrote. */
 } GuardedSuite;
 
 typedef enum {

@@ -15,6 +15,7 @@ typedef struct {
     gboolean fail_fast;
     gboolean no_build;
     gboolean attach;
+    WorkspaceMode workspace; /* Unset: what the settings say. */
 } RunOptions;
 
 static inline guint run_options_jobs(const RunOptions *options, const Settings *settings)

@@ -49,7 +49,8 @@ StepOutput *output_new(SuiteRun *run, const Step *step, gboolean scanned)
         output->stdout_failure = output->stdout_file == NULL ? errno : 0;
     }
     if (step->log_file != NULL) {
-        g_autofree char *pattern = glob_escape(step->log_file);
+        g_autofree char *reached = view_reach(run->guarded.view, step->log_file);
+        g_autofree char *pattern = glob_escape(reached);
         output->log_freshness = freshness_new(pattern);
     }
     return output;
@@ -129,7 +130,7 @@ static void read_log_file(StepOutput *output, StepEvidence *evidence)
         return;
     }
     g_autoptr(GError) error = NULL;
-    g_autoptr(TextSource) source = text_open(output->step->log_file, &error);
+    g_autoptr(TextSource) source = text_open(fresh->pdata[0], &error);
     for (gsize length = 1; source != NULL && length > 0;) {
         const char *text = text_peek(source, LOG_CHUNK_BYTES, &length);
         log_scan_add(&output->logged.scan, text, length);

@@ -96,7 +96,7 @@ static void start(Process *process)
     StepEvidence *evidence = process->guarded.evidence;
     const GuardStack *outer = process->guarded.suite != NULL ? &run->guards : &run->engine->guards;
     process->output = output_new(run, step, process->guarded.purpose == STEP_TESTS);
-    process->reports = reports_watch(step);
+    process->reports = reports_watch(run, step);
     process->is_over = !guards_enter_step(&process->guards, outer, &process->guarded);
     process->began_us = engine_clock(run->engine);
     if (process->is_over) {

@@ -8,10 +8,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
-Freshness *reports_watch(const Step *step)
+Freshness *reports_watch(const SuiteRun *run, const Step *step)
 {
-    gboolean has_files = step->report_need != REPORT_NONE && step->report_from != NULL;
-    return has_files ? freshness_new(step->report_from) : NULL;
+    if (step->report_need == REPORT_NONE || step->report_from == NULL)
+        return NULL;
+    g_autofree char *pattern = view_reach(run->guarded.view, step->report_from);
+    return freshness_new(pattern);
 }
 
 static void read_one(const Step *step, const char *path, gboolean is_one_of_several,
@@ -45,8 +47,8 @@ static void keep_copies(SuiteRun *run, const GPtrArray *paths, StepEvidence *evi
             g_free(copy);
             copy = g_strdup_printf("%s/%u-%s", folder, i + 1, name);
         }
-        char *real_path = os_real_path(path);
-        int failure = real_path != NULL ? os_file_clone(real_path, copy) : ENOENT;
+        char *real_path = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? os_real_path(path) : NULL;
+        int failure = os_file_clone(real_path != NULL ? real_path : path, copy);
         free(real_path);
         if (failure != 0) {
             g_autoptr(GError) error = NULL;
@@ -91,6 +93,8 @@ void reports_read(SuiteRun *run, const Step *step, const Freshness *watch, StepE
     if (run->job.suite->keep_output)
         keep_copies(run, fresh, evidence);
     evidence->report_missing = fresh->len == 0 && step->report_need == REPORT_REQUIRED;
-    if (stale->len > 0)
-        evidence->stale_files = shorten_paths(stale, run->job.root);
+    if (stale->len > 0) {
+        g_autofree char *root = view_reach(run->guarded.view, run->job.root);
+        evidence->stale_files = shorten_paths(stale, root);
+    }
 }

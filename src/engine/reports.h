@@ -8,7 +8,7 @@
 #include <glib.h>
 
 /* Call before the step starts. NULL if it has no report files to watch. */
-Freshness *reports_watch(const Step *step);
+Freshness *reports_watch(const SuiteRun *run, const Step *step);
 
 void reports_read(SuiteRun *run, const Step *step, const Freshness *watch, StepEvidence *evidence);
 

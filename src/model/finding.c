@@ -27,6 +27,12 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_MEMORY_LIMIT] = {"memory-limit", SEVERITY_FAILED},
     [FINDING_MEMORY_WARNING] = {"memory-warning", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_UNMEASURED] = {"unmeasured", SEVERITY_UNTRUSTED, .adjustable = TRUE},
+    [FINDING_WORKSPACE_CHANGED] = {"workspace-changed", SEVERITY_UNTRUSTED, .adjustable = TRUE},
+    [FINDING_WORKSPACE_LITTER] = {"workspace-litter", SEVERITY_WARNING, .adjustable = TRUE},
+    [FINDING_DIRTY_WORKSPACE] = {"dirty-workspace", SEVERITY_REFUSED},
+    [FINDING_WORKSPACE_UNPROTECTED] = {"workspace-unprotected", SEVERITY_REFUSED},
+    [FINDING_RESTORE_FAILED] = {"restore-failed", SEVERITY_UNTRUSTED},
+    [FINDING_OUT_OF_DATE] = {"out-of-date", SEVERITY_FAILED},
 };
 
 const FindingKind *finding_kind(FindingCode code)

@@ -27,6 +27,12 @@ typedef enum {
     FINDING_MEMORY_LIMIT,
     FINDING_MEMORY_WARNING,
     FINDING_UNMEASURED,
+    FINDING_WORKSPACE_CHANGED,
+    FINDING_WORKSPACE_LITTER,
+    FINDING_DIRTY_WORKSPACE,
+    FINDING_WORKSPACE_UNPROTECTED,
+    FINDING_RESTORE_FAILED,
+    FINDING_OUT_OF_DATE,
     FINDING_CODE_COUNT,
 } FindingCode;
 
@@ -58,11 +64,12 @@ typedef struct {
 
 typedef struct {
     FindingCode code;
-    Severity severity; /* Set by verdict/, and by nothing else. */
-    char *suite;       /* NULL when it is about the whole run. */
-    char *message;     /* The cause, on one line, starting in lower case. */
-    char *hint;        /* The next step. */
-    char *detail;      /* NULL, or lines of evidence such as the end of the log. */
+    Severity severity;  /* Set by verdict/, and by nothing else. */
+    char *suite;        /* NULL when it is about the whole run. */
+    char *message;      /* The cause, on one line, starting in lower case. */
+    char *hint;         /* The next step. */
+    char *detail;       /* NULL, or lines of evidence such as the end of the log. */
+    gboolean tentative; /* It may be the user's own doing, so by default it only warns. */
 } Finding;
 
 const FindingKind *finding_kind(FindingCode code);

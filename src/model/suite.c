@@ -43,6 +43,7 @@ void suite_free(Suite *suite)
     g_free(suite->results.from);
     g_free(suite->log);
     g_strfreev(suite->fail_on_log);
+    g_strfreev(suite->regenerates);
     g_strfreev(suite->needs);
     g_strfreev(suite->requires_env);
     g_free(suite->optional.filter);

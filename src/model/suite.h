@@ -84,6 +84,7 @@ typedef struct {
     guint retries;
     guint min_tests;
     char **fail_on_log; /* Regular expressions, known to compile. */
+    char **regenerates; /* Globs, relative to the project root. */
     char **needs;       /* Groups or suite names, or else lanes; known, and with no cycle. */
     MemoryBudget memory;
     gboolean keep_output;

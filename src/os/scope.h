@@ -6,6 +6,8 @@
 #ifndef OS_SCOPE_H
 #define OS_SCOPE_H
 
+#include "os/view.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -39,6 +41,7 @@ typedef struct {
      * passes `memory_limit`, unless that is 0. */
     OsMemoryFigure memory_figure;
     int64_t memory_limit;
+    OsView view; /* With one, `cwd` must be absolute. */
 } OsCommand;
 
 typedef enum {

@@ -118,14 +118,23 @@ static const Policy *policy_for(const Finding *finding, const RunTerms *terms)
         if (strcmp(suite->id, finding->suite) == 0)
             return &suite->policy;
     }
-    return terms->policy;
+    /* What may be any suite's doing is weighed by their policy, if they all have the same. */
+    const Policy *shared = NULL;
+    for (guint i = 0; i < terms->suites->len; i++) {
+        const Policy *own = &((const Suite *)terms->suites->pdata[i])->policy;
+        if (own->choices[finding->code] == POLICY_UNSET ||
+            (shared != NULL && own->choices[finding->code] != shared->choices[finding->code]))
+            return terms->policy;
+        shared = own;
+    }
+    return shared != NULL ? shared : terms->policy;
 }
 
 void verdict_judge_run(RunResult *run, const RunTerms *terms)
 {
     for (guint i = 0; i < run->findings->len; i++) {
         Finding *finding = run->findings->pdata[i];
-        finding->severity = weight_of(finding->code, policy_for(finding, terms));
+        finding->severity = weight_of_finding(finding, policy_for(finding, terms));
     }
     Tally all = tally_suites(run, terms, NULL);
     run->counts = (Counts){0};

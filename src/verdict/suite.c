@@ -87,7 +87,7 @@ static void weigh(SuiteResult *result, const Suite *suite)
 {
     for (guint i = 0; i < result->findings->len; i++) {
         Finding *finding = result->findings->pdata[i];
-        finding->severity = weight_of(finding->code, &suite->policy);
+        finding->severity = weight_of_finding(finding, &suite->policy);
         if (finding->suite == NULL)
             finding->suite = g_strdup(result->id);
     }

@@ -14,6 +14,13 @@ Severity weight_of(FindingCode code, const Policy *policy)
     }
 }
 
+Severity weight_of_finding(const Finding *finding, const Policy *policy)
+{
+    if (finding->tentative && policy->choices[finding->code] == POLICY_UNSET)
+        return SEVERITY_WARNING;
+    return weight_of(finding->code, policy);
+}
+
 Severity weight_heaviest(const GPtrArray *findings)
 {
     Severity heaviest = SEVERITY_ALLOWED;

@@ -7,6 +7,7 @@
 #include <glib.h>
 
 Severity weight_of(FindingCode code, const Policy *policy);
+Severity weight_of_finding(const Finding *finding, const Policy *policy);
 
 /* The heaviest of findings that are weighed already. */
 Severity weight_heaviest(const GPtrArray *findings);

@@ -2,6 +2,7 @@
 
 import pytest
 from harness import Project, take_sanitizer_reports
+from workspaces import SEED, Workspace
 
 pytest.register_assert_rewrite("scenarios")
 
@@ -18,3 +19,11 @@ def no_sanitizer_report():
 def project(tmp_path):
     """An empty project folder, with a scratch HOME beside it."""
     return Project(tmp_path)
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A project that is a git repository with one commit."""
+    workspace = Workspace(tmp_path)
+    workspace.sh(SEED)
+    return workspace

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from dataclasses import dataclass, field
 
 import pytest
@@ -29,6 +30,7 @@ class Row:
     config: dict = field(default_factory=dict)  # Other top-level keys.
     bad_keys: dict = field(default_factory=dict)  # Keys that would be a risk to a healthy twin.
     prepare: object = None  # Called with the project before either runs.
+    spoil: object = None  # Likewise, for the bad one alone.
 
 
 def leave_old_report(project):
@@ -38,6 +40,13 @@ def leave_old_report(project):
 def pass_once(project):
     project.write("program", f"#!/bin/bash\n{PASSES}", executable=True)
     assert project.run().verdict == (0, [])
+
+
+def make_repository(project):
+    project.write(".gitignore", "program\nproctor.yaml\nreport.tap\n")
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for words in (["init"], ["add", "."], ["commit", "-m", "first"]):
+        subprocess.run([*git, *words], cwd=project.root, env=project.env, check=True)
 
 
 ROWS = [
@@ -82,15 +91,62 @@ ROWS = [
     Row("flaky", 0, '[ "$PROCTOR_ATTEMPT" = 2 ]', "exit 0", suite={"retries": 1}),
     Row("orphans", 0, f"setsid sleep 600 & {PASSES}", f"setsid sleep 0.01 & wait; {PASSES}"),
     Row("tests-vanished", 0, "printf '1..1\\nok 1 - a\\n'", prepare=pass_once),
+    Row(
+        "workspace-changed",
+        3,
+        f"echo more >> .gitignore; {PASSES}",
+        f"touch .gitignore; {PASSES}",
+        config={"workspace": {"mode": "audit"}},
+        prepare=make_repository,
+    ),
+    Row(
+        "workspace-litter",
+        0,
+        f"touch litter; {PASSES}",
+        f"touch report.tap; {PASSES}",
+        prepare=make_repository,
+    ),
+    Row(
+        "dirty-workspace",
+        4,
+        PASSES,
+        config={"workspace": {"require-clean": True}},
+        prepare=make_repository,
+        spoil=lambda project: project.write("notes.txt", "uncommitted"),
+    ),
+    Row(
+        "workspace-unprotected",
+        4,
+        PASSES,
+        config={"workspace": {"mode": "restore"}},
+        spoil=lambda project: project.env.update(PROCTOR_HOME=str(project.root / "state")),
+    ),
+    Row(
+        "restore-failed",
+        3,
+        f'rm proctor.yaml "${{PROCTOR_SNAPSHOTS%/*}}"/*.pack; {PASSES}',
+        f"rm proctor.yaml; {PASSES}",
+        config={"workspace": {"mode": "restore"}},
+    ),
+    Row(
+        "out-of-date",
+        1,
+        "echo new > report.tap",
+        "printf '1..1\\nok 1 - old\\n' > report.tap",
+        suite={"regenerates": ["report.tap"]},
+        prepare=leave_old_report,
+    ),
 ]
 each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: row.code)
 
 
-def play(project, row, script, keys):
+def play(project, row, script, keys, spoil=None):
     suite = {"run": ["./program"], **row.suite, **keys}
     project.configure(json.dumps({**row.config, "suites": {"it": suite}}))
     if row.prepare:
         row.prepare(project)
+    if spoil:
+        spoil(project)
     text = script if script.startswith("#!") else f"#!/bin/bash\n{script}"
     project.write("program", text + "\n", executable=True)
     return project.run()
@@ -98,7 +154,7 @@ def play(project, row, script, keys):
 
 @each_row
 def test_is_caught(project, row):
-    outcome = play(project, row, row.bad, row.bad_keys)
+    outcome = play(project, row, row.bad, row.bad_keys, row.spoil)
     assert outcome.verdict == (row.status, [row.code]), outcome
     assert all(finding["message"] and finding["hint"] for finding in outcome.json["findings"])
 

@@ -1,5 +1,7 @@
 #include "os/linux/launch.h"
 
+#include "os/linux/view.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -86,6 +88,9 @@ static __attribute__((noinline)) int become_command(const Order *order)
     } else {
         (void)setpgid(0, 0);
     }
+    int view_error = view_enter(&order->command.view);
+    if (view_error != 0)
+        return view_error;
     /* The last resort, for when all of proctor's processes are killed at once. */
     (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
 

@@ -1,0 +1,88 @@
+/* Fails a generator that changes the files that it is said to have written, and puts them back. */
+#include "engine/guard.h"
+
+#include "engine/guards/workspace.h"
+#include "workspace/compare.h"
+#include "workspace/findings.h"
+#include "workspace/paths.h"
+#include "workspace/text_diff.h"
+#include "workspace/view.h"
+
+enum {
+    MOST_DIFF_LINES = 400,
+};
+
+static gboolean enter_suite(GuardedSuite *suite, GuardState *state)
+{
+    char *const *patterns = suite->planned->suite->regenerates;
+    if (patterns == NULL || patterns[0] == NULL)
+        return TRUE;
+    const GuardedWorkspace *workspace = suite->run->workspace;
+    const Bounds *whole = workspace->bounds;
+    const View *view = suite->view;
+    g_autoptr(Bounds) bounds = bounds_new(view != NULL ? view->reached : whole->top);
+    g_autofree char *root = path_moved(whole->root, whole->top, bounds->top);
+    patterns_add_all(&bounds->only, root, patterns);
+    patterns_add_path(&bounds->exempt, suite->run->bundle_folder);
+    g_autoptr(GError) error = NULL;
+    state->suite = snapshot_take(bounds, view != NULL ? view->stack : workspace->stack,
+                                 SNAPSHOT_OF_RUN, &error);
+    if (error != NULL)
+        findings_add_error(suite->result->findings, FINDING_NOT_STARTED, error);
+    return error == NULL;
+}
+
+static void count_file(Entry *entry, const char *path G_GNUC_UNUSED, gpointer count)
+{
+    *(guint *)count += !entry_is_folder(entry);
+}
+
+static gboolean is_of_a_file(const Change *change)
+{
+    return !change->if_empty && (change->before == NULL || !entry_is_folder(change->before));
+}
+
+static void examine(const GuardedSuite *suite, const Snapshot *snapshot)
+{
+    GPtrArray *findings = suite->result->findings;
+    Survey *survey = snapshot->survey;
+    g_autoptr(GPtrArray) changes = changes_new();
+    g_autoptr(GError) error = NULL;
+    if (!compare_workspace(survey, changes, &error))
+        findings_add_error(findings, FINDING_EVIDENCE_LOST, error);
+    g_autoptr(GPtrArray) files = changes_select(changes, is_of_a_file);
+    guint count = 0;
+    entry_walk(&survey_tree(survey)->root, "", count_file, &count);
+    if (files->len > 0) {
+        g_autofree char *summary = changes_summarize(files, survey->bounds->top);
+        findings_add(findings, FINDING_OUT_OF_DATE, "run the generator, and commit what it writes",
+                     "the generated files are out of date: %s", summary)
+            ->detail = text_diff(snapshot, files, MOST_DIFF_LINES);
+    } else if (count == 0) {
+        findings_add(findings, FINDING_OUT_OF_DATE,
+                     "correct the globs, which start at the project root",
+                     "`regenerates` matches no file, so nothing was compared");
+    }
+}
+
+static void leave_suite(GuardedSuite *suite, GuardState *state)
+{
+    g_autoptr(Snapshot) snapshot = state->suite;
+    if (snapshot == NULL)
+        return;
+    /* What a generator wrote before it was cut short is no evidence. */
+    if (!guard_is_interrupted(suite->run))
+        examine(suite, snapshot);
+    g_auto(Restoration) done = {0};
+    g_autoptr(GError) error = NULL;
+    if (suite->view == NULL) {
+        restore_snapshot(snapshot, suite->result->name, &done, &error);
+        restoration_describe(&done, suite->result->notes);
+    }
+    if (error != NULL)
+        report_unrestored(suite->result->findings, error);
+    else
+        snapshot_discard(snapshot->folder);
+}
+
+const Guard guard_regenerates = {.enter_suite = enter_suite, .leave_suite = leave_suite};
