@@ -34,7 +34,7 @@ static gboolean adopt(char *const *argv, Suite *suite)
     if (arguments_have(argv, valued, report_options) ||
         arguments_have(argv, valued, "-l --list-tests --list-tags -h --help"))
         return FALSE;
-    return test_program_calls(argv[0], "_ZN5Catch7Session", "3runEv") &&
+    return test_program_calls(argv[0], "_ZN5Catch", "7AutoRegC") &&
            arguments_adopt(argv, 1, 1, suite);
 }
 

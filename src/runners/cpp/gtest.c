@@ -39,7 +39,7 @@ static gboolean adopt(char *const *argv, Suite *suite)
     /* The user wants that listing or that file, and a program writes only one report. */
     if (arguments_have(argv, "", "--gtest_list_tests --gtest_output --help -h"))
         return FALSE;
-    return test_program_calls(argv[0], "_ZN7testing8UnitTest", "3RunEv") &&
+    return test_program_calls(argv[0], "_ZN7testing8internal", "23MakeAndRegisterTestInfo") &&
            arguments_adopt(argv, 1, 1, suite);
 }
 
