@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-static gboolean is_listed(const char *names, const char *name, gsize length)
+static const char *find_listed(const char *names, const char *name, gsize length)
 {
-    while (*names != '\0') {
-        gsize listed = strcspn(names, " ");
+    for (; *names != '\0'; names += strspn(names, "? ")) {
+        gsize listed = strcspn(names, "? ");
         if (listed == length && length > 0 && memcmp(names, name, length) == 0)
-            return TRUE;
-        names += listed + (names[listed] == ' ');
+            return names;
+        names += listed;
     }
-    return FALSE;
+    return NULL;
 }
 
 Argument arguments_begin(char *const *words, const char *valued)
@@ -29,10 +29,12 @@ gboolean arguments_next(Argument *argument)
     argument->name_length = length;
     argument->value = length == 0 ? word : word[length] == '=' ? word + length + 1 : NULL;
 
-    if (is_listed(argument->valued, word, length)) {
-        if (argument->value == NULL && argument->words[1] != NULL)
+    const char *listed = find_listed(argument->valued, word, length);
+    if (listed != NULL) {
+        const char *next = argument->words[1];
+        if (argument->value == NULL && next != NULL && (listed[length] != '?' || next[0] != '-'))
             argument->value = argument->words[argument->count++];
-    } else if (length > 2 && is_listed(argument->valued, word, 2)) {
+    } else if (length > 2 && find_listed(argument->valued, word, 2) != NULL) {
         argument->name_length = 2;
         argument->value = word + 2;
     }
@@ -41,7 +43,7 @@ gboolean arguments_next(Argument *argument)
 
 gboolean argument_is(const Argument *argument, const char *names)
 {
-    return is_listed(names, argument->words[0], argument->name_length);
+    return find_listed(names, argument->words[0], argument->name_length) != NULL;
 }
 
 void argument_add_to(const Argument *argument, Step *step)

@@ -19,7 +19,8 @@ typedef struct {
     const char *valued;
 } Argument;
 
-/* `valued` names the options whose value may be the next word. `words` may be NULL. */
+/* `valued` names the options whose value may be the next word; with "?" after the name, only if
+ * that word is no option. `words` may be NULL. */
 Argument arguments_begin(char *const *words, const char *valued);
 gboolean arguments_next(Argument *argument);
 

@@ -10,14 +10,15 @@ extern const Runner runner_dotnet;
 extern const Runner runner_go;
 extern const Runner runner_gtest;
 extern const Runner runner_meson;
+extern const Runner runner_nextest;
 extern const Runner runner_pytest;
 extern const Runner runner_unittest;
 extern const Runner runner_unity;
 
 /* Detection asks in this order. */
 static const Runner *const runners[] = {
-    &runner_pytest, &runner_unittest, &runner_go,    &runner_cargo,  &runner_ctest, &runner_meson,
-    &runner_gtest,  &runner_catch2,   &runner_unity, &runner_dotnet, NULL,
+    &runner_pytest, &runner_unittest, &runner_go,     &runner_cargo, &runner_nextest, &runner_ctest,
+    &runner_meson,  &runner_gtest,    &runner_catch2, &runner_unity, &runner_dotnet,  NULL,
 };
 
 const Runner *const *runner_all(void)

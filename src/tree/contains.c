@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+gboolean tree_has_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 gboolean tree_file_contains(const char *path, const char *text)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))

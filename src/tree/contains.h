@@ -1,8 +1,11 @@
-/* contains.h: searches a file's bytes. */
+/* contains.h: whether a folder has a file, and a file some text. */
 #ifndef TREE_CONTAINS_H
 #define TREE_CONTAINS_H
 
 #include <glib.h>
+
+/* Anything of that name counts. */
+gboolean tree_has_file(const char *folder, const char *name);
 
 /* The file may be a large program. FALSE if it cannot be read. */
 gboolean tree_file_contains(const char *path, const char *text);

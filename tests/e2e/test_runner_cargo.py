@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from harness import REPOSITORY
 from scenarios import Scenarios
 
 
@@ -67,3 +68,37 @@ class TestCargo(Scenarios):
     def test_a_cargo_command_keeps_its_own_choice_of_tests(self, built):
         outcome = built.run("--", "cargo", "test", "-q", "--lib", "adds", "--", "--nocapture")
         assert (outcome.verdict, outcome.counts) == ((0, []), (2, 0, 0)), outcome
+
+
+def test_a_binary_beside_a_library_can_be_filtered(project):
+    make_crate(project, "")
+    package = '[package]\nname = "app"\nversion = "0.1.0"\n[dependencies]\none = {path = ".."}'
+    project.write("app/Cargo.toml", package)
+    project.write("app/src/main.rs", "fn main() {} #[test] fn a() {} #[test] fn b() {}")
+    project.configure("suites: {app: {runner: cargo, path: app}}")
+    outcome = project.run("-f", "FullyQualifiedName=app/bin/app::b")
+    assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0)), outcome
+
+
+class TestNextest(Scenarios):
+    runner = "nextest"
+    sample = "tests/projects/cargo"
+    suite = {"args": ["--workspace", "--lib"], "case-timeout": "3s"}
+    total = 4
+    failing = "shop.money::adds"
+    hit = ("Name=money::adds", 2)
+    awkward_names = ["shop-util.money::adds"]
+    edits = {"broken": {"src/till.rs": "this is not Rust"}}
+    verdicts = {"hang": (1, ["test-failed"])}
+    hang_timeout = "60s"
+
+    def prepare(self, project):
+        use_installed_toolchain(project)
+        project.env["PATH"] += f":{REPOSITORY}/build/tools/bin"
+
+    def test_zero_tests(self, project):
+        self.prepare(project)
+        make_crate(project, "#[test] #[ignore] fn later() {}")
+        assert project.run("--", "cargo", "nextest", "run").verdict == (3, ["no-tests"])
+
+    test_all_skipped = None  # Its report leaves out ignored tests, so that is the case above.

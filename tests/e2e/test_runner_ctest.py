@@ -162,7 +162,9 @@ def test_ctest_runs_the_tests_of_a_preset_itself(project):
 
 
 def test_a_program_outside_the_default_target_is_built(project):
-    project.write("CMakeLists.txt", HEADER.replace("NONE", "C") + "add_subdirectory(t EXCLUDE_FROM_ALL)")
+    project.write(
+        "CMakeLists.txt", HEADER.replace("NONE", "C") + "add_subdirectory(t EXCLUDE_FROM_ALL)"
+    )
     project.write("t/CMakeLists.txt", "add_executable(t t.c)\nadd_test(NAME t COMMAND t)")
     project.write("t/t.c", "int main(void) { return 0; }")
     assert project.run().verdict == (0, [])
@@ -179,6 +181,8 @@ def test_a_build_folder_that_was_copied_with_its_project_is_not_used(project):
 
 
 def test_an_error_in_configuring_is_a_failed_build_every_time(project):
-    project.write("CMakeLists.txt", HEADER + "add_test(NAME a COMMAND true)\nmessage(SEND_ERROR no)")
+    project.write(
+        "CMakeLists.txt", HEADER + "add_test(NAME a COMMAND true)\nmessage(SEND_ERROR no)"
+    )
     for _ in range(2):
         assert project.run().verdict == (1, ["build-failed"])

@@ -33,7 +33,9 @@ class TestGo(Scenarios):
 
     @pytest.mark.parametrize("name", ['say_"hi",_(twice)', "a.*b|[c]", "x/y"])
     def test_a_subtest_is_selected_exactly(self, built, name):
-        outcome = built.run("-f", exactly(f"{MONEY}.TestRates/{name}"), env={"SCENARIO": "subtests"})
+        outcome = built.run(
+            "-f", exactly(f"{MONEY}.TestRates/{name}"), env={"SCENARIO": "subtests"}
+        )
         assert outcome.counts == (2, 0, 0), outcome
         assert any(each.endswith(name) for each in executed_names(outcome))
 

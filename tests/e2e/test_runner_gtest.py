@@ -85,12 +85,15 @@ class TestGoogleTest(Scenarios):
         assert [name.split(".")[-1] for name in executed_names(outcome)] == ["Adds"]
 
     def test_under_ctest_an_early_exit_does_not_pass(self, built):
-        built.write("imported/CMakeLists.txt", f"""
+        built.write(
+            "imported/CMakeLists.txt",
+            f"""
             cmake_minimum_required(VERSION 3.16)
             project(imported NONE)
             enable_testing()
             add_test(NAME whole COMMAND {built.root}/build/tests)
-        """)
+        """,
+        )
         words = ("--", "ctest", "--test-dir", "imported")
         assert built.run(*words).verdict == (0, [])
         assert built.run(*words, env={"SCENARIO": "exit"}).verdict == (3, ["incomplete-results"])

@@ -77,8 +77,11 @@ def test_every_result_equals_that_of_meson(project):
 
 
 def test_a_tap_program_that_leaves_early_does_not_pass(project):
-    project.write("meson.build", """
+    project.write(
+        "meson.build",
+        """
         project('tap')
         test('short', find_program('sh'), args: ['-c', 'echo 1..2; echo ok'], protocol: 'tap')
-    """)
+    """,
+    )
     assert project.run().verdict == (3, ["incomplete-results"])

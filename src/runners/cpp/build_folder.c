@@ -27,12 +27,6 @@ struct BuildSystem {
 
 const OsProcessPattern build_folder_servers[] = {{"sccache"}, {"mspdbsrv"}, {NULL}};
 
-static gboolean has_file(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static char *read_file(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -172,7 +166,7 @@ static Step *meson_make(const RunnerJob *job, const char *folder, const char *co
     /* Programs that only the tests need are not part of "all". */
     gboolean has_test_target = tree_file_contains(rules, "\nbuild meson-test-prereq:");
     Step *step = step_new();
-    if (ninja != NULL && has_file(folder, "build.ninja")) {
+    if (ninja != NULL && tree_has_file(folder, "build.ninja")) {
         step_add(step, "ninja", "-C", folder, "all", has_test_target ? "meson-test-prereq" : NULL,
                  NULL);
     } else {
@@ -198,7 +192,7 @@ const BuildSystem build_system_meson = {
 char *build_folder_around(const BuildSystem *system, const char *path, const char *root)
 {
     g_autofree char *folder = g_strdup(path);
-    while (!has_file(folder, system->marker)) {
+    while (!tree_has_file(folder, system->marker)) {
         char *slash = strrchr(folder, G_DIR_SEPARATOR);
         if (slash == NULL || slash == folder || strcmp(folder, root) == 0)
             return NULL;
@@ -220,7 +214,7 @@ static gboolean builds_source(const BuildSystem *system, const char *folder, con
     g_autofree char *its_source = NULL;
     g_autofree char *its_folder = NULL;
     system->read_origin(folder, &its_source, &its_folder);
-    return has_file(folder, system->generated) && is_same_folder(its_source, source) &&
+    return tree_has_file(folder, system->generated) && is_same_folder(its_source, source) &&
            is_same_folder(its_folder, folder);
 }
 
@@ -243,7 +237,7 @@ static gboolean can_run_tests(const BuildSystem *system, const char *folder)
         return TRUE;
     g_autofree char *target_system = cache_value(folder, "CMAKE_SYSTEM_NAME");
     g_autofree char *testing = cache_value(folder, "BUILD_TESTING");
-    return has_file(folder, "CTestTestfile.cmake") && target_system == NULL &&
+    return tree_has_file(folder, "CTestTestfile.cmake") && target_system == NULL &&
            g_strcmp0(testing, "OFF") != 0;
 }
 
@@ -396,7 +390,7 @@ char *build_folder_prepare(RunnerJob *job, const BuildSystem *system, const char
     g_autofree char *around = build_folder_around(system, place, job->root);
     if (around != NULL)
         return build_folder_make(job, system, around, configuration) ? g_strdup(place) : NULL;
-    if (!has_file(place, system->project_file)) {
+    if (!tree_has_file(place, system->project_file)) {
         diag_set(error, "%s is no build folder, and has no %s", place, system->project_file);
         diag_next(error, "set `path` to the project's source folder or build folder");
         return NULL;

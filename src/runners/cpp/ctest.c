@@ -14,7 +14,7 @@
 #include <string.h>
 
 static const char valued[] =
-    "--preset -C --build-config -j --parallel -O --output-log --output-junit -L --label-regex -R "
+    "--preset -C --build-config -j? --parallel? -O --output-log --output-junit -L --label-regex -R "
     "--tests-regex -E --exclude-regex -LE --label-exclude -FA --fixture-exclude-any -FS "
     "--fixture-exclude-setup -FC --fixture-exclude-cleanup -I --tests-information --repeat "
     "--repeat-until-fail --resource-spec-file --test-dir --timeout --test-timeout --stop-time "

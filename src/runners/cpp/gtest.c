@@ -256,11 +256,19 @@ static void complete_report(Report *report, const Transcript *transcript)
     for (guint i = 0; i < report->cases->len; i++) {
         TestCase *test = report_case(report, i);
         /* The reader takes TEST(Same, Same) for a name that holds its class. */
-        if (test->fixture != NULL && strcmp(test->name, test->fixture) == 0) {
+        gboolean is_doubled = g_strcmp0(test->name, test->fixture) == 0;
+        if (is_doubled) {
             g_autofree char *name = g_strjoin(".", test->name, test->name, NULL);
             test->name = report_text(report, name);
         }
         const TestCase *seen = g_hash_table_lookup(printed, test->name);
+        /* Newer versions write a fixture's own failure or skip as a case with no name. */
+        if (is_doubled && seen == NULL && test->status != CASE_PASSED && test->message != NULL &&
+            transcript->announced &&
+            (test->status == CASE_SKIPPED || transcript->report->errors->len > 0)) {
+            g_array_remove_index(report->cases, i--);
+            continue;
+        }
         /* When an environment's set-up skips or fails, the XML calls every case completed. */
         if (transcript->announced && !transcript->started_any && test->status == CASE_PASSED) {
             test->status = CASE_SKIPPED;

@@ -1,8 +1,9 @@
 /* Cargo. One `cargo test` runs every test program, and its output is cut up by program. */
+#include "runners/rust/cargo.h"
+
 #include "base/text.h"
 #include "runners/arguments.h"
 #include "runners/picking.h"
-#include "runners/runner.h"
 #include "runners/rust/cargo_evidence.h"
 #include "runners/rust/cargo_output.h"
 
@@ -20,6 +21,9 @@ static const char harness_valued[] = "--skip --test-threads --format --color --l
     "--lib --doc --bin --bins --example --examples --test --tests --bench --benches --all-targets"
 /* These change what Cargo prints, or proctor gives them itself. */
 #define OUTPUT_OPTIONS "-q --quiet -v -vv --verbose --message-format --color --no-fail-fast"
+
+const OsProcessPattern cargo_servers[] = {{"sccache"}, {NULL}};
+const char *const cargo_caches[] = {"target/**", "Cargo.lock", NULL};
 
 typedef struct {
     char **own_args;           /* The words of the job's `args` before "--", */
@@ -51,17 +55,23 @@ static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
     return TRUE;
 }
 
-static gboolean adopt(char *const *argv, Suite *suite)
+guint cargo_find_command(char *const *argv)
 {
     if (!arguments_name_program(argv[0], "cargo") || argv[1] == NULL)
-        return FALSE;
-    guint command = argv[1][0] == '+' ? 2 : 1;
-    return (g_strcmp0(argv[command], "test") == 0 || g_strcmp0(argv[command], "t") == 0) &&
+        return 0;
+    return argv[1][0] == '+' ? 2 : 1;
+}
+
+static gboolean adopt(char *const *argv, Suite *suite)
+{
+    guint command = cargo_find_command(argv);
+    return command != 0 &&
+           (g_strcmp0(argv[command], "test") == 0 || g_strcmp0(argv[command], "t") == 0) &&
            !arguments_have(argv, valued, "--no-run --list -h --help") &&
            arguments_adopt(argv, command, command + 1, suite);
 }
 
-static char **default_program(const RunnerJob *job, GError **error)
+char **cargo_default_program(const RunnerJob *job, GError **error)
 {
     (void)job;
     (void)error;
@@ -210,6 +220,17 @@ static gboolean find_programs(RunnerJob *job)
     return cargo->programs != NULL;
 }
 
+/* A library may have been built only as a dependency. */
+static gboolean is_tested(const Cargo *cargo, const CargoProgram *library)
+{
+    gboolean found = cargo->whole_workspace || cargo->programs->len == 1;
+    for (guint i = 0; i < cargo->programs->len && !found; i++) {
+        const CargoProgram *program = cargo->programs->pdata[i];
+        found = !is_doc(program) && strcmp(program->package, library->package) == 0;
+    }
+    return found;
+}
+
 static gboolean find_doc_tests(RunnerJob *job)
 {
     Cargo *cargo = job->state;
@@ -218,7 +239,8 @@ static gboolean find_doc_tests(RunnerJob *job)
     cargo->doc_tests = report_new();
     gboolean is_wanted = has_option(cargo, "--doc");
     for (guint i = 0; !has_option(cargo, TARGET_OPTIONS) && i < cargo->programs->len; i++)
-        is_wanted |= is_doc(cargo->programs->pdata[i]);
+        is_wanted |=
+            is_doc(cargo->programs->pdata[i]) && is_tested(cargo, cargo->programs->pdata[i]);
     if (!is_wanted)
         return TRUE;
     g_autoptr(Step) step = cargo_step(job, OWN_TARGETS);
@@ -403,12 +425,12 @@ const Runner runner_cargo = {
     .summary = "The tests of a Rust package or workspace",
     .how_to_install = "install Rust with rustup, or with: apt install cargo",
     .keys = RUNNER_KEY_CONFIGURATION,
-    .build_servers = (const OsProcessPattern[]){{"sccache"}, {NULL}},
-    .caches = (const char *const[]){"target/**", "Cargo.lock", NULL},
+    .build_servers = cargo_servers,
+    .caches = cargo_caches,
     .selects_names = TRUE,
     .detect = detect,
     .adopt = adopt,
-    .default_program = default_program,
+    .default_program = cargo_default_program,
     .build = build,
     .list = list,
     .plan = plan,
