@@ -33,19 +33,22 @@ def many_suites(bench: Bench) -> None:
     loop = bench.scratch / "spawn_loop"
     bench.run(Command(["cc", "-O2", "-o", loop, Path(__file__).with_name("spawn_loop.c")]))
     work = "2,000 trivial suites, -j2"
-    ours, ctest, bare = bench.time(
-        *trivial_suites(bench, 2000), Command([loop, "2000", "2", TRUE]), runs=5
-    )
+    usual_pair = trivial_suites(bench, 2000)
+    ours, ctest, bare = bench.time(*usual_pair, Command([loop, "2000", "2", TRUE]), runs=5)
     bench.faster(work, ours, "ctest", ctest, target=3)
     bench.within(work, ours, "bare posix_spawn", bare)
 
     # CTest is left out here: its time grows faster than the number of tests.
     work = "20,000 trivial suites, -j2"
-    large, bare = bench.time(
-        trivial_suites(bench, 20000)[0], Command([loop, "20000", "2", TRUE]), runs=3, warm_up=False
+    large, usual, bare = bench.time(
+        trivial_suites(bench, 20000)[0],
+        usual_pair[0],
+        Command([loop, "20000", "2", TRUE]),
+        runs=3,
+        warm_up=False,
     )
     bench.within(work, large, "bare posix_spawn", bare)
-    bench.within(work, large, "2,000 suites", ours, target=11)
+    bench.within(work, large, "2,000 suites", usual, target=11)
 
 
 def one_suite(bench: Bench) -> None:

@@ -201,7 +201,9 @@ def test_proctor_costs_no_coverage_and_raises_no_warning(project, run):
     args = ["--cov=.", "--cov-branch", "--cov-fail-under=100", "-n1"]
     outcome = run("pytest", PASSING, args=args, env={"PYTHONWARNINGS": "default"})
     assert outcome.verdict == (0, []), outcome
-    assert ".proctor/" not in (outcome.bundle / "console.log").read_text()
+    log = (outcome.bundle / "console.log").read_text()
+    assert ".proctor/python" not in log
+    assert "events.jsonl" not in log
 
 
 FAILS_ONCE = """

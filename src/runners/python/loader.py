@@ -4,6 +4,7 @@ The code gets a file name in angle brackets, which coverage.py does not measure.
 lower the user's coverage.
 """
 
+import sys
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
@@ -14,4 +15,8 @@ def _renamed(code: Any) -> Any:
     return code.replace(co_filename="<proctor>", co_consts=tuple(inner))
 
 
-exec(_renamed(SourceFileLoader(__name__, __file__[:-3] + "-code.txt").get_code(__name__)))
+# The folder is proctor's own, so the compiled code is kept whatever the user chose for theirs.
+_chosen, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+_code = SourceFileLoader(__name__, __file__[:-3] + "-code.txt").get_code(__name__)
+sys.dont_write_bytecode = _chosen
+exec(_renamed(_code))

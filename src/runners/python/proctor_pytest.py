@@ -21,10 +21,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     leave_python_path()
     link = Link(config.getoption("proctor"))
-    plugins: list[object] = [Categories()]
     # With xdist the workers select and run, and the controller hears of every result.
-    if not hasattr(config, "workerinput"):
-        plugins.append(Reporter(link, config))
+    is_worker = hasattr(config, "workerinput")
+    plugins: list[object] = [Categories() if is_worker else Reporter(link, config)]
     if link.names or link.paths or link.shuffle_seed:
         plugins.append(Selector(link))
     if (link.names or link.paths) and hasattr(pytest, "version_tuple"):  # Since pytest 7.
@@ -154,6 +153,7 @@ class Reporter:
         self.root = str(config.rootpath)
         self.grouped = config.getoption("dist", None) == "loadgroup"
         self.reports: dict[tuple[str, object], list[Any]] = {}
+        self.categories: dict[str, list[str]] = {}
         self.finished = 0
         self.why_stopped = ""
         link.send("begin")
@@ -178,6 +178,7 @@ class Reporter:
             self.send_case(name, name, None, status="skipped", message=skip_reason(report))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.categories = {item.nodeid: categories(item) for item in session.items}
         for item in session.items if self.link.listing else []:
             file, line, _ = item.location
             self.send_case(item.nodeid, file, line, status="skipped", categories=categories(item))
@@ -197,7 +198,9 @@ class Reporter:
         self.send_case(
             self.name_of(report.nodeid),
             *reports[0].location[:2],
-            categories=getattr(reports[0], "proctor_categories", []),
+            categories=getattr(
+                reports[0], "proctor_categories", self.categories.get(report.nodeid)
+            ),
             seconds=sum(each.duration for each in reports if not hasattr(each, "context")),
             **outcome_fields(reports),
         )
