@@ -11,6 +11,7 @@ from harness import REPOSITORY
 PASSES = "printf '1..2\\nok 1 - a\\nok 2 - b\\n'"
 TAP = {"results": {"from": "stdout"}}
 REPORT_FILE = {"results": {"from": "report.tap"}}
+HOLDS_64_MIB = f"dd if=/dev/zero of=/dev/null bs=64M count=1 2>/dev/null; {PASSES}"
 NUNIT = (
     '<test-run result="Passed"><test-suite type="TestFixture" name="T" result="Passed">'
     '<test-case fullname="T.a" name="a" result="Passed"/>'
@@ -31,6 +32,7 @@ class Row:
     bad_keys: dict = field(default_factory=dict)  # Keys that would be a risk to a healthy twin.
     prepare: object = None  # Called with the project before either runs.
     spoil: object = None  # Likewise, for the bad one alone.
+    also: tuple = ()  # Findings that cannot be had apart from this one.
 
 
 def leave_old_report(project):
@@ -91,6 +93,15 @@ ROWS = [
     Row("flaky", 0, '[ "$PROCTOR_ATTEMPT" = 2 ]', "exit 0", suite={"retries": 1}),
     Row("orphans", 0, f"setsid sleep 600 & {PASSES}", f"setsid sleep 0.01 & wait; {PASSES}"),
     Row("tests-vanished", 0, "printf '1..1\\nok 1 - a\\n'", prepare=pass_once),
+    Row("memory-limit", 1, HOLDS_64_MIB, suite={**TAP, "memory": {"fail": "48MiB"}}),
+    Row("memory-warning", 0, HOLDS_64_MIB, suite={**TAP, "memory": {"warn": "48MiB"}}),
+    Row(
+        "unmeasured",
+        3,
+        "kill -KILL $PPID",
+        suite={**TAP, "memory": {"fail": "1GiB"}},
+        also=("incomplete-results",),
+    ),
     Row(
         "workspace-changed",
         3,
@@ -155,7 +166,7 @@ def play(project, row, script, keys, spoil=None):
 @each_row
 def test_is_caught(project, row):
     outcome = play(project, row, row.bad, row.bad_keys, row.spoil)
-    assert outcome.verdict == (row.status, [row.code]), outcome
+    assert outcome.verdict == (row.status, sorted([row.code, *row.also])), outcome
     assert all(finding["message"] and finding["hint"] for finding in outcome.json["findings"])
 
 
