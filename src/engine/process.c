@@ -12,6 +12,7 @@ enum {
     LOOK_UP_MS = 50, /* How often a waiting step looks at the clock, the guards and interrupts. */
     GRACE_MS = 2000,
     STACKS_US = 1000000,
+    SLOW_STACKS_US = 15000000,
     INTERRUPTED_TEARDOWN_US = 30000000,
     SHELL_CANNOT_RUN = 126,
     SHELL_NOT_FOUND = 127,
@@ -139,26 +140,28 @@ static void heed_interrupts(Process *process, gint64 now)
 
 static void heed_deadline(Process *process, gint64 now)
 {
-    if (process->end_at_us != 0 && now >= process->end_at_us) {
+    const StackRequest *stacks = process->run->planned->runner->stacks;
+    const Step *step = process->guarded.step;
+    if (process->end_at_us != 0 && now >= process->end_at_us &&
+        (stacks->are_pending == NULL || now >= process->end_at_us + SLOW_STACKS_US ||
+         !stacks->are_pending(step))) {
         process->end_at_us = 0;
         end_as(process, ENDING_TIMED_OUT, GRACE_MS);
     }
     if (process->is_ending)
         return;
-    const Step *step = process->guarded.step;
     gint64 broken_limit_us = step->overdue != NULL ? step->overdue(step) : 0;
     if (broken_limit_us > 0)
         process->guarded.evidence->limit_us = broken_limit_us;
     else if (now < process->deadline_us)
         return;
-    const StackRequest *stacks = process->run->planned->runner->stacks;
     if (stacks == NULL || process->guarded.purpose != STEP_TESTS) {
         end_as(process, ENDING_TIMED_OUT, GRACE_MS);
         return;
     }
     process->guarded.evidence->ending = ENDING_TIMED_OUT;
     process->is_ending = TRUE;
-    process->end_at_us = now + MAX(STACKS_US, (gint64)stacks->patience_ms * 1000);
+    process->end_at_us = now + STACKS_US;
     os_scope_request(process->guarded.scope, stacks->who.program != NULL ? &stacks->who : NULL,
                      stacks->request);
 }

@@ -64,6 +64,7 @@ SuiteRun *suite_run_new(Engine *engine, const PlannedSuite *planned, const Runne
         .attached = options->attach,
         .shuffle_seed = options->shuffle_seed,
         .services = services,
+        .memo = engine->builds,
     };
     run->retries = options->retries >= 0 ? (guint)options->retries : planned->suite->retries;
     if (!options->attach)

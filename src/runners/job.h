@@ -34,6 +34,8 @@ struct RunnerJob {
     gboolean attached;
     guint32 shuffle_seed; /* 0 unless --shuffle. */
     const RunnerServices *services;
+    /* Shared by the `build` calls of one run. It owns its keys, which are text, and no value. */
+    GHashTable *memo;
 
     guint width; /* Most steps at once; 0 (the default) is as many as there are free job slots. */
     gpointer state; /* Lives from `build` until the suite is over. */

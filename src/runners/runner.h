@@ -43,7 +43,8 @@ typedef enum {
 typedef struct {
     OsProcessPattern who; /* A NULL program means every process of the step. */
     OsRequest request;
-    int patience_ms; /* How long it may take; 0 is a second. */
+    /* NULL, or whether they are still being written, when the second that they get is over. */
+    gboolean (*are_pending)(const Step *step);
 } StackRequest;
 
 /* Only `name`, `summary` and `plan` are required. */

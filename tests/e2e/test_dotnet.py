@@ -273,7 +273,9 @@ class SharedShop(Scenarios):
     def built(self, shop):
         framework, mode = self.way.split("-")
         files = {"global.json": MTP if mode == "mtp" else None}
-        with changed(shop, {**files, "proctor.yaml": config(path=assembly(framework))}):
+        keys = {"path": assembly(framework)}
+        shutil.rmtree(shop.root / ".proctor")  # Its history knows `sample` by other tests.
+        with changed(shop, {**files, "proctor.yaml": config(**keys)}):
             yield shop
 
     def test_a_hang(self, built):
@@ -291,6 +293,21 @@ class TestMstestUnderTheTestingPlatform(SharedShop):
     way = "MSTest-mtp"
     total = 6
     awkward_names = (ODD_ROWS["MSTest"],)
+
+
+def test_the_build_is_skipped_only_while_nothing_has_changed(shop):
+    def builds():
+        outcome = shop.run("-f", "Adds", "Xunit2.Tests")
+        assert outcome.counts == (1, 0, 0), outcome
+        return "Shop -> " in (outcome.bundle / "console.log").read_text()
+
+    # The first may come too soon after a change to count.
+    assert not (builds() and builds() and builds())
+    source = shop.root / "Shop/Scenario.cs"
+    times = source.stat()
+    source.write_text(source.read_text())
+    os.utime(source, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert builds()
 
 
 def test_new_source_is_built_and_an_old_binary_never_passes(shop):

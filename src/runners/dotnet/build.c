@@ -6,6 +6,7 @@
 #include "embedded/runners/dotnet/describe.targets.h"
 #include "os/file.h"
 #include "runners/dotnet/projects.h"
+#include "runners/dotnet/stamp.h"
 #include "tree/find.h"
 #include "tree/path.h"
 
@@ -296,11 +297,28 @@ static gboolean describes_all_wanted(const Build *build, const GPtrArray *module
     return TRUE;
 }
 
+static gboolean compile_if_stale(const Build *build)
+{
+    RunnerJob *job = build->job;
+    g_autofree char *stamp = g_build_filename(build->records, "stamp", NULL);
+    /* Only the first member of a solution looks, and only it knows when the build began. */
+    if (g_hash_table_contains(job->memo, stamp))
+        return g_hash_table_lookup(job->memo, stamp) != NULL || compile(build);
+    gboolean is_fresh = job->program[1] == NULL && dotnet_stamp_holds(stamp, job->root);
+    g_hash_table_insert(job->memo, g_strdup(stamp), GINT_TO_POINTER(is_fresh));
+    gint64 began_us = g_get_real_time();
+    if (is_fresh || !compile(build))
+        return is_fresh;
+    g_autoptr(GPtrArray) modules = read_records(build);
+    dotnet_stamp_write(stamp, job->root, modules, began_us);
+    return TRUE;
+}
+
 static GPtrArray *build_and_describe(const Build *build)
 {
     gboolean builds = !build->suite->options.no_build;
     g_autofree char *mark = g_build_filename(build->records, WHOLE_MARK, NULL);
-    if (builds && !compile(build))
+    if (builds && !compile_if_stale(build))
         return NULL;
     gboolean was_whole = g_file_test(mark, G_FILE_TEST_EXISTS);
     GPtrArray *modules = read_records(build);

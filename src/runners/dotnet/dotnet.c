@@ -10,6 +10,7 @@
 #include "runners/dotnet/names.h"
 #include "runners/dotnet/projects.h"
 #include "runners/dotnet/runsettings.h"
+#include "runners/dotnet/stacks.h"
 #include "runners/dotnet/vstest.h"
 #include "runners/picking.h"
 #include "tree/path.h"
@@ -192,6 +193,11 @@ static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError *
     return TRUE;
 }
 
+static gboolean stacks_are_pending(const Step *step)
+{
+    return dotnet_stacks_are_pending(((const DotnetSession *)step->data)->folder, step);
+}
+
 static const OsProcessPattern build_servers[] = {
     {"dotnet", "/nodemode:"},
     {"MSBuild", "/nodemode:"},
@@ -210,7 +216,7 @@ const Runner runner_dotnet = {
             RUNNER_KEY_CASE_TIMEOUT,
     .build_servers = build_servers,
     .caches = (const char *const[]){"bin/{Debug,Release}/**", "obj", "TestResults", NULL},
-    .stacks = &(const StackRequest){.request = OS_REQUEST_ABORT, .patience_ms = 10000},
+    .stacks = &(const StackRequest){.request = OS_REQUEST_ABORT, .are_pending = stacks_are_pending},
     .selects_names = TRUE,
     .detect = dotnet_detect,
     .adopt = dotnet_adopt,

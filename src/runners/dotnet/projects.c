@@ -197,6 +197,14 @@ static void import_above(Imports *imports, const char *path)
     import_above(imports, folder);
 }
 
+static void import_project(Imports *imports, const char *project)
+{
+    g_autofree char *personal = g_strconcat(project, ".user", NULL);
+    import_file(imports, project);
+    import_file(imports, personal);
+    import_above(imports, project);
+}
+
 typedef enum {
     TESTS_UNSAID,
     TESTS_PERHAPS, /* Under some condition. */
@@ -282,13 +290,53 @@ static void sum_tree(const XmlNode *node, const char *const *env, GChecksum *sum
 gboolean dotnet_sum_evaluation(const GPtrArray *projects, const char *const *env, GChecksum *sum)
 {
     g_auto(Imports) imports = imports_new();
-    for (guint i = 0; i < projects->len; i++) {
-        g_autofree char *personal = g_strconcat(projects->pdata[i], ".user", NULL);
-        import_file(&imports, projects->pdata[i]);
-        import_file(&imports, personal);
-        import_above(&imports, projects->pdata[i]);
-    }
+    for (guint i = 0; i < projects->len; i++)
+        import_project(&imports, projects->pdata[i]);
     for (guint i = 0; i < imports.trees->len; i++)
         sum_tree(imports.trees->pdata[i], env, sum);
     return imports.is_whole;
+}
+
+static gboolean paths_stay_in(const char *paths, const char *folder, const char *root)
+{
+    g_auto(GStrv) each = g_strsplit(paths, ";", -1);
+    for (char **path = each; *path != NULL; path++) {
+        g_autofree char *resolved = dotnet_resolve(folder, g_strstrip(*path));
+        if (strpbrk(*path, "$@%") != NULL || path_below(root, resolved) == NULL)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean node_stays_in(const XmlNode *node, const char *folder, const char *root)
+{
+    const char *include = xml_node_attribute(node, "Include");
+    /* These may do anything, or give another value each time. */
+    if (name_matches("{target,usingtask,prebuildevent,postbuildevent,custom*targets}",
+                     node->name) ||
+        strstr(node->text, "$([System.") != NULL)
+        return FALSE;
+    if (name_matches("hintpath", node->name))
+        return paths_stay_in(node->text, folder, root);
+    if (include != NULL &&
+        !name_matches("{*package*,using,internalsvisibleto,assemblyattribute}", node->name) &&
+        !paths_stay_in(include, folder, root))
+        return FALSE;
+    for (guint i = 0; i < node->children->len; i++) {
+        if (!node_stays_in(node->children->pdata[i], folder, root))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean dotnet_builds_only_from(const char *project, const char *root)
+{
+    g_auto(Imports) imports = imports_new();
+    g_autofree char *folder = g_path_get_dirname(project);
+    import_project(&imports, project);
+    for (guint i = 0; i < imports.trees->len; i++) {
+        if (!node_stays_in(imports.trees->pdata[i], folder, root))
+            return FALSE;
+    }
+    return imports.is_whole && path_below(root, project) != NULL;
 }

@@ -26,5 +26,7 @@ char *dotnet_find_above(const char *folder, const char *name);
 /* Adds to `sum` all that decides how MSBuild evaluates `projects`: their files, their imports, and
  * the variables of `env` that those mention. FALSE if some import cannot be followed. */
 gboolean dotnet_sum_evaluation(const GPtrArray *projects, const char *const *env, GChecksum *sum);
+/* Whether its build reads nothing but packages and files under `root`, as far as its files show. */
+gboolean dotnet_builds_only_from(const char *project, const char *root);
 
 #endif

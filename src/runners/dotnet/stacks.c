@@ -23,6 +23,18 @@ void dotnet_ask_for_stacks(const RunnerJob *job, const char *folder, Step *step)
     step_set_env(step, "DOTNET_DbgMiniDumpName", pattern);
 }
 
+gboolean dotnet_stacks_are_pending(const char *folder, const Step *step)
+{
+    g_autoptr(GPtrArray) names = tree_find(folder, "stacks.*.json");
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        g_autoptr(Json) report = json_read_file(path, NULL);
+        if (report == NULL)
+            return TRUE;
+    }
+    return names->len == 0 && g_environ_getenv(step->env, "DOTNET_DbgMiniDumpName") != NULL;
+}
+
 static gboolean is_users(const char *method, const char *assembly)
 {
     g_autofree char *lower = g_ascii_strdown(assembly, -1);

@@ -62,6 +62,8 @@ static void add_target(const DotnetSuite *suite, const DotnetModule *module, Ste
     if (dotnet_fact(module, "framework")[0] != '\0')
         step_add(step, "--framework", dotnet_fact(module, "framework"), NULL);
     step_add_all(step, (char *const *)suite->options.build_args->pdata);
+    /* A module that can run either way would refuse, though VSTest is what was chosen. */
+    step_add(step, "-p:IsTestingPlatformApplication=false", NULL);
     if (suite->solution != NULL) {
         g_autofree char *folder = g_path_get_dirname(suite->solution);
         g_autofree char *escaped = g_uri_escape_string(folder, " /\\:", TRUE);
