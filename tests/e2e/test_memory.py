@@ -158,7 +158,7 @@ LEAKY_SUITES = """
           printf '1..2\\nnot ok 1 first\\n# %%s\\nBail out! %%s\\n' $WORD $WORD > "$PROCTOR_RESULTS"
         results: {format: tap}
       elsewhere:
-        run: echo "<testsuite><testcase name='a'><failure message='$WORD'/></testcase><$WORD" > r.xml
+        run: echo "<testsuite><testcase name='a'><failure message='$WORD'/></testcase><$WORD" >r.xml
         results: {from: r.xml}
       files: {run: echo $WORD > "$PROCTOR_OUT/dump"; echo $WORD > app.log, log: app.log}
       crash: {run: yes $WORD | head -c 3000000 || true; kill -SEGV $$}

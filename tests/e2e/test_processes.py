@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 from harness import PROCTOR, Project, is_alive, wait_until
 
-# Leaves one of each kind that is hard to end, and writes `pids` when all are there. One that ignores
-# SIGTERM costs the whole grace, so tests that are about something else ask for `polite`.
+# Leaves one of each kind that is hard to end, and writes `pids` when all are there. One that
+# ignores SIGTERM costs the whole grace, so tests that are about something else ask for `polite`.
 BROOD = """
     #!/bin/bash
     sleep 300 & plain=$!
@@ -224,7 +224,7 @@ def test_a_killed_slot_takes_only_its_own_suite_with_it(project):
     project.configure("""
         suites:
           victim:
-            run: until [ -e started ]; do sleep 0.01; done; sleep 300 & echo $! > pids; kill -9 $PPID
+            run: until [ -e started ]; do sleep 0.01; done; sleep 300 & echo $! >pids; kill -9 $PPID
           neighbour:
             run: |
               touch started
