@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "runners/javascript/package.h"
 #include "tree/path.h"
 
 #include <string.h>
@@ -91,33 +92,6 @@ static void add_command(Found *found, const char *name, const char *folder, cons
     g_ptr_array_add(found->folders, g_strdup(folder));
 }
 
-static gboolean has_file(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
-/* A package of a workspace has its lock file further up. */
-static const char *package_manager(const char *root, const char *folder)
-{
-    static const char *const locks[][2] = {
-        {"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"},        {"bun.lock", "bun"},
-        {"bun.lockb", "bun"},       {"package-lock.json", "npm"},
-    };
-    g_autofree char *at = g_canonicalize_filename(folder, root);
-    for (;;) {
-        for (gsize i = 0; i < G_N_ELEMENTS(locks); i++) {
-            if (has_file(at, locks[i][0]))
-                return locks[i][1];
-        }
-        g_autofree char *parent = g_path_get_dirname(at);
-        if (has_file(at, ".git") || strcmp(parent, at) == 0)
-            return "npm";
-        g_free(at);
-        at = g_steal_pointer(&parent);
-    }
-}
-
 static gboolean script_repeats(const Found *found, const char *folder, const char *script)
 {
     for (guint i = 0; i < found->suites->len; i++) {
@@ -140,13 +114,11 @@ static gboolean script_repeats(const Found *found, const char *folder, const cha
 static void consider_package(Found *found, const char *folder, const char *file)
 {
     g_autoptr(Json) package = json_read_file(file, NULL);
-    const char *script = json_text(json_member(package, "scripts"), "test");
-    /* npm's placeholder, and its many kin, would pass or fail with no test behind them. */
-    if (script == NULL ||
-        matches("\\A\\s*((echo\\b[^&;|]*|exit\\s*\\d*|true|:)\\s*(&&|;)?\\s*)*\\z", script) ||
-        script_repeats(found, folder, script))
+    const char *script = package_script(package, "test");
+    if (script == NULL || script_repeats(found, folder, script))
         return;
-    const char *manager = package_manager(found->root, folder);
+    g_autofree char *absolute = g_canonicalize_filename(folder, found->root);
+    const char *manager = package_manager(absolute);
     /* "bun test" would start bun's own runner, not the script. */
     add_command(found, "npm", folder,
                 strcmp(manager, "bun") == 0 ? (const char *[]){manager, "run", "test", NULL}

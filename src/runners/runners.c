@@ -9,16 +9,21 @@ extern const Runner runner_ctest;
 extern const Runner runner_dotnet;
 extern const Runner runner_go;
 extern const Runner runner_gtest;
+extern const Runner runner_jest;
 extern const Runner runner_meson;
+extern const Runner runner_mocha;
 extern const Runner runner_nextest;
+extern const Runner runner_node;
 extern const Runner runner_pytest;
 extern const Runner runner_unittest;
 extern const Runner runner_unity;
+extern const Runner runner_vitest;
 
 /* Detection asks in this order. */
 static const Runner *const runners[] = {
     &runner_pytest, &runner_unittest, &runner_go,     &runner_cargo, &runner_nextest, &runner_ctest,
-    &runner_meson,  &runner_gtest,    &runner_catch2, &runner_unity, &runner_dotnet,  NULL,
+    &runner_meson,  &runner_gtest,    &runner_catch2, &runner_unity, &runner_dotnet,  &runner_jest,
+    &runner_vitest, &runner_mocha,    &runner_node,   NULL,
 };
 
 const Runner *const *runner_all(void)

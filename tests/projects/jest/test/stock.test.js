@@ -1,0 +1,8 @@
+const assert = require("node:assert");
+
+const check = process.env.SCENARIO === "skip" ? it.skip : it;
+
+// The same names as in the other file.
+describe("Cart", () => {
+  check("adds", () => assert.strictEqual(2 + 2, 4));
+});

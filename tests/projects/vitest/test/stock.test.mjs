@@ -1,0 +1,9 @@
+import assert from "node:assert";
+import { describe, it } from "vitest";
+
+const check = process.env.SCENARIO === "skip" ? it.skip : it;
+
+// The same names as in the other file.
+describe("Cart", () => {
+  check("adds", () => assert.strictEqual(2 + 2, 4));
+});
