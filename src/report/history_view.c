@@ -200,9 +200,14 @@ void history_view_list(HistoryView *view, HistoryList list, const GArray *answer
     GString *out = view->canvas.text;
     if (answers->len == 0)
         g_string_append_printf(out, "%s\n", lists[list].when_empty);
+    g_autofree char *lead = NULL;
     for (guint i = 0; i < MIN(answers->len, view->limit); i++) {
         const HistoryAnswer *answer = &g_array_index(answers, HistoryAnswer, i);
-        g_autofree char *lead = lists[list].lead(answer);
+        /* A local time is slow to make, and long lists repeat it. */
+        if (i == 0 || answer->run != answer[-1].run || answer->amount != answer[-1].amount) {
+            g_free(lead);
+            lead = lists[list].lead(answer);
+        }
         g_string_append_printf(out, "  %s  ", lead);
         put_title(&view->canvas, answer->test, PAINT_STRONG);
         g_string_append(out, history_test_is_suite(answer->test) ? "  (the whole suite)\n" : "\n");

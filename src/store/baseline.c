@@ -41,18 +41,6 @@ void baseline_free(Baseline *baseline)
     g_free(baseline);
 }
 
-static gboolean has_same_cases_in_order(const SuiteRecord *before, const Report *now)
-{
-    if (before->case_count != now->cases->len)
-        return FALSE;
-    const char *name = before->names;
-    for (guint32 i = 0; i < before->case_count; i++, name += strlen(name) + 1) {
-        if (strcmp(name, report_case(now, i)->name) != 0)
-            return FALSE;
-    }
-    return TRUE;
-}
-
 /* Arguments such as a time or a random id change from run to run. */
 static char *without_arguments(const char *name)
 {
@@ -86,19 +74,17 @@ static void excuse_changed_arguments(GPtrArray *missing, GHashTable *added)
 }
 
 /* `now` may be NULL. */
-static GPtrArray *missing_names(const SuiteRecord *before, const Report *now, gboolean *same)
+static GPtrArray *missing_names(const SuiteRecord *before, const Report *now)
 {
     g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; now != NULL && i < now->cases->len; i++)
         g_hash_table_add(added, (gpointer)report_case(now, i)->name);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *missing = g_ptr_array_new();
-    const char *name = before->names;
-    for (guint32 i = 0; i < before->case_count; i++, name += strlen(name) + 1) {
+    for (const char *name = before->names; name < before->names_end; name += strlen(name) + 1) {
         if (g_hash_table_add(seen, (gpointer)name) && !g_hash_table_remove(added, name))
             g_ptr_array_add(missing, (gpointer)name);
     }
-    *same &= missing->len == 0 && g_hash_table_size(added) == 0;
     if (missing->len > 0)
         excuse_changed_arguments(missing, added);
     return missing;
@@ -150,18 +136,15 @@ GArray *baseline_compare(Baseline *baseline, const RunResult *run)
     for (guint i = 0; i < suites->len; i++) {
         const SuiteRecord *before = &g_array_index(suites, SuiteRecord, i);
         const SuiteResult *suite = find_suite(run, before, i, &by_key);
-        if (suite != NULL && has_same_cases_in_order(before, suite->report))
+        if (suite != NULL && before->digest == names_digest(suite->report))
             continue;
-        if (suite != NULL ? !shows_every_case(suite) : !run->full) {
-            baseline->is_current = FALSE;
+        baseline->is_current = FALSE;
+        if (suite != NULL ? !shows_every_case(suite) : !run->full)
             continue;
-        }
-        baseline->is_current &= suite != NULL;
         Vanished loss = {
             .suite = suite != NULL ? suite->id : before->name,
             .suite_is_gone = suite == NULL,
-            .names =
-                missing_names(before, suite != NULL ? suite->report : NULL, &baseline->is_current),
+            .names = missing_names(before, suite != NULL ? suite->report : NULL),
         };
         if (loss.names->len > 0)
             g_array_append_val(losses, loss);
@@ -209,7 +192,7 @@ void baseline_advance(const Baseline *baseline, const RunResult *run)
         return;
     if (baseline->record == NULL)
         make_room(baseline->folder);
-    run_record_write(run, baseline->path, NULL);
+    run_record_write(run, RECORD_WITH_NAMES, baseline->path, NULL);
 }
 
 gboolean baseline_forget_all(const char *root, GError **error)

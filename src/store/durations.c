@@ -104,5 +104,5 @@ void durations_update(Durations *durations, const RunResult *run)
         changed = TRUE;
     }
     if (changed)
-        run_record_write(durations->known, durations->path, NULL);
+        run_record_write(durations->known, RECORD_WITHOUT_NAMES, durations->path, NULL);
 }

@@ -5,6 +5,7 @@
 #include "store/layout.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
 
 enum {
     FOLD_AT_RUNS = 32,
@@ -104,11 +105,14 @@ History *history_load(const char *root, GError **error)
     }
 }
 
-static void fold_if_due(const char *folder, gint64 bytes_each)
+static gboolean is_fold_due(guint count, gint64 bytes_each)
+{
+    return count >= FOLD_AT_RUNS || bytes_each * count >= FOLD_AT_BYTES;
+}
+
+static void fold_if_possible(const char *folder, gint64 bytes_each)
 {
     g_autoptr(GPtrArray) waiting = layout_list_runs(folder);
-    if (waiting->len < FOLD_AT_RUNS && bytes_each * waiting->len < FOLD_AT_BYTES)
-        return;
     g_autoptr(History) history = open_history(folder, 0);
     if (history_db_is_writable(history->db))
         history_db_read(history->db, history);
@@ -124,17 +128,42 @@ static void fold_if_due(const char *folder, gint64 bytes_each)
     }
 }
 
+/* The time to the microsecond, then a digest of all the run's names. */
+static char *record_name(const RunResult *run)
+{
+    guint64 digest = 0;
+    for (guint i = 0; i < run->suites->len; i++) {
+        const SuiteResult *suite = run->suites->pdata[i];
+        g_autofree char *key = suite_key(suite->name, suite->params);
+        digest += (name_hash(key) | 1) * names_digest(suite->report);
+    }
+    g_autofree char *rest = g_strdup_printf("%03d-%016" G_GINT64_MODIFIER "x.run",
+                                            (int)(run->started_at_us % 1000), digest);
+    return layout_run_name(run->started_at_us, rest);
+}
+
+/* Names are most of a record, and seldom change: one that is folded earlier can bring them. */
+static RecordForm form_for(const char *name, const GPtrArray *waiting)
+{
+    for (guint i = 0; waiting->len < FOLD_AT_RUNS && i < waiting->len; i++) {
+        if (strcmp(waiting->pdata[i], name) < 0 &&
+            g_str_has_suffix(waiting->pdata[i], strrchr(name, '-')))
+            return RECORD_WITHOUT_NAMES;
+    }
+    return RECORD_WITH_NAMES;
+}
+
 gboolean history_add(const char *root, const RunResult *run, GError **error)
 {
     g_autofree char *folder = layout_make(root, LAYOUT_HISTORY, error);
     if (folder == NULL)
         return FALSE;
-    g_autofree char *rest_of_time = g_strdup_printf("%03d.run", (int)(run->started_at_us % 1000));
-    g_autofree char *name = layout_run_name(run->started_at_us, rest_of_time);
+    g_autoptr(GPtrArray) waiting = layout_list_runs(folder);
+    g_autofree char *name = record_name(run);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    gint64 size = run_record_write(run, path, error);
-    if (size > 0)
-        fold_if_due(folder, size);
+    gint64 size = run_record_write(run, form_for(name, waiting), path, error);
+    if (size > 0 && is_fold_due(waiting->len + 1, size))
+        fold_if_possible(folder, size);
     return size > 0;
 }
 

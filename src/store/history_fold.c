@@ -21,7 +21,7 @@ struct Folding {
 static guint hash_test(gconstpointer data)
 {
     const HistoryTest *test = data;
-    return g_str_hash(test->name) * 31 +
+    return (guint)test->hash +
            (test->params != NULL ? g_str_hash(test->params) : test->suite->id);
 }
 
@@ -32,7 +32,7 @@ static gboolean is_same_test(gconstpointer left, gconstpointer right)
     gboolean same_place = a->params != NULL || b->params != NULL
                               ? g_strcmp0(a->params, b->params) == 0
                               : a->suite == b->suite;
-    return same_place && strcmp(a->name, b->name) == 0;
+    return same_place && a->hash == b->hash;
 }
 
 Folding *folding_begin(History *history)
@@ -40,6 +40,11 @@ Folding *folding_begin(History *history)
     Folding *folding = g_new0(Folding, 1);
     folding->history = history;
     folding->entries = g_array_new(FALSE, TRUE, sizeof(Entry));
+    for (guint id = 0; id < history->tests->len; id++) {
+        HistoryTest *test = history->tests->pdata[id];
+        if (test != NULL)
+            test->hash = name_hash(test->name);
+    }
     return folding;
 }
 
@@ -74,6 +79,7 @@ static HistoryTest *add_test(Folding *folding, const HistoryTest *model)
     *test = (HistoryTest){.id = folding->lowest_free_id,
                           .suite = model->suite != NULL ? model->suite : test,
                           .name = keep_text(folding, model->name),
+.hash = model->hash,
                           .params = keep_text(folding, model->params),
                           .lane = keep_text(folding, model->lane)};
     tests->pdata[test->id] = test;
@@ -93,10 +99,10 @@ static HistoryTest *look_up(Folding *folding, const HistoryTest *model)
         }
     }
     HistoryTest *test = g_hash_table_lookup(folding->index, model);
-    return test != NULL ? test : add_test(folding, model);
+    return test != NULL || model->name == NULL ? test : add_test(folding, model);
 }
 
-/* Tests mostly come in the order in which they got their ids. */
+/* NULL for a new test whose name was left out. Most come in the order of their ids. */
 static HistoryTest *identify(Folding *folding, const HistoryTest *model)
 {
     const GPtrArray *tests = folding->history->tests;
@@ -104,6 +110,8 @@ static HistoryTest *identify(Folding *folding, const HistoryTest *model)
         folding->expected_id < tests->len ? tests->pdata[folding->expected_id] : NULL;
     if (test == NULL || !is_same_test(test, model))
         test = look_up(folding, model);
+    if (test == NULL)
+        return NULL;
     folding->expected_id = test->id + 1;
     if (folding->entries->len < tests->len)
         g_array_set_size(folding->entries, tests->len);
@@ -114,7 +122,7 @@ static void enter_suite(Folding *folding, const SuiteRecord *record)
 {
     HistoryTest *suite = identify(
         folding,
-        &(HistoryTest){.name = record->name, .params = record->params, .lane = record->lane});
+        &(HistoryTest){.name = record->name, .hash = name_hash(record->name), .params = record->params, .lane = record->lane});
     if (strcmp(suite->lane, record->lane) != 0) {
         suite->lane = keep_text(folding, record->lane);
         history_db_put_test(folding->history->db, suite);
@@ -122,14 +130,20 @@ static void enter_suite(Folding *folding, const SuiteRecord *record)
     g_array_index(folding->entries, Entry, suite->id) =
         (Entry){record->ticks, record->peak_kib, record->outcome};
 
-    const char *name = record->names;
-    for (guint32 i = 0; i < record->case_count; i++, name += strlen(name) + 1) {
+    const char *next_name = record->names;
+    for (guint32 i = 0; i < record->case_count; i++) {
+        HistoryTest model = {.suite = suite, .hash = record_wide_at(record->hashes, i)};
+        if (next_name < record->names_end) {
+            model.name = next_name;
+            next_name += strlen(next_name) + 1;
+        }
+        const HistoryTest *test = identify(folding, &model);
         /* Some tools report as skipped what a filter left out. */
-        if ((record->outcome & OUTCOME_PARTIAL) && !(record->outcomes[i] & OUTCOME_EXECUTED))
+        if (test == NULL ||
+            ((record->outcome & OUTCOME_PARTIAL) && !(record->outcomes[i] & OUTCOME_EXECUTED)))
             continue;
-        guint32 id = identify(folding, &(HistoryTest){.suite = suite, .name = name})->id;
-        Entry *entry = &g_array_index(folding->entries, Entry, id);
-        entry->ticks = MAX(entry->ticks, suite_record_case_ticks(record, i));
+        Entry *entry = &g_array_index(folding->entries, Entry, test->id);
+        entry->ticks = MAX(entry->ticks, record_number_at(record->times, i));
         entry->outcome |= record->outcomes[i];
     }
 }
@@ -137,15 +151,15 @@ static void enter_suite(Folding *folding, const SuiteRecord *record)
 static void pack_entries(const Folding *folding, HistoryRun *run)
 {
     GString *ranges = g_string_new(NULL);
-    GString *outcomes = g_string_new(NULL);
     GString *peaks = g_string_new(NULL);
-    GString *times = g_string_new(NULL);
+    guint8 *outcomes = g_new(guint8, folding->entries->len);
+    guint8 *times = g_malloc_n(folding->entries->len, sizeof(guint32));
     const Entry *entries = (const Entry *)(void *)folding->entries->data;
     for (guint32 id = 0; id < folding->entries->len; id++) {
         guint32 first = id;
         for (; id < folding->entries->len && entries[id].outcome != 0; id++) {
-            g_string_append_c(outcomes, (char)entries[id].outcome);
-            record_put_number(times, entries[id].ticks);
+            outcomes[run->count] = entries[id].outcome;
+            record_set_number(times, run->count++, entries[id].ticks);
             if (history_test_is_suite(history_test(folding->history, id)))
                 record_put_number(peaks, entries[id].peak_kib);
         }
@@ -154,11 +168,10 @@ static void pack_entries(const Folding *folding, HistoryRun *run)
             record_put_number(ranges, id - first);
         }
     }
-    run->count = (guint32)outcomes->len;
     run->ranges = g_string_free_to_bytes(ranges);
-    run->outcomes = g_string_free_to_bytes(outcomes);
+    run->outcomes = g_bytes_new_take(outcomes, run->count);
     run->peaks = g_string_free_to_bytes(peaks);
-    run->times = g_string_free_to_bytes(times);
+    run->times = g_bytes_new_take(times, run->count * sizeof(guint32));
 }
 
 void folding_add(Folding *folding, const RunRecord *record)

@@ -2,7 +2,7 @@
 
 #include "base/out_file.h"
 
-#include <string.h>
+#include <xxhash.h>
 
 static const char MARK[] = "proctor run record 1\n";
 
@@ -46,33 +46,44 @@ static guint8 case_outcome(const TestCase *test)
     return test->status == CASE_FAILED ? OUTCOME_FAILED : OUTCOME_UNDECIDED;
 }
 
+guint64 name_hash(const char *name)
+{
+    return XXH3_64bits(name, strlen(name));
+}
+
+guint64 names_digest(const Report *report)
+{
+    guint64 digest = 0;
+    for (guint i = 0; i < report->cases->len; i++)
+        digest += name_hash(report_case(report, i)->name);
+    return digest;
+}
+
+static guint8 *append_room(GString *out, gsize length)
+{
+    g_string_set_size(out, out->len + length);
+    return (guint8 *)out->str + out->len - length;
+}
+
 void record_put_number(GString *out, guint32 number)
 {
-    guint32 stored = GUINT32_TO_LE(number);
-    g_string_append_len(out, (const char *)&stored, sizeof stored);
+    record_set_number(append_room(out, sizeof number), 0, number);
 }
 
-guint32 record_number_at(const guint8 *numbers, gsize index)
+static guint32 scaled(gint64 amount, gint64 unit)
 {
-    guint32 stored;
-    memcpy(&stored, numbers + index * sizeof stored, sizeof stored);
-    return GUINT32_FROM_LE(stored);
+    return (guint32)CLAMP((amount + unit / 2) / unit, 0, G_MAXUINT32);
 }
 
-guint32 suite_record_case_ticks(const SuiteRecord *suite, guint32 index)
+static void set_wide(guint8 *numbers, gsize index, guint64 number)
 {
-    return record_number_at(suite->times, index);
+    record_set_number(numbers, 2 * index, (guint32)number);
+    record_set_number(numbers, 2 * index + 1, (guint32)(number >> 32));
 }
 
-static void put_scaled(GString *out, gint64 amount, gint64 unit)
+static void put_wide(GString *out, guint64 number)
 {
-    record_put_number(out, (guint32)CLAMP((amount + unit / 2) / unit, 0, G_MAXUINT32));
-}
-
-static void put_wide(GString *out, gint64 number)
-{
-    record_put_number(out, (guint32)number);
-    record_put_number(out, (guint32)((guint64)number >> 32));
+    set_wide(append_room(out, sizeof number), 0, number);
 }
 
 static void put_text(GString *out, const char *text)
@@ -81,7 +92,37 @@ static void put_text(GString *out, const char *text)
     g_string_append_len(out, text, (gssize)strlen(text) + 1);
 }
 
-static void put_suite(OutFile *file, const SuiteResult *suite)
+static void put_vectors(GString *out, const Report *report)
+{
+    gsize count = report->cases->len;
+    guint8 *outcomes = append_room(out, count * (1 + sizeof(guint32) + sizeof(guint64)));
+    guint8 *times = outcomes + count;
+    guint8 *hashes = times + count * sizeof(guint32);
+    guint64 digest = 0;
+    for (guint i = 0; i < count; i++) {
+        const TestCase *test = report_case(report, i);
+        guint64 hash = name_hash(test->name);
+        outcomes[i] = case_outcome(test);
+        record_set_number(times, i, scaled(test_case_microseconds(test), RECORD_TICK_US));
+        set_wide(hashes, i, hash);
+        digest += hash;
+    }
+    put_wide(out, digest);
+}
+
+static void put_names(OutFile *file, const Report *report, guint count)
+{
+    guint64 length = 0;
+    for (guint i = 0; i < count; i++)
+        length += strlen(report_case(report, i)->name) + 1;
+    put_wide(file->text, length);
+    for (guint i = 0; i < count; i++) {
+        out_file_spill(file);
+        put_text(file->text, report_case(report, i)->name);
+    }
+}
+
+static void put_suite(OutFile *file, const SuiteResult *suite, RecordForm form)
 {
     GString *out = file->text;
     const Report *report = suite->report;
@@ -89,21 +130,15 @@ static void put_suite(OutFile *file, const SuiteResult *suite)
     put_text(out, suite->params);
     put_text(out, suite->lane);
     record_put_number(out, suite_outcome(suite));
-    put_scaled(out, suite->duration_us, RECORD_TICK_US);
-    put_scaled(out, suite->peak_memory_bytes, 1024);
+    record_put_number(out, scaled(suite->duration_us, RECORD_TICK_US));
+    record_put_number(out, scaled(suite->peak_memory_bytes, 1024));
     record_put_number(out, report->cases->len);
-    for (guint i = 0; i < report->cases->len; i++) {
-        put_text(out, report_case(report, i)->name);
-        out_file_spill(file);
-    }
-    for (guint i = 0; i < report->cases->len; i++)
-        g_string_append_c(out, (char)case_outcome(report_case(report, i)));
-    for (guint i = 0; i < report->cases->len; i++)
-        put_scaled(out, test_case_microseconds(report_case(report, i)), RECORD_TICK_US);
+    put_vectors(out, report);
+    put_names(file, report, form == RECORD_WITH_NAMES ? report->cases->len : 0);
     out_file_spill(file);
 }
 
-gint64 run_record_write(const RunResult *run, const char *path, GError **error)
+gint64 run_record_write(const RunResult *run, RecordForm form, const char *path, GError **error)
 {
     OutFile *file = out_file_replace(path);
     GString *out = file->text;
@@ -120,7 +155,7 @@ gint64 run_record_write(const RunResult *run, const char *path, GError **error)
     put_wide(out, run->counts.failed);
     record_put_number(out, run->suites->len);
     for (guint i = 0; i < run->suites->len; i++)
-        put_suite(file, run->suites->pdata[i]);
+        put_suite(file, run->suites->pdata[i], form);
     gint64 size = file->written + (gint64)out->len;
     return out_file_close(file, error) ? size : 0;
 }
@@ -147,16 +182,21 @@ static guint32 take_number(Cursor *cursor)
     return bytes != NULL ? record_number_at(bytes, 0) : 0;
 }
 
-static gint64 take_wide(Cursor *cursor)
+static guint64 take_wide(Cursor *cursor)
 {
-    guint64 low = take_number(cursor);
-    return (gint64)((low | (guint64)take_number(cursor) << 32) & (G_MAXINT64 >> 4));
+    const guint8 *bytes = take_bytes(cursor, sizeof(guint64));
+    return bytes != NULL ? record_wide_at(bytes, 0) : 0;
+}
+
+static gint64 take_amount(Cursor *cursor)
+{
+    return (gint64)(take_wide(cursor) & (G_MAXINT64 >> 4));
 }
 
 static const char *take_text(Cursor *cursor)
 {
-    /* A NUL follows the end of the file. */
-    const guint8 *text = take_bytes(cursor, strlen(cursor->at) + 1);
+    const char *end = memchr(cursor->at, '\0', (gsize)(cursor->end - cursor->at));
+    const guint8 *text = take_bytes(cursor, end != NULL ? (gsize)(end + 1 - cursor->at) : G_MAXSIZE);
     return text != NULL ? (const char *)text : "";
 }
 
@@ -170,11 +210,14 @@ static SuiteRecord take_suite(Cursor *cursor)
     suite.ticks = take_number(cursor);
     suite.peak_kib = take_number(cursor);
     suite.case_count = take_number(cursor);
-    suite.names = cursor->at;
-    for (guint32 i = 0; i < suite.case_count && !cursor->overran; i++)
-        take_text(cursor);
     suite.outcomes = take_bytes(cursor, suite.case_count);
     suite.times = take_bytes(cursor, suite.case_count * sizeof(guint32));
+    suite.hashes = take_bytes(cursor, suite.case_count * sizeof(guint64));
+    suite.digest = take_wide(cursor);
+    suite.names = (const char *)take_bytes(cursor, take_wide(cursor));
+    suite.names_end = cursor->at;
+    if (suite.names != NULL && suite.names < suite.names_end && suite.names_end[-1] != '\0')
+        cursor->overran = TRUE;
     return suite;
 }
 
@@ -182,23 +225,24 @@ RunRecord *run_record_read(const char *path)
 {
     g_autoptr(RunRecord) record = g_new0(RunRecord, 1);
     record->suites = g_array_new(FALSE, FALSE, sizeof(SuiteRecord));
-    gsize length;
-    if (!g_file_get_contents(path, &record->bytes, &length, NULL))
+    record->file = g_mapped_file_new(path, FALSE, NULL);
+    const char *bytes = record->file != NULL ? g_mapped_file_get_contents(record->file) : NULL;
+    if (bytes == NULL)
         return NULL;
-    Cursor cursor = {record->bytes, record->bytes + length};
+    Cursor cursor = {bytes, bytes + g_mapped_file_get_length(record->file)};
     if (strcmp(take_text(&cursor), MARK) != 0)
         return NULL;
     RunFacts *facts = &record->facts;
-    facts->started_at_us = take_wide(&cursor);
-    facts->duration_us = take_wide(&cursor);
+    facts->started_at_us = take_amount(&cursor);
+    facts->duration_us = take_amount(&cursor);
     facts->verdict = take_text(&cursor);
     facts->label = take_text(&cursor);
     facts->branch = take_text(&cursor);
     facts->fingerprint = take_text(&cursor);
     facts->bundle = take_text(&cursor);
     facts->full = take_number(&cursor) != 0;
-    facts->passed = take_wide(&cursor);
-    facts->failed = take_wide(&cursor);
+    facts->passed = take_amount(&cursor);
+    facts->failed = take_amount(&cursor);
     for (guint32 left = take_number(&cursor); left > 0 && !cursor.overran; left--) {
         SuiteRecord suite = take_suite(&cursor);
         g_array_append_val(record->suites, suite);
@@ -211,6 +255,6 @@ void run_record_free(RunRecord *record)
     if (record == NULL)
         return;
     g_array_unref(record->suites);
-    g_free(record->bytes);
+    g_clear_pointer(&record->file, g_mapped_file_unref);
     g_free(record);
 }

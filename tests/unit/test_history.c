@@ -61,6 +61,8 @@ static void test_failed(void)
         {"s !a !b | ?s a -b", "s/b"},
         {"s !a b | s -a b", ""},
         {"s a !a", "s/a"},
+        {"s a b, t a b | s b a, t !b a", "t/b"},
+        {"s a, t b | s !b, t a", "s/b"},
         {"s !a b | s b", ""},
         {"s !a b | !s b", "s/* s/a"},
         {"!s a | ?s a", "s/*"},
@@ -143,7 +145,7 @@ static void test_record_is_whole_or_unread(void)
     g_autofree char *root = scratch_folder_with("");
     g_autofree char *path = g_build_filename(root, "record", NULL);
     g_autoptr(RunResult) run = sample_run("s a !b, t c", 1);
-    gint64 size = run_record_write(run, path, NULL);
+    gint64 size = run_record_write(run, RECORD_WITH_NAMES, path, NULL);
     g_autofree char *bytes = NULL;
     g_assert_true(g_file_get_contents(path, &bytes, NULL, NULL));
     for (gint64 length = 0; length <= size; length++) {
