@@ -18,7 +18,7 @@ typedef struct HistoryTest {
     guint32 id;
     const struct HistoryTest *suite; /* Itself, for a suite. */
     const char *name;
-    guint64 hash; /* Of the name; set only for folding. */
+    guint64 hash;              /* Of the name; set only for folding. */
     const char *params, *lane; /* Of a suite; NULL for a case. */
 } HistoryTest;
 

@@ -21,8 +21,7 @@ struct Folding {
 static guint hash_test(gconstpointer data)
 {
     const HistoryTest *test = data;
-    return (guint)test->hash +
-           (test->params != NULL ? g_str_hash(test->params) : test->suite->id);
+    return (guint)test->hash + (test->params != NULL ? g_str_hash(test->params) : test->suite->id);
 }
 
 static gboolean is_same_test(gconstpointer left, gconstpointer right)
@@ -79,7 +78,7 @@ static HistoryTest *add_test(Folding *folding, const HistoryTest *model)
     *test = (HistoryTest){.id = folding->lowest_free_id,
                           .suite = model->suite != NULL ? model->suite : test,
                           .name = keep_text(folding, model->name),
-.hash = model->hash,
+                          .hash = model->hash,
                           .params = keep_text(folding, model->params),
                           .lane = keep_text(folding, model->lane)};
     tests->pdata[test->id] = test;
@@ -120,9 +119,10 @@ static HistoryTest *identify(Folding *folding, const HistoryTest *model)
 
 static void enter_suite(Folding *folding, const SuiteRecord *record)
 {
-    HistoryTest *suite = identify(
-        folding,
-        &(HistoryTest){.name = record->name, .hash = name_hash(record->name), .params = record->params, .lane = record->lane});
+    HistoryTest *suite = identify(folding, &(HistoryTest){.name = record->name,
+                                                          .hash = name_hash(record->name),
+                                                          .params = record->params,
+                                                          .lane = record->lane});
     if (strcmp(suite->lane, record->lane) != 0) {
         suite->lane = keep_text(folding, record->lane);
         history_db_put_test(folding->history->db, suite);

@@ -196,7 +196,8 @@ static gint64 take_amount(Cursor *cursor)
 static const char *take_text(Cursor *cursor)
 {
     const char *end = memchr(cursor->at, '\0', (gsize)(cursor->end - cursor->at));
-    const guint8 *text = take_bytes(cursor, end != NULL ? (gsize)(end + 1 - cursor->at) : G_MAXSIZE);
+    const guint8 *text =
+        take_bytes(cursor, end != NULL ? (gsize)(end + 1 - cursor->at) : G_MAXSIZE);
     return text != NULL ? (const char *)text : "";
 }
 

@@ -51,7 +51,7 @@ typedef struct {
 
 typedef struct {
     RunFacts facts;
-    GArray *suites; /* SuiteRecord */
+    GArray *suites;    /* SuiteRecord */
     GMappedFile *file; /* What the rest points into. */
 } RunRecord;
 
@@ -92,7 +92,8 @@ static inline guint32 record_number_at(const guint8 *numbers, gsize index)
 
 static inline guint64 record_wide_at(const guint8 *numbers, gsize index)
 {
-    return record_number_at(numbers, 2 * index) | (guint64)record_number_at(numbers, 2 * index + 1) << 32;
+    return record_number_at(numbers, 2 * index) | (guint64)record_number_at(numbers, 2 * index + 1)
+                                                      << 32;
 }
 
 void record_put_number(GString *out, guint32 number);

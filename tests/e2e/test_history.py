@@ -161,6 +161,23 @@ def test_a_pass_on_retry_is_flaky_and_is_plotted(project):
     assert "did you mean 'racy'?" in project.proctor("history", "--test", "rcay").stderr
 
 
+@pytest.mark.parametrize("mode", ["audit", "restore"])
+def test_both_outcomes_on_one_content_are_flaky_and_a_fix_is_not(project, mode):
+    project.configure(f"""
+        workspace: {{mode: {mode}}}
+        suites: {{racy: {{run: 'exit $LUCK'}}, fixed: {{run: grep -q good source}}}}
+    """)
+    project.write("source", "bad")
+    git(project, "init", "-q")
+    git(project, "add", ".")
+    project.run(env={"LUCK": "0"})
+    project.write("source", "good")
+    project.run(env={"LUCK": "1"})
+    assert listed(project, "--flaky") == []
+    project.run(env={"LUCK": "0"})
+    assert listed(project, "--flaky") == [("racy", "racy")]
+
+
 def test_imported_bundles_count_once_at_their_own_time(shop):
     bundle = shutil.move(shop.run().bundle, shop.scratch / "from-ci")
     shutil.rmtree(shop.root / ".proctor")

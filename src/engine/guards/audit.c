@@ -5,6 +5,7 @@
 #include "engine/guards/workspace.h"
 #include "workspace/compare.h"
 #include "workspace/findings.h"
+#include "workspace/fingerprint.h"
 
 #include <string.h>
 
@@ -86,6 +87,8 @@ static gboolean enter_run(GuardedRun *run, GuardState *state)
     audit->watches_suites = run->workspace->mode == WORKSPACE_AUDIT;
     if (audit->watches_suites)
         begin(audit);
+    if (audit->survey != NULL)
+        run->result->fingerprint = fingerprint_of(audit->survey);
     return TRUE;
 }
 

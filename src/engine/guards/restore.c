@@ -4,6 +4,7 @@
 
 #include "engine/guards/workspace.h"
 #include "workspace/findings.h"
+#include "workspace/fingerprint.h"
 #include "workspace/paths.h"
 
 enum {
@@ -63,6 +64,7 @@ static gboolean enter_run(GuardedRun *run, GuardState *state)
         findings_add_error(run->result->findings, FINDING_WORKSPACE_UNPROTECTED, error);
         return FALSE;
     }
+    run->result->fingerprint = fingerprint_of(restorer->snapshot->survey);
     g_free(workspace->stack);
     workspace->stack = path_join(restorer->snapshot->folder, "inner");
     run->env = snapshot_lend_stack(run->env, workspace->bounds->top, workspace->stack);
