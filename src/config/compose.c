@@ -1,6 +1,7 @@
 #include "config/compose.h"
 
 #include "base/escape.h"
+#include "config/each.h"
 #include "config/keys.h"
 
 #include <string.h>
@@ -101,6 +102,36 @@ static void append_suite(GString *out, const Suite *suite)
     }
 }
 
+/* Detected members of a solution have both `each` and `path`, where a file may have only one. They
+ * are written as one `each` if they are all of its members. FALSE if nothing is to be written. */
+static gboolean fold_member(const Settings *settings, guint index, Suite *copy, char **name)
+{
+    guint count = 0;
+    gboolean is_first = TRUE, is_name_taken = FALSE;
+    *name = g_path_get_basename(copy->each);
+    if (strrchr(*name, '.') != NULL)
+        *strrchr(*name, '.') = '\0';
+    g_strcanon(*name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._", '_');
+    for (guint i = 0; i < settings->suites->len; i++) {
+        const Suite *other = settings->suites->pdata[i];
+        gboolean is_sibling = g_strcmp0(other->each, copy->each) == 0;
+        count += is_sibling;
+        is_first &= !is_sibling || i >= index;
+        is_name_taken |=
+            !is_sibling && (strcmp(other->name, *name) == 0 ||
+                            (other->each != NULL && strstr(other->each, *name) != NULL));
+    }
+    g_autoptr(GPtrArray) members =
+        each_members(settings->root, copy->each, runner_find(copy->runner, NULL), NULL);
+    if (members == NULL || members->len != count) {
+        copy->each = NULL;
+        return TRUE;
+    }
+    copy->path = NULL;
+    copy->name = is_name_taken ? copy->name : *name;
+    return is_first;
+}
+
 char *settings_compose(const Settings *settings)
 {
     GString *out = g_string_new(HEAD);
@@ -112,7 +143,11 @@ char *settings_compose(const Settings *settings)
     gboolean advised[2] = {FALSE, FALSE};
     for (guint i = 0; i < settings->suites->len; i++) {
         const Suite *suite = settings->suites->pdata[i];
-        append_suite(out, suite);
+        Suite written = *suite;
+        g_autofree char *name = NULL;
+        if (suite->each != NULL && !fold_member(settings, i, &written, &name))
+            continue;
+        append_suite(out, &written);
         gboolean plain = suite->runner == NULL;
         if (!advised[plain])
             g_string_append(out, plain ? NO_REPORT : ADVICE);

@@ -156,7 +156,14 @@ def test_inconclusive_is_told_from_skipped_in_german(shop, way):
 
 @pytest.mark.parametrize(
     "way",
-    ["NUnit-mtp", "MSTest-vstest", "Xunit2-vstest", "Xunit2-console", "Xunit3-vstest", "Xunit3-mtp"],
+    [
+        "NUnit-mtp",
+        "MSTest-vstest",
+        "Xunit2-vstest",
+        "Xunit2-console",
+        "Xunit3-vstest",
+        "Xunit3-mtp",
+    ],
 )
 def test_an_odd_name_selects_exactly_its_row(shop, way):
     name = ODD_ROWS[way.split("-")[0]]
@@ -362,6 +369,17 @@ def test_several_frameworks_in_the_configuration_of_the_last_build(shop):
                 assert "Absent.App 8.0.0" in outcome.finding("not-started")["message"]
     finally:
         shutil.rmtree(shop.root / "Wide")
+
+
+def test_init_writes_a_solution_as_one_each(project):
+    project.copy("tests/projects/dotnet")
+    project.write("tools/Lone.Tests/Lone.Tests.fsproj", '<Project Sdk="MSTest.Sdk/4.5.3"/>')
+    assert project.proctor("init").code == 0
+    lines = (project.root / "proctor.yaml").read_text().split()
+    assert (lines.count("Shop.slnx"), lines.count("path:")) == (1, 1)
+    plan = project.proctor("run", "--dry-run").stdout
+    assert "Shop/NUnit.Tests" in plan
+    assert "Lone.Tests" in plan
 
 
 def test_a_missing_sdk_is_named(project):

@@ -107,12 +107,13 @@ gboolean mtp_prepare(const RunnerJob *job, DotnetSession *session, Step *step, G
     step_set_env(step, "TESTINGPLATFORM_EXITCODE_IGNORE", NULL);
     if (module->project != NULL)
         apply_launch_profile(module, step);
+    const char *solution = ((const DotnetSuite *)job->state)->solution;
     const char *folder = dotnet_fact(module, "working-folder");
     if (module->project != NULL && folder[0] != '\0') {
         g_autofree char *project_folder = g_path_get_dirname(module->project);
         step->cwd = dotnet_resolve(project_folder, folder);
-    } else if (job->suite->cwd == NULL) {
-        step->cwd = g_strdup(module->folder);
+    } else if (job->suite->cwd == NULL && solution != NULL) {
+        step->cwd = g_path_get_dirname(solution); /* Where `dotnet test` would be typed. */
     }
     return TRUE;
 }
