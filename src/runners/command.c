@@ -61,7 +61,8 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 
     Report *report = evidence->report;
     const char *name = job->suite->name;
-    if (evidence->ending == ENDING_SIGNALLED || evidence->ending == ENDING_TIMED_OUT)
+    if (evidence->ending == ENDING_SIGNALLED || evidence->ending == ENDING_TIMED_OUT ||
+        evidence->ending == ENDING_OVER_MEMORY)
         report_add_unfinished(report, name);
     if (evidence->ending != ENDING_EXITED)
         return;

@@ -85,6 +85,7 @@ def test_a_suite_far_past_its_budget_is_ended_and_not_retried(project, load):
     one_suite(project, f"{load} growing 2000 2", memory={"fail": "60MiB"}, retries=2)
     outcome = project.run()
     assert outcome.verdict == (1, ["memory-limit"])
+    assert outcome.counts == (0, 1, 0)
     message = outcome.finding("memory-limit")["message"]
     assert message.startswith("was ended when its largest process (load) reached")
     assert message.endswith("over the budget of 60 MiB")
