@@ -34,7 +34,8 @@ int os_folder_list(const char *path, OsFolderVisitor visit, void *data);
  * A path that is already gone is no error. */
 int os_remove_tree(const char *path);
 
-/* Held by the operating system: it lasts until released, or until its holder dies. */
+/* Held by the operating system: it lasts until released, or until its holder has died and the
+ * commands that it started meanwhile have been ended. */
 typedef struct OsFileLock OsFileLock;
 /* Creates `path` if needed. Gives EWOULDBLOCK at once if the lock is held, even by this process. */
 int os_file_lock_try(const char *path, OsFileLock **lock);

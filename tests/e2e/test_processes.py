@@ -1,5 +1,6 @@
 """No process outlives its suite, and none but proctor's own is ever signalled."""
 
+import fcntl
 import json
 import os
 import pty
@@ -218,6 +219,17 @@ def test_nothing_survives_the_killing_of_supervisors(project, victims):
     project.finish(process)
     if victims == "front":
         assert latest_summary(project)["verdict"] == "interrupted"
+
+
+def test_a_killed_keepers_locks_last_until_its_suites_have_ended(project):
+    brood_suite(project)
+    process = project.start("run", "--bundle", "bundle")
+    pids = read_pids(project)
+    with (project.root / "bundle/.live").open("r+") as lock:
+        os.kill(supervisors(pids[0])["keeper"], signal.SIGKILL)
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        assert not survivors(pids)
+    assert project.finish(process).code == 3
 
 
 def test_a_killed_slot_takes_only_its_own_suite_with_it(project):

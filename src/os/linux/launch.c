@@ -95,7 +95,7 @@ static __attribute__((noinline)) int become_command(const Order *order)
     (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
 
     for (int fd = 0; fd < STREAM_COUNT; fd++) {
-        if (dup2(order->streams[fd], fd) < 0)
+        if (dup2(order->descriptors[fd], fd) < 0)
             return errno;
     }
     if (order->command.cwd != NULL && chdir(order->command.cwd) != 0)

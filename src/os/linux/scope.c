@@ -6,6 +6,7 @@
 #include "os/linux/slot.h"
 #include "os/linux/wire.h"
 #include "os/posix/clock.h"
+#include "os/posix/held_locks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -91,7 +92,7 @@ static int provide_streams(OsScope *scope, Order *order)
 {
     if (order->command.attach) {
         for (int fd = 0; fd < STREAM_COUNT; fd++)
-            order->streams[fd] = fd;
+            order->descriptors[fd] = fd;
         order->terminal_group = front_group();
         scope->attached = true;
         front_lend_terminal(true);
@@ -106,9 +107,9 @@ static int provide_streams(OsScope *scope, Order *order)
     int error = pipe_open(output);
     if (error == 0 && standard != output)
         error = pipe_open(standard);
-    order->streams[STDIN_FILENO] = scope->no_input;
-    order->streams[STDOUT_FILENO] = standard->write_end;
-    order->streams[STDERR_FILENO] = output->write_end;
+    order->descriptors[STDIN_FILENO] = scope->no_input;
+    order->descriptors[STDOUT_FILENO] = standard->write_end;
+    order->descriptors[STDERR_FILENO] = output->write_end;
     return error;
 }
 
@@ -131,6 +132,8 @@ void os_scope_start(OsScope *scope, const OsCommand *command)
     custody_spare(command->spared, command->spared_count);
     Order order = {.kind = ORDER_START, .command = *command};
     int error = provide_streams(scope, &order);
+    int *locks = order.descriptors + STREAM_COUNT;
+    order.lock_count = held_locks_copy(locks, MOST_LOCKS);
 
     pthread_mutex_lock(&scope->mutex);
     if (error == 0)
@@ -141,6 +144,8 @@ void os_scope_start(OsScope *scope, const OsCommand *command)
         (void)order_send(scope->slot.socket, &(Order){.kind = ORDER_SUSPEND, .value = 1});
     pthread_mutex_unlock(&scope->mutex);
 
+    for (int i = 0; i < order.lock_count; i++)
+        close(locks[i]);
     scope->reply_pending = error != 0;
     scope->reply = (Reply){.final = true, .exit = {.kind = OS_NOT_STARTED, .code = error}};
 }

@@ -264,7 +264,7 @@ static void take_terminal_back(int terminal, pid_t group, const struct termios *
  * it would not know their orphans from the next command's. */
 static bool run(const Order *order)
 {
-    int input = order->streams[STDIN_FILENO];
+    int input = order->descriptors[STDIN_FILENO];
     struct termios modes;
     bool lends_terminal = order->command.attach && tcgetattr(input, &modes) == 0;
 
@@ -278,8 +278,8 @@ static bool run(const Order *order)
         take_terminal_back(input, order->terminal_group, &modes);
     bool heard = report(&watch, (Reply){.final = true, .retiring = !childless});
     sampler_clear(&watch.sampler);
-    for (int i = 0; i < STREAM_COUNT; i++)
-        close(order->streams[i]);
+    for (int i = 0; i < STREAM_COUNT + order->lock_count; i++)
+        close(order->descriptors[i]);
     return heard && childless;
 }
 

@@ -14,9 +14,14 @@ typedef struct {
 } Header;
 
 typedef union {
-    char bytes[CMSG_SPACE(sizeof(int[STREAM_COUNT]))];
+    char bytes[CMSG_SPACE(sizeof(int[STREAM_COUNT + MOST_LOCKS]))];
     struct cmsghdr alignment;
 } StreamParcel;
+
+static size_t descriptors_size(const Order *order)
+{
+    return sizeof(int) * (size_t)(STREAM_COUNT + order->lock_count);
+}
 
 static bool send_rest(int socket, const char *bytes, size_t size)
 {
@@ -92,11 +97,11 @@ bool order_send(int socket, const Order *order)
     struct msghdr message = {.msg_iov = &(struct iovec){bytes, size}, .msg_iovlen = 1};
     if (order->kind == ORDER_START) {
         message.msg_control = parcel.bytes;
-        message.msg_controllen = sizeof parcel.bytes;
+        message.msg_controllen = CMSG_SPACE(descriptors_size(order));
         parcel.alignment.cmsg_level = SOL_SOCKET;
         parcel.alignment.cmsg_type = SCM_RIGHTS;
-        parcel.alignment.cmsg_len = CMSG_LEN(sizeof order->streams);
-        memcpy(CMSG_DATA(&parcel.alignment), order->streams, sizeof order->streams);
+        parcel.alignment.cmsg_len = CMSG_LEN(descriptors_size(order));
+        memcpy(CMSG_DATA(&parcel.alignment), order->descriptors, descriptors_size(order));
     }
     ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(socket, &message, MSG_NOSIGNAL));
     bool whole = sent >= 0 && send_rest(socket, bytes + sent, size - (size_t)sent);
@@ -168,9 +173,9 @@ bool order_receive(int socket, Order *order)
         return false;
     *order = header.order;
     if (order->kind == ORDER_START) {
-        if (parcel.alignment.cmsg_len != CMSG_LEN(sizeof order->streams))
+        if (parcel.alignment.cmsg_len != CMSG_LEN(descriptors_size(order)))
             return false;
-        memcpy(order->streams, CMSG_DATA(&parcel.alignment), sizeof order->streams);
+        memcpy(order->descriptors, CMSG_DATA(&parcel.alignment), descriptors_size(order));
     }
     return receive_command(socket, &header, order);
 }

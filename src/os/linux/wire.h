@@ -16,6 +16,7 @@ typedef enum {
 
 enum {
     STREAM_COUNT = 3,
+    MOST_LOCKS = 64,
 };
 
 typedef struct {
@@ -23,9 +24,11 @@ typedef struct {
     int value;
     OsCommand command;
     /* For ORDER_START: */
-    int streams[STREAM_COUNT]; /* The command's standard input, output and error. */
-    pid_t terminal_group;      /* 0, or the user's job, which an attached command joins. */
-    void *storage;             /* Of a received order: what `command` points into. */
+    /* The command's standard input, output and error; then locks for the slot alone to hold. */
+    int descriptors[STREAM_COUNT + MOST_LOCKS];
+    int lock_count;
+    pid_t terminal_group; /* 0, or the user's job, which an attached command joins. */
+    void *storage;        /* Of a received order: what `command` points into. */
 } Order;
 
 typedef struct {
@@ -36,7 +39,7 @@ typedef struct {
 
 /* Each gives false once the other end is gone. */
 bool order_send(int socket, const Order *order);
-/* The caller frees `storage`, and closes `streams`. */
+/* The caller frees `storage`, and closes `descriptors`. */
 bool order_receive(int socket, Order *order);
 bool reply_send(int socket, const Reply *reply);
 bool reply_receive(int socket, Reply *reply);

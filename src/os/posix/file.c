@@ -2,9 +2,12 @@
 
 #include "os/posix/file_info.h"
 
+#include "os/posix/held_locks.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -141,7 +144,23 @@ int os_remove_tree(const char *path)
 /* Locks belong to the open file, not to the process. Unlike flock(), they can be queried. */
 struct OsFileLock {
     int fd;
+    OsFileLock *next;
 };
+
+static pthread_mutex_t held_mutex = PTHREAD_MUTEX_INITIALIZER;
+static OsFileLock *held_locks;
+
+int held_locks_copy(int *descriptors, int limit)
+{
+    int count = 0;
+    pthread_mutex_lock(&held_mutex);
+    for (const OsFileLock *lock = held_locks; lock != NULL && count < limit; lock = lock->next) {
+        descriptors[count] = fcntl(lock->fd, F_DUPFD_CLOEXEC, 0);
+        count += descriptors[count] >= 0;
+    }
+    pthread_mutex_unlock(&held_mutex);
+    return count;
+}
 
 static int open_lock_file(const char *path)
 {
@@ -169,7 +188,10 @@ int os_file_lock_try(const char *path, OsFileLock **lock)
         close(fd);
         return error;
     }
-    (*lock)->fd = fd;
+    pthread_mutex_lock(&held_mutex);
+    **lock = (OsFileLock){fd, held_locks};
+    held_locks = *lock;
+    pthread_mutex_unlock(&held_mutex);
     return 0;
 }
 
@@ -188,7 +210,13 @@ void os_file_lock_release(OsFileLock *lock)
 {
     if (lock == NULL)
         return;
-    /* Closing is not enough while a child that is being started has a copy. */
+    pthread_mutex_lock(&held_mutex);
+    OsFileLock **link = &held_locks;
+    while (*link != lock)
+        link = &(*link)->next;
+    *link = lock->next;
+    pthread_mutex_unlock(&held_mutex);
+    /* Closing is not enough while a slot has a copy. */
     struct flock whole = {.l_type = F_UNLCK};
     (void)fcntl(lock->fd, F_OFD_SETLK, &whole);
     close(lock->fd);
