@@ -29,7 +29,7 @@ class Catch2Scenarios(Scenarios):
 
     def test_a_failure_has_its_values_and_place(self, built):
         outcome = built.proctor("run", env={"SCENARIO": "fail"})
-        assert "tests.cpp:32" in outcome.stdout
+        assert "(tests.cpp:32)" in outcome.stdout
         assert "CHECK(sum == 2) with 3 == 2" in outcome.stdout
 
     def test_after_a_crash_the_other_cases_run_and_the_culprit_is_named(self, built):

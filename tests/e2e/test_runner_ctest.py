@@ -47,6 +47,9 @@ class TestCTest(Scenarios):
     def prepare(self, project):
         assert project.run().verdict == (0, [])
 
+    def test_a_failure_shows_the_end_of_its_output(self, built):
+        assert "expected 2 cents" in built.proctor("run", env={"SCENARIO": "fail"}).stdout
+
     def test_a_case_timeout_ends_one_case_and_the_rest_run(self, built):
         built.write("limited.yaml", "suites: {sample: {runner: ctest, case-timeout: 2s}}")
         outcome = built.run("--config", "limited.yaml", env={"SCENARIO": "hang"})
@@ -186,3 +189,10 @@ def test_an_error_in_configuring_is_a_failed_build_every_time(project):
     )
     for _ in range(2):
         assert project.run().verdict == (1, ["build-failed"])
+
+
+def test_output_too_long_to_search_for_a_failure_does_not_pass(project):
+    filler = "yes | head -c 10000000"
+    command = f"{filler}; echo ERROR; {filler}"
+    declare(project, {"loud": (command, "FAIL_REGULAR_EXPRESSION ERROR")})
+    assert project.run().verdict == (3, ["incomplete-results"])

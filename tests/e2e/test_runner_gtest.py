@@ -32,7 +32,7 @@ class TestGoogleTest(Scenarios):
 
     def test_a_failure_has_its_message_and_place(self, built):
         outcome = built.proctor("run", env={"SCENARIO": "fail"})
-        assert "tests.cpp:19" in outcome.stdout
+        assert "(tests.cpp:19)" in outcome.stdout
         assert "in cents" in outcome.stdout
 
     def test_after_a_crash_the_other_cases_run_and_the_culprit_is_named(self, built):

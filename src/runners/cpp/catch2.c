@@ -157,12 +157,12 @@ static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *step
 
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 {
-    (void)job;
     Report *report = evidence->report;
     g_autofree char *running = NULL;
     Catch2Outcome outcome = catch2_read_report(step->report_from, report, &running);
     Counts counts = report_counts(report);
     picking_drop_unasked(step, report);
+    test_program_shorten_files(job, report);
 
     if (outcome == CATCH2_NO_REPORT) {
         evidence->report_missing = step_exited_with(evidence, 0);

@@ -278,7 +278,7 @@ static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *step
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 {
     if (!((const Ctest *)job->state)->delegates)
-        imported_interpret(step, evidence, ctest_list_rule);
+        imported_interpret(job, step, evidence, ctest_list_rule);
 }
 
 const Runner runner_ctest = {

@@ -290,7 +290,6 @@ static void complete_report(Report *report, const Transcript *transcript)
 
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 {
-    (void)job;
     g_autoptr(Report) printed = report_new();
     g_autoptr(GString) output = g_string_new(NULL);
     Transcript transcript = {.report = printed, .output = output};
@@ -311,6 +310,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
     for (guint i = 0; i < report->cases->len; i++)
         split_name(report, report_case(report, i));
     picking_drop_unasked(step, report);
+    test_program_shorten_files(job, report);
 }
 
 const Runner runner_gtest = {

@@ -9,6 +9,11 @@
 
 #include <string.h>
 
+enum {
+    TELLING_LINES = 5,
+    TELLING_BYTES = 600,
+};
+
 static void imported_test_free(gpointer data)
 {
     ImportedTest *test = data;
@@ -273,7 +278,27 @@ static CaseStatus judge_ending(const ImportedTest *test, StepEvidence *evidence,
     }
 }
 
-void imported_interpret(const Step *step, StepEvidence *evidence, ImportedRule rule)
+/* A status names no cause. GoogleTest's first failure does, or else perhaps the last lines. */
+static char *telling_lines(const StepEvidence *evidence)
+{
+    const char *failure = evidence->output != NULL ? strstr(evidence->output, ": Failure\n") : NULL;
+    if (failure != NULL) {
+        const char *end = strstr(failure, "\n[  FAILED  ]");
+        while (failure > evidence->output && failure[-1] != '\n')
+            failure--;
+        return g_strndup(failure, MIN(end != NULL ? end - failure : TELLING_BYTES, TELLING_BYTES));
+    }
+    const char *tail = evidence->log_tail;
+    const char *start = tail != NULL ? tail + strlen(tail) : NULL;
+    for (guint lines = 0; start != tail; start--) {
+        if (start[-1] == '\n' && ++lines == TELLING_LINES)
+            break;
+    }
+    return g_strdup(start);
+}
+
+void imported_interpret(const RunnerJob *job, const Step *step, StepEvidence *evidence,
+                        ImportedRule rule)
 {
     const ImportedTest *test = step->data;
     Report *report = evidence->report;
@@ -303,7 +328,10 @@ void imported_interpret(const Step *step, StepEvidence *evidence, ImportedRule r
         report_add_unfinished(report, test->name);
     TestCase *result = add_case(report, test, status);
     result->seconds = (float)evidence->duration_us / G_USEC_PER_SEC;
-    result->message = report_text(report, why);
+    g_autofree char *cause = status == CASE_FAILED ? telling_lines(evidence) : NULL;
+    g_autofree char *message = why != NULL ? g_strjoin("\n", why, cause, NULL) : NULL;
+    result->message = report_text(report, message);
     if (status != CASE_PASSED)
         result->detail = report_text(report, evidence->output);
+    test_program_shorten_files(job, report);
 }

@@ -46,6 +46,7 @@ gboolean imported_plan(RunnerJob *job, const GPtrArray *tests, const GPtrArray *
 /* The tool's rule for a process that exited or was signalled. Sets `*why` unless it passed. */
 typedef CaseStatus (*ImportedRule)(const ImportedTest *test, StepEvidence *evidence, char **why);
 /* Replaces the step's cases with the one that the test is. */
-void imported_interpret(const Step *step, StepEvidence *evidence, ImportedRule rule);
+void imported_interpret(const RunnerJob *job, const Step *step, StepEvidence *evidence,
+                        ImportedRule rule);
 
 #endif

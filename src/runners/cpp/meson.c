@@ -192,8 +192,7 @@ static CaseStatus rule(const ImportedTest *test, StepEvidence *evidence, char **
 
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 {
-    (void)job;
-    imported_interpret(step, evidence, rule);
+    imported_interpret(job, step, evidence, rule);
 }
 
 const Runner runner_meson = {

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "runners/cpp/build_folder.h"
 #include "tree/contains.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -53,6 +54,16 @@ char *test_program_write_names(const char *folder, const GString *text, GError *
                                   0666, error))
         return NULL;
     return g_steal_pointer(&path);
+}
+
+void test_program_shorten_files(const RunnerJob *job, Report *report)
+{
+    for (guint i = 0; i < report->cases->len; i++) {
+        TestCase *test = report_case(report, i);
+        if (test->file != NULL && g_path_is_absolute(test->file) &&
+            path_below(job->root, test->file) != NULL)
+            test->file = path_below(job->root, test->file);
+    }
 }
 
 void test_program_ended_early(StepEvidence *evidence, const char *name)

@@ -18,6 +18,9 @@ gboolean test_program_calls(const char *word, const char *scope, const char *fun
 /* Writes a list of names, for the program to read, into `folder`. Returns the file. */
 char *test_program_write_names(const char *folder, const GString *text, GError **error);
 
+/* Build systems hand the compiler absolute paths; this makes the project's own relative. */
+void test_program_shorten_files(const RunnerJob *job, Report *report);
+
 /* Records that the process ended while `name` ran (NULL: between cases), and wrote no whole
  * report. */
 void test_program_ended_early(StepEvidence *evidence, const char *name);

@@ -289,7 +289,8 @@ static Step *add_run(RunnerJob *job, const CargoProgram *program, GPtrArray *ste
     const Cargo *cargo = job->state;
     Choice choice = program != NULL ? OWN_TARGETS | OWN_TESTS : AS_ASKED;
     for (guint i = 0; program != NULL && i < cargo->programs->len; i++) {
-        if (strcmp(((const CargoProgram *)cargo->programs->pdata[i])->package, program->package))
+        if (strcmp(((const CargoProgram *)cargo->programs->pdata[i])->package, program->package) !=
+            0)
             choice |= OWN_PACKAGE;
     }
     Step *step = cargo_step(job, choice);

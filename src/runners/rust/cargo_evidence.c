@@ -86,11 +86,13 @@ static void record_death(const CargoSection *section, Report *found, GPtrArray *
     for (guint i = 0; i < found->unfinished->len; i++)
         report_add_case(found, found->unfinished->pdata[i], CASE_FAILED)->message =
             report_text(found, message);
+    const char *hint = found->unfinished->len > 1
+                           ? "to tell which test it was, run with RUST_TEST_THREADS=1"
+                           : "look for the cause at the end of its log";
     g_ptr_array_set_size(found->unfinished, 0);
     findings_add(findings,
-                 g_str_has_prefix(ending, "signal") ? FINDING_CRASHED : FINDING_EXIT_STATUS,
-                 "to tell which test it was, add: -- -- --test-threads=1", "%s ended early (%s)",
-                 section->program->id, ending)
+                 g_str_has_prefix(ending, "signal") ? FINDING_CRASHED : FINDING_EXIT_STATUS, hint,
+                 "%s ended early (%s)", section->program->id, ending)
         ->detail = g_utf8_make_valid(last_output(section->text), -1);
 }
 
