@@ -102,6 +102,8 @@ static RunResult *begin_result(const Run *run)
     result->bundle = g_strdup(inside != NULL ? inside : folder);
     result->branch = git_current_branch(settings->root);
     result->triage_note = g_strdup(settings->triage_note);
+    if (is_lone_command(run->request))
+        result->typed = g_strdup(((const Suite *)settings->suites->pdata[0])->typed);
     result->full = is_full(run);
     result->started_at_us = g_get_real_time();
     for (guint i = 0; i < settings->notes->len; i++)

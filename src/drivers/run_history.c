@@ -113,19 +113,13 @@ static void report_loss(RunResult *run, const Vanished *loss)
         ->suite = g_strdup(loss->suite);
 }
 
-static gboolean is_lone_command(const Settings *settings)
-{
-    return settings->suites->len == 1 &&
-           ((const Suite *)settings->suites->pdata[0])->origin == SUITE_COMMAND_LINE;
-}
-
 void run_history_compare(RunHistory *history, RunResult *run)
 {
     if (history->failures_error != NULL)
         g_ptr_array_add(run->notes, g_strdup_printf("--failed ran everything: %s",
                                                     history->failures_error->message));
-    /* Its words may choose any tests, under a name that a suite of the project has too. */
-    if (is_lone_command(history->settings))
+    /* A command's words may choose any tests, under a name that a suite of the project has too. */
+    if (run->typed != NULL)
         return;
     g_autofree char *variant = variant_of(history->settings, run);
     history->baseline = baseline_load(history->settings->root, variant);

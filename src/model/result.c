@@ -63,6 +63,7 @@ void run_result_free(RunResult *result)
     g_free(result->bundle);
     g_free(result->branch);
     g_free(result->triage_note);
+    g_free(result->typed);
     g_free(result->fingerprint);
     g_ptr_array_unref(result->suites);
     g_ptr_array_unref(result->findings);

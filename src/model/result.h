@@ -73,6 +73,7 @@ typedef struct {
     char *bundle; /* Relative to `root` when inside it; NULL if none is written. */
     char *branch; /* NULL outside git. */
     char *triage_note;
+    char *typed;          /* Of `run -- CMD`: those words. Otherwise NULL. */
     char *fingerprint;    /* Of the content that was tested; NULL when unknown. */
     gboolean full;        /* Nothing narrowed it: no name, filter or exclusion. */
     gint64 started_at_us; /* Since 1970. */

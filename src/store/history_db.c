@@ -17,7 +17,7 @@ static const char SCHEMA[] =
     "CREATE TABLE tests(id INTEGER PRIMARY KEY, suite INTEGER, name TEXT, params TEXT, lane TEXT);"
     "CREATE TABLE runs(started_at_us INTEGER PRIMARY KEY, duration_us INTEGER, verdict TEXT,"
     " label TEXT, branch TEXT, fingerprint TEXT, bundle TEXT, full INTEGER, passed INTEGER,"
-    " failed INTEGER, ranges BLOB, outcomes BLOB, peaks BLOB);"
+    " failed INTEGER, typed TEXT, ranges BLOB, outcomes BLOB, peaks BLOB);"
     "CREATE TABLE times(run INTEGER PRIMARY KEY, ticks BLOB);"
     "PRAGMA user_version = 1";
 
@@ -41,7 +41,7 @@ static const char *const statement_texts[STATEMENT_COUNT] = {
     [READ_RUNS] = "SELECT * FROM runs ORDER BY started_at_us DESC",
     [READ_TIMES] = "SELECT ticks FROM times WHERE run = ?",
     [PUT_TEST] = "REPLACE INTO tests VALUES (?, ?, ?, ?, ?)",
-    [PUT_RUN] = "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    [PUT_RUN] = "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     [PUT_TIMES] = "REPLACE INTO times VALUES (?, ?)",
     [REMOVE_TEST] = "DELETE FROM tests WHERE id = ?",
     [REMOVE_RUN] = "DELETE FROM runs WHERE started_at_us = ?",
@@ -269,10 +269,11 @@ static gboolean read_runs(HistoryDb *db, History *history)
             .full = sqlite3_column_int(query, 7),
             .passed = column_amount(query, 8),
             .failed = column_amount(query, 9),
+            .typed = column_text(query, 10, history),
         };
-        run->ranges = column_bytes(query, 10);
-        run->outcomes = column_bytes(query, 11);
-        run->peaks = column_bytes(query, 12);
+        run->ranges = column_bytes(query, 11);
+        run->outcomes = column_bytes(query, 12);
+        run->peaks = column_bytes(query, 13);
         run->count = (guint32)g_bytes_get_size(run->outcomes);
         if (!has_sound_ranges(run, free_below, history->tests->len))
             return FALSE;
@@ -352,9 +353,10 @@ void history_db_put_run(HistoryDb *db, const HistoryRun *run)
     sqlite3_bind_int(change, 8, facts->full);
     sqlite3_bind_int64(change, 9, facts->passed);
     sqlite3_bind_int64(change, 10, facts->failed);
-    bind_bytes(change, 11, run->ranges);
-    bind_bytes(change, 12, run->outcomes);
-    bind_bytes(change, 13, run->peaks);
+    bind_text(change, 11, facts->typed);
+    bind_bytes(change, 12, run->ranges);
+    bind_bytes(change, 13, run->outcomes);
+    bind_bytes(change, 14, run->peaks);
     finish_change(db, change);
 
     change = begin_change(db, PUT_TIMES, facts->started_at_us);

@@ -190,8 +190,8 @@ void folding_add(Folding *folding, const RunRecord *record)
     HistoryRun *run = g_new0(HistoryRun, 1);
     RunFacts *facts = &run->facts;
     *facts = record->facts;
-    const char **texts[] = {&facts->verdict, &facts->label, &facts->branch, &facts->fingerprint,
-                            &facts->bundle};
+    const char **texts[] = {&facts->verdict,     &facts->label,  &facts->branch,
+                            &facts->fingerprint, &facts->bundle, &facts->typed};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = keep_text(folding, *texts[i]);
     pack_entries(folding, run);

@@ -13,9 +13,11 @@ enum {
 typedef struct {
     guint32 seen_in;
     guint32 executed_in;
-    guint32 settled_in; /* Of a suite: it broke, or was complete. */
+    guint8 outcome; /* In `seen_in`. */
+    /* Of a suite. */
+    guint32 broke_in;
     guint32 complete_in;
-    guint8 outcome; /* In `seen_in`, or for a suite in `settled_in`. */
+    guint32 complete_as_typed_in; /* In a `run -- CMD`. */
     gboolean is_gone;
 } Standing;
 
@@ -26,6 +28,7 @@ static const HistoryRun *run_at(const History *history, guint32 place)
 
 static void take_run(const History *history, guint32 place, Standing *standings)
 {
+    gboolean is_typed = *run_at(history, place)->facts.typed != '\0';
     for (HistoryStep step = history_walk(run_at(history, place)); history_step(&step);) {
         Standing *standing = &standings[step.id];
         if (standing->seen_in == 0) {
@@ -36,13 +39,23 @@ static void take_run(const History *history, guint32 place, Standing *standings)
             standing->executed_in = place;
         if (!(step.outcome & (OUTCOME_BROKE | OUTCOME_COMPLETE)))
             continue;
-        if (standing->settled_in == 0) {
-            standing->settled_in = place;
-            standing->outcome = step.outcome;
-        }
-        if (standing->complete_in == 0 && (step.outcome & OUTCOME_COMPLETE))
-            standing->complete_in = place;
+        guint32 *latest = step.outcome & OUTCOME_BROKE ? &standing->broke_in
+                          : is_typed                   ? &standing->complete_as_typed_in
+                                                       : &standing->complete_in;
+        if (*latest == 0)
+            *latest = place;
     }
+}
+
+/* Whether the suite has reported all of its cases since the run at `place`. A typed command may
+ * choose any of them, so it speaks only for the same command. */
+static gboolean was_complete_since(const History *history, const Standing *suite, guint32 place)
+{
+    guint32 typed_in = suite->complete_as_typed_in;
+    return (suite->complete_in > 0 && suite->complete_in < place) ||
+           (typed_in > 0 && typed_in < place &&
+            strcmp(run_at(history, typed_in)->facts.typed, run_at(history, place)->facts.typed) ==
+                0);
 }
 
 static void mark_gone_suites(const History *history, Standing *standings)
@@ -83,8 +96,7 @@ static Standing *take_standings(const History *history)
             continue;
         }
         const Standing *suite = &standings[history_test(history, id)->suite->id];
-        standing->is_gone =
-            suite->is_gone || (suite->complete_in > 0 && suite->complete_in < standing->seen_in);
+        standing->is_gone = suite->is_gone || was_complete_since(history, suite, standing->seen_in);
     }
     return standings;
 }
@@ -143,9 +155,11 @@ GArray *history_failed(const History *history)
         if (standing->is_gone)
             continue;
         const HistoryTest *test = history_test(history, id);
-        gboolean suite_broke = (standings[test->suite->id].outcome & OUTCOME_BROKE) != 0;
+        const Standing *suite = &standings[test->suite->id];
+        gboolean suite_broke =
+            suite->broke_in > 0 && !was_complete_since(history, suite, suite->broke_in);
         if (history_test_is_suite(test) && suite_broke)
-            answer(answers, history, id, standing->settled_in, 0);
+            answer(answers, history, id, standing->broke_in, 0);
         else if (!history_test_is_suite(test) && (standing->outcome & OUTCOME_FAILED) &&
                  !(suite_broke && is_own_case(test)))
             answer(answers, history, id, standing->seen_in, 0);

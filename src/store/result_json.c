@@ -252,6 +252,7 @@ void result_json_put_opening(JsonWriter *json, const RunResult *run)
 {
     json_put_int(json, "started_at_us", run->started_at_us);
     json_put_optional_text(json, "label", run->label);
+    json_put_optional_text(json, "typed", run->typed);
     json_put_optional_text(json, "root", run->root);
     json_put_optional_text(json, "branch", run->branch);
     json_put_optional_text(json, "triage_note", run->triage_note);
@@ -261,6 +262,7 @@ void result_json_take_opening(const Json *json, RunResult *run)
 {
     run->started_at_us = take_amount(json, "started_at_us");
     take_text(json, "label", &run->label);
+    take_text(json, "typed", &run->typed);
     take_text(json, "root", &run->root);
     take_text(json, "branch", &run->branch);
     take_text(json, "triage_note", &run->triage_note);

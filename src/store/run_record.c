@@ -150,6 +150,7 @@ gint64 run_record_write(const RunResult *run, RecordForm form, const char *path,
     put_text(out, run->branch);
     put_text(out, run->fingerprint);
     put_text(out, run->bundle);
+    put_text(out, run->typed);
     record_put_number(out, run->full ? 1 : 0);
     put_wide(out, run->counts.passed);
     put_wide(out, run->counts.failed);
@@ -241,6 +242,7 @@ RunRecord *run_record_read(const char *path)
     facts->branch = take_text(&cursor);
     facts->fingerprint = take_text(&cursor);
     facts->bundle = take_text(&cursor);
+    facts->typed = take_text(&cursor);
     facts->full = take_number(&cursor) != 0;
     facts->passed = take_amount(&cursor);
     facts->failed = take_amount(&cursor);

@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     gint64 started_at_us; /* Identifies the run. */
     gint64 duration_us;
-    const char *verdict, *label, *branch, *fingerprint, *bundle;
+    const char *verdict, *label, *branch, *fingerprint, *bundle, *typed;
     gboolean full;
     gint64 passed, failed;
 } RunFacts;

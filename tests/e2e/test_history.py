@@ -91,6 +91,18 @@ def test_failed_reruns_only_the_failed_cases_of_a_real_runner(project):
     assert project.run("--failed").counts == (0, 1, 0)
 
 
+def test_another_command_does_not_hide_a_failure(project):
+    set_cases(project, "pays", "!refunds")
+    whole = ["--format", "tap", "--", "sh", "-c", "cp unit.tap $PROCTOR_RESULTS"]
+    project.run(*whole)
+    part = project.run(*whole[:-1], "printf '1..1\\nok - pays\\n' > $PROCTOR_RESULTS")
+    assert part.verdict == (0, [])
+    assert listed(project, "--failed") == [("sh", "refunds")]
+    set_cases(project, "pays")
+    project.run(*whole)
+    assert listed(project, "--failed") == []
+
+
 def test_the_longest_suite_starts_first_next_time(project):
     project.configure("""
         lanes: {default: {jobs: 1}}
