@@ -163,6 +163,7 @@ static void finish(Console *console, const RunResult *run)
         summary_json_write(document, run);
         g_string_append_len(console->out.held, document->text->str, (gssize)document->text->len);
         out_file_close(document, NULL);
+        outlet_offer(&console->out);
         return;
     }
     if (shows_suites(console))
