@@ -17,7 +17,7 @@ typedef struct {
 static void describe(Schedule *schedule, Model *items, const guint *limits, GRand *random)
 {
     for (int i = 0; i < ITEMS; i++) {
-        items[i] = (Model){.claims = g_rand_int(random) & g_rand_int(random) & 7,
+        items[i] = (Model){.claims = g_rand_int(random) & g_rand_int_range(random, 0, 8),
                            .needs = g_rand_int_range(random, -3 * i - 1, i),
                            .alone = g_rand_int_range(random, 0, 30) == 0,
                            .fails = g_rand_int_range(random, 0, 8) == 0};
