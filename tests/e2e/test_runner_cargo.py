@@ -70,6 +70,18 @@ class TestCargo(Scenarios):
         assert (outcome.verdict, outcome.counts) == ((0, []), (2, 0, 0)), outcome
 
 
+def test_a_change_outside_the_rust_files_is_built_too(project):
+    make_crate(project, '#[test] fn reads() { assert!(include!("../answer.txt")); }')
+    for answer, words, verdict in [
+        ("true", [], (0, [])),
+        ("false", [], (1, ["test-failed"])),
+        ("not Rust", [], (1, ["build-failed"])),
+        ("not Rust", ["-f", "reads"], (1, ["build-failed"])),
+    ]:
+        project.write("answer.txt", answer)
+        assert project.run(*words).verdict == verdict
+
+
 def test_a_binary_beside_a_library_can_be_filtered(project):
     make_crate(project, "")
     package = '[package]\nname = "app"\nversion = "0.1.0"\n[dependencies]\none = {path = ".."}'

@@ -173,7 +173,7 @@ static gboolean build(RunnerJob *job, GError **error)
         return TRUE;
     g_autoptr(Step) step = cargo_step(job, AS_ASKED);
     step_add(step, "--no-run", NULL);
-    return runner_job_build(job, step);
+    return cargo_build_if_changed(job, step);
 }
 
 /* Runs a step that is no test. Gives the programs that it built, or NULL. */
@@ -182,6 +182,7 @@ static GPtrArray *ask(RunnerJob *job, const Step *step, CargoVisit visit, gpoint
     g_autoptr(StepEvidence) evidence = runner_job_run(job, step);
     if (step_exited_with(evidence, 0))
         return cargo_output_read(step->stdout_file, visit, data, NULL);
+    cargo_evidence_note_build(step, evidence);
     runner_job_give_up(job, g_steal_pointer(&evidence));
     return NULL;
 }

@@ -11,4 +11,7 @@ extern const char *const cargo_caches[];
 guint cargo_find_command(char *const *argv);
 char **cargo_default_program(const RunnerJob *job, GError **error);
 
+/* As runner_job_build(), for a step whose work the tests' own command would also do. */
+gboolean cargo_build_if_changed(RunnerJob *job, const Step *step);
+
 #endif

@@ -152,16 +152,31 @@ static void take_section(const CargoSection *section, gpointer data)
     report_absorb(report, found);
 }
 
-void cargo_evidence_complete(const CargoRun *run, StepEvidence *evidence)
+static char *without_events(const char *log)
+{
+    g_autoptr(GRegex) event = g_regex_new("^\\{\"reason\":.*\\n?", G_REGEX_MULTILINE, 0, NULL);
+    return log != NULL ? g_regex_replace_literal(event, log, -1, 0, "", 0, NULL) : NULL;
+}
+
+static void read_transcript(const Step *step, Reading *reading, StepEvidence *evidence)
 {
     gboolean build_failed = FALSE;
-    Reading reading = {run, evidence};
-    g_autoptr(GPtrArray) programs =
-        cargo_output_read(run->step->stdout_file, take_section, &reading, &build_failed);
+    g_ptr_array_unref(cargo_output_read(step->stdout_file, reading != NULL ? take_section : NULL,
+                                        reading, &build_failed));
     if (build_failed && evidence->ending == ENDING_EXITED) {
         evidence->ending_explained = TRUE;
         findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix the error below",
                      "the tests did not build")
-            ->detail = g_strdup(evidence->log_tail);
+            ->detail = without_events(evidence->log_tail);
     }
+}
+
+void cargo_evidence_complete(const CargoRun *run, StepEvidence *evidence)
+{
+    read_transcript(run->step, &(Reading){run, evidence}, evidence);
+}
+
+void cargo_evidence_note_build(const Step *step, StepEvidence *evidence)
+{
+    read_transcript(step, NULL, evidence);
 }

@@ -12,5 +12,7 @@ typedef struct {
 } CargoRun;
 
 void cargo_evidence_complete(const CargoRun *run, StepEvidence *evidence);
+/* Only the part of that which finds a failed build. */
+void cargo_evidence_note_build(const Step *step, StepEvidence *evidence);
 
 #endif
