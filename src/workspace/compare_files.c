@@ -340,7 +340,8 @@ static gboolean has_survivor(const Entry *folder, const char *folder_path)
 static gboolean is_same_git_folder(const Area *area)
 {
     g_autofree char *refs = path_join(area->path, "refs");
-    return !g_file_test(area->path, G_FILE_TEST_IS_SYMLINK) &&
+    g_autofree char *unfinished = path_join(area->path, GIT_FOLDER_UNFINISHED);
+    return !g_file_test(area->path, G_FILE_TEST_IS_SYMLINK) && !path_is_taken(unfinished) &&
            (!(area->roles & GIT_FOLDER_COMMON) || g_file_test(refs, G_FILE_TEST_IS_DIR)) &&
            has_survivor(&area->root, area->path);
 }

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* In a git folder while all of it is being put back, so that half of one never passes for whole. */
+#define GIT_FOLDER_UNFINISHED "proctor-unfinished"
+
 typedef enum {
     GIT_PART_STATE, /* Settings, hooks, or a merge in progress: put back exactly. */
     GIT_PART_TRACE, /* Likewise, but too slight to be reported. */

@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *final_modes; /* Folders stay open to their owner until the end. */
     guint flushes_left;
     gboolean needs_flush;
+    char *unfinished; /* NULL, or the sign that a whole git folder is being put back. */
 } Undoing;
 
 static gboolean open_folder(Undoing *undoing, const char *path, guint32 final_mode, GError **error)
@@ -73,6 +74,11 @@ static gboolean put_back_folder(Undoing *undoing, const Entry *entry, const char
     if (g_mkdir(path, OWNER_MAY_DO_ALL) != 0)
         return path_fail(error, errno, "create", path);
     os_file_match_owner_of(path, undoing->checked_folder);
+    if (undoing->area->roles != 0 && entry == &undoing->area->root) {
+        undoing->unfinished = path_join(path, GIT_FOLDER_UNFINISHED);
+        if (g_mkdir(undoing->unfinished, OWNER_MAY_DO_ALL) != 0)
+            return path_fail(error, errno, "create", undoing->unfinished);
+    }
     return open_folder(undoing, path, entry->info.mode, error);
 }
 
@@ -155,7 +161,10 @@ gboolean undo_changes(const Snapshot *snapshot, const Area *area, GPtrArray *cha
     int code = undoing.needs_flush && first == NULL ? os_disk_flush(area->path) : 0;
     if (code != 0)
         path_fail(&first, code, "write", area->path);
+    if (undoing.unfinished != NULL && first == NULL)
+        (void)g_rmdir(undoing.unfinished);
     close_folders(&undoing);
+    g_free(undoing.unfinished);
     g_free(undoing.checked_folder);
     if (first != NULL)
         g_propagate_error(error, first);
