@@ -39,8 +39,8 @@ static const struct {
 
 gboolean git_file_is_passing(const char *path)
 {
-    return g_str_has_suffix(path, ".lock") || strcmp(path, "gc.pid") == 0 || strcmp(path, GIT_FOLDER_UNFINISHED) == 0 ||
-           strcmp(path, "lfs/tmp") == 0 ||
+    return g_str_has_suffix(path, ".lock") || strcmp(path, "gc.pid") == 0 ||
+           strcmp(path, GIT_FOLDER_UNFINISHED) == 0 || strcmp(path, "lfs/tmp") == 0 ||
            (g_str_has_prefix(path, "objects/") && (strstr(path, "/tmp_") || strstr(path, "/.tmp")));
 }
 
