@@ -10,14 +10,14 @@
 #include <unistd.h>
 
 enum {
-    /* Each kind of work rests this many times as long as it took: together 0.75% of a core. */
-    SAMPLE_REST = 400,
+    /* Each kind of work rests this many times as long as it took: together 0.6% of a core. */
+    SAMPLE_REST = 800,
     SEARCH_REST = 1000,
     WALK_REST = 250,
 
     SHORTEST_INTERVAL_MS = 50,
     LONGEST_INTERVAL_MS = 1000,
-    LONGEST_LIMITED_INTERVAL_MS = 200,
+    LONGEST_LIMITED_INTERVAL_MS = 100,
     SEARCH_INTERVAL_MS = 2000,
     WALK_INTERVAL_MS = 1000,
     WALK_ADVANCE_MS = 5000, /* How far walks may run ahead of their share. */

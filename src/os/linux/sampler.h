@@ -17,7 +17,7 @@ typedef struct {
     char largest_name[16];
     bool blind; /* There is no /proc. */
 
-    /* For walks of the page tables, which cost about 6 ms for each GiB that a process maps. */
+    /* For walks of the page tables, which cost 6 to 20 ms for each GiB that a process maps. */
     int64_t walked_at;
     int64_t walk_paid_at; /* When the walks so far will have been within their share. */
     uint64_t walked_faults;
