@@ -223,6 +223,13 @@ def test_case_timeout_ends_the_hung_case_and_shows_its_stack(shop, way):
     assert "Shop.Scenario.WaitForTheBank()" in (outcome.bundle / "failures.md").read_text()
 
 
+def test_case_timeout_through_dotnet_test_leaves_no_memory_dump(shop):
+    outcome = play(shop, "MSTest-console", "hang", "-f", "Refunds", **{"case-timeout": "8s"})
+    assert verdict(outcome) == (1, ["timeout"]), outcome
+    assert failed_names(outcome) == [REFUNDS]
+    assert not list(outcome.bundle.rglob("*.dmp"))
+
+
 @pytest.mark.parametrize("way", ["NUnit-vstest", "NUnit-mtp"])
 def test_a_failed_fixture_teardown_fails_the_run(shop, way):
     outcome = play(shop, way, "teardown")

@@ -147,7 +147,7 @@ static Step *msbuild_step(const Build *build)
 {
     const DotnetOptions *options = &build->suite->options;
     Step *step = runner_job_step(build->job);
-    step_add(step, "build", build->target, "--nologo", "-clp:NoSummary", NULL);
+    step_add(step, "build", build->target, "--nologo", NULL);
     /* One build serves every member, so its folder must not depend on which comes first. */
     step->cwd = build->job->suite->cwd != NULL ? g_strdup(build->job->cwd)
                                                : g_path_get_dirname(build->target);

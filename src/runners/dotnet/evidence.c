@@ -206,6 +206,10 @@ void dotnet_interpret(RunnerJob *job G_GNUC_UNUSED, const Step *step, StepEviden
     if (session->through_console)
         take_console_results(session, evidence);
     Report *report = session->report;
+    /* xUnit v3 tests in a process of its own, which the test host outlives. */
+    if (session->module->framework == DOTNET_XUNIT && !session->module->uses_mtp &&
+        g_hash_table_size(session->running) > 0)
+        session->is_complete = FALSE;
     if (!session->is_complete)
         explain_early_end(session, evidence);
     else if (evidence->ending != ENDING_EXITED)

@@ -37,16 +37,24 @@ const char *runsettings_get(const XmlNode *settings, const char *section, const 
     return node != NULL && node->text[0] != '\0' ? node->text : NULL;
 }
 
+static XmlNode *add_child(XmlNode *node, const char *element)
+{
+    XmlNode *child = xml_read_bytes(element, strlen(element), "runsettings", NULL);
+    child->parent = node;
+    g_ptr_array_add(node->children, child);
+    return child;
+}
+
 static XmlNode *ensure_child(XmlNode *node, const char *name)
 {
     XmlNode *child = child_named(node, name);
-    if (child == NULL) {
-        g_autofree char *element = g_strconcat("<", name, "/>", NULL);
-        child = xml_read_bytes(element, strlen(element), name, NULL);
-        child->parent = node;
-        g_ptr_array_add(node->children, child);
-    }
-    return child;
+    g_autofree char *element = g_strconcat("<", name, "/>", NULL);
+    return child != NULL ? child : add_child(node, element);
+}
+
+void runsettings_add_collector(XmlNode *settings, const char *element)
+{
+    add_child(ensure_child(ensure_child(settings, "DataCollectionRunSettings"), "DataCollectors"), element);
 }
 
 void runsettings_set(XmlNode *settings, const char *section, const char *name, const char *value)

@@ -98,6 +98,17 @@ static void anchor_paths(XmlNode *settings, const char *name, const char *file)
     runsettings_set(settings, "RunConfiguration", name, anchored);
 }
 
+/* Not --blame-hang: given an assembly, `dotnet test` writes a whole memory dump whatever it is told. */
+static void limit_cases(XmlNode *settings, gint64 limit_us)
+{
+    g_autofree char *collector = g_strdup_printf(
+        "<DataCollector friendlyName='blame' enabled='True'><Configuration>"
+        "<CollectDumpOnTestSessionHang TestTimeout='%" G_GINT64_FORMAT "ms' HangDumpType='None'/>"
+        "</Configuration></DataCollector>",
+        limit_us / 1000);
+    runsettings_add_collector(settings, collector);
+}
+
 static gboolean prepare_console(const RunnerJob *job, DotnetSession *session, Step *step,
                                 GError **error)
 {
@@ -108,6 +119,8 @@ static gboolean prepare_console(const RunnerJob *job, DotnetSession *session, St
     if (runsettings_get(settings, "RunConfiguration", "ResultsDirectory") == NULL)
         runsettings_set(settings, "RunConfiguration", "ResultsDirectory", session->folder);
     runsettings_set(settings, "RunConfiguration", "BatchSize", "1");
+    if (session->case_limit_us > 0)
+        limit_cases(settings, session->case_limit_us);
     /* In the file, since a command line has no room for thousands of names. */
     if (session->filter_text != NULL) {
         const char *own = runsettings_get(settings, "RunConfiguration", "TestCaseFilter");
@@ -126,12 +139,7 @@ static gboolean prepare_console(const RunnerJob *job, DotnetSession *session, St
         step_add(step, "--list-tests", NULL);
     else if (!asks_for_trx(args))
         step_add(step, "--logger", "trx;LogFileName=" VSTEST_TRX_NAME, NULL);
-    if (session->case_limit_us > 0) {
-        step_add(step, "--blame-hang-dump-type", "none", "--blame-hang-timeout", NULL);
-        step_add_printf(step, "%" G_GINT64_FORMAT "ms", session->case_limit_us / 1000);
-    }
     step_add_all(step, args);
-    step->keep_output = TRUE;
     return TRUE;
 }
 
