@@ -201,7 +201,7 @@ def test_more_than_2000_names_are_not_dropped(shop, way):
     assert outcome.counts == (2199, 0, 0), outcome
 
 
-@pytest.mark.parametrize("way", ["NUnit-vstest", "NUnit-console", "MSTest-mtp"])
+@pytest.mark.parametrize("way", ["MSTest-vstest", "MSTest-console", "MSTest-mtp"])
 def test_an_early_exit_names_its_case(shop, way):
     outcome = play(shop, way, "exit", env={"TESTINGPLATFORM_EXITCODE_IGNORE": "2;3;7;8"})
     assert outcome.code in {1, 3}, outcome

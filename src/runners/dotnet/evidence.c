@@ -166,6 +166,16 @@ static void blame(Report *report, const char *method)
         report_add_unfinished(report, method);
 }
 
+static void only_suspect(StepEvidence *evidence, Report *report)
+{
+    if (report->unfinished->len == 0)
+        return;
+    const char *name = report->unfinished->pdata[0];
+    report_set_defect(report, "the test process ended in %s, or soon after it", name);
+    evidence->next_step = g_strdup_printf("look at %s, and at the tests that follow it", name);
+    g_ptr_array_set_size(report->unfinished, 0);
+}
+
 static void explain_early_end(DotnetSession *session, StepEvidence *evidence)
 {
     if (session->report->cases->len == 0 && explain_missing_runtime(evidence))
@@ -174,16 +184,19 @@ static void explain_early_end(DotnetSession *session, StepEvidence *evidence)
         mtp_read_progress(session);
     session_name_unfinished(session);
     g_autofree char *culprit = dotnet_take_stacks(session->folder, evidence);
-    if (culprit != NULL && evidence->ending != ENDING_TIMED_OUT)
-        blame(session->report, culprit);
-    report_set_defect(session->report, "the test process ended before its tests did");
     /* `dotnet test` gives status 1 whatever became of the test host. */
     if (session->through_console && session->case_limit_us > 0 && step_exited_with(evidence, 1) &&
-        culprit == NULL && evidence->duration_us > session->case_limit_us &&
-        session->report->unfinished->len > 0) {
+        culprit == NULL && session->report->unfinished->len > 0 &&
+        evidence->duration_us > session->case_limit_us) {
         evidence->ending = ENDING_TIMED_OUT;
         evidence->limit_us = session->case_limit_us;
     }
+    gboolean was_sudden = evidence->ending == ENDING_EXITED || evidence->ending == ENDING_SIGNALLED;
+    if (was_sudden && culprit != NULL)
+        blame(session->report, culprit);
+    else if (was_sudden && session->module->framework != DOTNET_MSTEST)
+        only_suspect(evidence, session->report);
+    report_set_defect(session->report, "the test process ended before its tests did");
 }
 
 static void explain_no_adapter(const DotnetSession *session, StepEvidence *evidence)

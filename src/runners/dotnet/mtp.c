@@ -209,6 +209,6 @@ void mtp_interpret(const Step *step, StepEvidence *evidence)
     }
     if (session->is_complete && (evidence->code == NO_TESTS || evidence->code == TOO_FEW_TESTS))
         evidence->ending_explained = TRUE;
-    else if ((gsize)evidence->code < G_N_ELEMENTS(meanings))
+    else if (evidence->next_step == NULL && (gsize)evidence->code < G_N_ELEMENTS(meanings))
         evidence->next_step = g_strdup(meanings[evidence->code]);
 }

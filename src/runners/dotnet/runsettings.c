@@ -54,7 +54,8 @@ static XmlNode *ensure_child(XmlNode *node, const char *name)
 
 void runsettings_add_collector(XmlNode *settings, const char *element)
 {
-    add_child(ensure_child(ensure_child(settings, "DataCollectionRunSettings"), "DataCollectors"), element);
+    add_child(ensure_child(ensure_child(settings, "DataCollectionRunSettings"), "DataCollectors"),
+              element);
 }
 
 void runsettings_set(XmlNode *settings, const char *section, const char *name, const char *value)

@@ -98,7 +98,8 @@ static void anchor_paths(XmlNode *settings, const char *name, const char *file)
     runsettings_set(settings, "RunConfiguration", name, anchored);
 }
 
-/* Not --blame-hang: given an assembly, `dotnet test` writes a whole memory dump whatever it is told. */
+/* Not --blame-hang: given an assembly, `dotnet test` writes a whole memory dump whatever it is
+ * told. */
 static void limit_cases(XmlNode *settings, gint64 limit_us)
 {
     g_autofree char *collector = g_strdup_printf(
