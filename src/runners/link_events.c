@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "results/location.h"
 #include "tree/path.h"
 
 #include <string.h>
@@ -31,6 +32,8 @@ static void add_case(Report *report, const char *root, const char *name, const J
         const char *inside = path_below(root, file);
         test->file = report_shared_text(report, inside != NULL ? inside : file);
     }
+    if (test->status == CASE_FAILED && test->line == 0)
+        location_find(report, test);
 
     g_auto(GStrv) categories = json_texts(event, "categories");
     g_autoptr(GString) traits = g_string_new(NULL);

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 from harness import NODE_MODULES
@@ -59,7 +60,7 @@ class JavascriptScenarios(Scenarios):
 
         def make(*texts, **keys):
             install(project)
-            project.write("package.json", "{}")
+            project.write("package.json", '{"jest": {"transform": {}}}')
             for letter, text in zip("abc", texts, strict=False):
                 project.write(f"test/{letter}.test.{self.ending}", self.header + text)
             project.configure(json.dumps({"suites": {"js": {"runner": self.runner, **keys}}}))
@@ -69,6 +70,14 @@ class JavascriptScenarios(Scenarios):
 
     def name(self, *titles):
         return "::".join([f"test/a.test.{self.ending}", *titles])
+
+    def test_one_fails(self, built):
+        outcome = self.play(built, "fail")
+        assert outcome.counts == (self.total - 1, 1, 0)
+        (failed,) = outcome.json["failed"]
+        assert failed["name"] == self.failing
+        (case,) = ElementTree.parse(outcome.bundle / "junit.xml").iterfind(".//failure/..")
+        assert "adds" in (built.root / self.cart).read_text().split("\n")[int(case.get("line")) - 1]
 
     def test_a_hang(self, built):
         outcome = self.play(built, "hang", "--timeout", self.hang_timeout, self.cart)
@@ -152,7 +161,7 @@ class TestJest(WithOnlyAndBail):
             "module.exports = class { onRunComplete() { require('fs').writeFileSync('heard', ''); } }",
         )
         settings = {"reporters": ["./mine.js"], "setupFilesAfterEnv": ["./set.js"]}
-        project.write("jest.config.json", json.dumps(settings))
+        project.write("package.json", json.dumps({"jest": {"transform": {}, **settings}}))
         assert project.run().verdict == (0, [])
         assert (project.root / "heard").exists()
 
@@ -285,6 +294,16 @@ class TestNode(JavascriptScenarios):
         assert "yarn install" in outcome.finding("not-started")["hint"]
 
 
+@pytest.mark.parametrize("tool", ["mocha", "node"])
+@pytest.mark.parametrize(("rest", "code"), [("", 0), ("describe('e', () => it('u', () => {}));", 3)])
+def test_an_exit_in_a_closing_hook_passes_only_if_no_test_is_left(project, tool, rest, code):
+    header = TestNode.header if tool == "node" else ""
+    text = "describe('d', () => { after(() => process.exit(0)); it('t', () => {}); });"
+    project.write("test/a.js", header + text + rest)
+    project.configure(json.dumps({"suites": {"js": {"runner": tool}}}))
+    assert project.run().code == code
+
+
 def test_a_script_keeps_its_steps_variables_flags_and_globs(project):
     install(project)
     scripts = {
@@ -356,6 +375,11 @@ DETECTION = {
         {"package.json": '{"devDependencies": {"vitest": "*"}}', "a.test.ts": ""},
         ["vitest"],
     ),
+    "no script, and Node's own runner": (
+        {"package.json": "{}", "a.test.mjs": "import test from 'node:test';"},
+        ["node"],
+    ),
+    "Create React App": ({"package.json": package(test="react-scripts test")}, ["jest"]),
     "a workspace that runs its packages": (
         {
             "package.json": package(test="npm test --workspaces"),

@@ -64,16 +64,25 @@ static gboolean covers_packages(const char *tool, const ProjectFolder *folder, c
                     settings);
 }
 
+static gboolean imports_node_test(const ProjectFolder *folder, const char *file)
+{
+    g_autofree char *path = g_build_filename(folder->absolute, file, NULL);
+    g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    return text != NULL && matches("[\"']node:test[\"']", text);
+}
+
 /* For a package with no test script. A workspace's root holds tools for its packages' sake. */
 static gboolean is_set_up_for(const char *tool, const ProjectFolder *folder, const Json *package)
 {
-    if (!package_depends_on(package, tool))
+    gboolean is_node = strcmp(tool, "node") == 0;
+    if (!is_node && !package_depends_on(package, tool))
         return FALSE;
     gboolean has_tests = FALSE, has_packages = FALSE;
     g_autoptr(GRegex) test_file = g_regex_new(
         "([._-](test|spec)|(\\A|/)(test|__tests__)/.*)\\.[cm]?[jt]sx?\\z", G_REGEX_RAW, 0, NULL);
     for (guint i = 0; i < folder->files->len; i++) {
-        has_tests = has_tests || g_regex_match(test_file, folder->files->pdata[i], 0, NULL);
+        has_tests = has_tests || (g_regex_match(test_file, folder->files->pdata[i], 0, NULL) &&
+                                  (!is_node || imports_node_test(folder, folder->files->pdata[i])));
         has_packages |= g_str_has_suffix(folder->files->pdata[i], "/package.json");
     }
     g_autofree char *settings = read_settings(tool, folder, package);

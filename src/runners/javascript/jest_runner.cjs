@@ -34,7 +34,14 @@ module.exports = async function (globalConfig, config, environment, runtime, fil
   const runner = require(config.usersTestRunner);
   link.startFile(file);
   try {
-    return await (runner.default ?? runner)(globalConfig, config, environment, runtime, file, ...rest);
+    return await (runner.default ?? runner)(
+      globalConfig,
+      config,
+      environment,
+      runtime,
+      file,
+      ...rest,
+    );
   } finally {
     link.finishFile(file);
   }

@@ -17,6 +17,8 @@ const { stringify } = JSON;
  *            message?: string, detail?: string, flaky?: boolean, expected?: boolean}} Outcome
  */
 
+const TOOL_FRAME =
+  /\n\s+at .*(\bnode:|\(<anonymous>\)|node_modules[/\\](proctor|jest-\w+|@vitest|mocha)[/\\]).*/g;
 const TEXT_LIMIT = 1 << 17;
 // How long a test that ignores its timeout, as a busy loop does, keeps the process alive.
 const GRACE_S = 2;
@@ -49,7 +51,7 @@ function describe(error) {
   if (typeof error?.message !== "string") return { message: inspect(error), detail: "" };
   const stack = String(error.stack ?? "");
   const whole = stack.includes(error.message) ? stack : `${error.message}\n${stack}`;
-  const parts = [whole.replace(/\n\s+at .*(\bnode:|[/\\]node_modules[/\\]proctor[/\\]).*/g, "")];
+  const parts = [whole.replace(TOOL_FRAME, "")];
   if (typeof error.diff === "string") parts.push(error.diff);
   if (error.cause) parts.push(`caused by: ${error.cause.stack ?? inspect(error.cause)}`);
   return { message: error.message, detail: parts.join("\n") };

@@ -89,8 +89,14 @@ function listen(runner, options) {
   if (link.listing) runner.prependListener("start", () => (declared ??= testsOf(root)));
 
   const isOutermost = (/** @type {any} */ suite) => suite.parent?.root && suite.file;
-  runner.on("suite", (/** @type {any} */ suite) => isOutermost(suite) && link.startFile(suite.file));
-  runner.on("suite end", (/** @type {any} */ suite) => isOutermost(suite) && link.finishFile(suite.file));
+  runner.on(
+    "suite",
+    (/** @type {any} */ suite) => isOutermost(suite) && link.startFile(suite.file),
+  );
+  runner.on(
+    "suite end",
+    (/** @type {any} */ suite) => isOutermost(suite) && link.finishFile(suite.file),
+  );
   runner.on("test", (/** @type {any} */ test) => link.startTest(identify(test)));
   runner.on("pending", (/** @type {any} */ test) => answer(test, { status: "skipped" }));
   runner.on("pass", (/** @type {any} */ test) =>
@@ -102,8 +108,20 @@ function listen(runner, options) {
       return answer(failed, { status: "failed", ...failure });
     if (failed.type === "hook" && runner.test) link.finishTest(identify(runner.test));
     const what = failed.type === "test" ? "failed after it had ended" : "failed";
-    link.sendError(`${failed.type ? identify(failed).name : "code outside any test"} ${what}`, failure.detail);
+    link.sendError(
+      `${failed.type ? identify(failed).name : "code outside any test"} ${what}`,
+      failure.detail,
+    );
   });
+  // Many projects end with process.exit() in a closing hook, which loses no test.
+  function endInHook() {
+    const hook = runner.currentRunnable;
+    const isClosing = hook?.type === "hook" && hook.parent?._afterAll?.includes(hook);
+    if (!isClosing || answered.size < planned) return;
+    for (const suite of root.suites.filter(isOutermost)) link.finishFile(suite.file);
+    link.send("end");
+  }
+  if (!options.isWorker) process.once("exit", endInHook);
   runner.on("end", () => answered.size < planned && link.sendStopped("Mocha"));
 }
 

@@ -15,6 +15,7 @@ function attach(file) {
   const uncaught = [];
   const reported = new WeakSet();
   let isOver = false;
+  let isClosing = false;
   let hasFailed = false;
 
   /** @param {any} test @returns {string[]} */
@@ -44,11 +45,15 @@ function attach(file) {
     hasFailed ||= failed;
     if (isSuite(test)) {
       if (failedItself)
-        link.sendError(`${identify(test).name} failed outside its tests`, causeOf(test.error).detail);
+        link.sendError(
+          `${identify(test).name} failed outside its tests`,
+          causeOf(test.error).detail,
+        );
       return;
     }
     const isFilteredOut = test.filtered || test.message === "test name does not match pattern";
-    if (isFilteredOut || !(failedItself || isSelected(test))) return link.finishTest(identify(test));
+    if (isFilteredOut || !(failedItself || isSelected(test)))
+      return link.finishTest(identify(test));
     link.sendCase(identify(test), {
       status: failed ? "failed" : test.skipped || test.isTodo ? "skipped" : "passed",
       seconds: Number(test.endTime - test.startTime) / 1e9,
@@ -57,6 +62,10 @@ function attach(file) {
       ...(failed ? causeOf(test.error) : { message: test.message ?? undefined }),
     });
   }
+
+  /** @param {any} test @returns {boolean} */
+  const isAllReported = (test) =>
+    isCase(test) ? reported.has(test) : test.subtests.every(isAllReported);
 
   /** @param {any} methods */
   function wrap(methods) {
@@ -67,12 +76,14 @@ function attach(file) {
         this.fn = () => {};
         this.expectedAssertions = undefined;
       } else if (isCase(this)) {
-        if (link.caseTimeoutMs > 0) this.timeout = Math.min(this.timeout ?? Infinity, link.caseTimeoutMs);
+        if (link.caseTimeoutMs > 0)
+          this.timeout = Math.min(this.timeout ?? Infinity, link.caseTimeoutMs);
         link.startTest(identify(this));
       }
       return run.apply(this, words);
     };
     methods.runHook = function (/** @type {unknown[]} */ ...words) {
+      isClosing = words[0] === "after" && !isCase(this);
       const isIdle = link.isNarrowed && isSuite(this) && !mustRun(this);
       return isIdle ? Promise.resolve() : runHook.apply(this, words);
     };
@@ -103,22 +114,29 @@ function attach(file) {
   process.on("beforeExit", () => (isOver ||= !root));
   process.on("exit", (status) => {
     const name = link.fileName(file);
+    // Many projects end with process.exit() in a closing hook, which loses no test.
+    isOver ||= isClosing && isAllReported(root);
     const usesNodeTest = /** @type {any} */ (process).moduleLoadList.includes("NativeModule test");
     const thrown = uncaught.length > 0 ? link.describe(uncaught[uncaught.length - 1]) : undefined;
     if (!usesNodeTest && status === 0) {
       // As for Node, a plain script is one test.
       const script = link.identify(file, []);
-      if (link.selects(script)) link.sendCase(script, { status: "passed", seconds: process.uptime() });
+      if (link.selects(script))
+        link.sendCase(script, { status: "passed", seconds: process.uptime() });
     } else if (!isOver && thrown && status !== 0) {
       link.sendError(`${name} failed outside its tests`, thrown.detail);
     } else if (!isOver) {
       return;
     } else if (status !== 0) {
-      const errors = root?.diagnostics.filter((/** @type {string} */ text) => /^Error/.test(text)) ?? [];
+      const errors =
+        root?.diagnostics.filter((/** @type {string} */ text) => /^Error/.test(text)) ?? [];
       for (const { error } of [...(root?.hooks.before ?? []), ...(root?.hooks.after ?? [])])
         if (error) errors.push(causeOf(error).detail);
       if (errors.length > 0 || !hasFailed)
-        link.sendError(`${name} failed outside its tests`, errors.join("\n") || `exit status ${status}`);
+        link.sendError(
+          `${name} failed outside its tests`,
+          errors.join("\n") || `exit status ${status}`,
+        );
     }
     link.finishFile(file);
   });

@@ -112,6 +112,10 @@ static const char *find_tool(char *const *words, guint *count)
         *count = i + 1;
         if (tool_named(words[i]) != NULL)
             return tool_named(words[i]);
+        if (i == 0 && IS_ONE_OF(words[0], "react-scripts") && IS_ONE_OF(words[1], "test")) {
+            *count = 2;
+            return "jest";
+        }
         if (is_node(words[i]) && g_strv_contains((const char *const *)words + i, "--test"))
             return "node";
         /* These run the command that follows their own options. */

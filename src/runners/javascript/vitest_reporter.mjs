@@ -68,7 +68,9 @@ export default class {
   async onInit(vitest) {
     this.vitest = vitest;
     link.send("begin");
-    const dist = pathToFileURL(vitest.distPath ?? join(realpathSync(process.argv[1]), "../dist")).href;
+    const dist = pathToFileURL(
+      vitest.distPath ?? join(realpathSync(process.argv[1]), "../dist"),
+    ).href;
     process.env.PROCTOR_VITEST = dist;
     const runner = fileURLToPath(new URL("vitest_runner.mjs", import.meta.url));
     for (const { config } of vitest.projects) {
@@ -88,13 +90,17 @@ export default class {
     const test = tasks.identify(task);
     if (task.tasks) {
       if (task.result?.errors?.length > 0)
-        link.sendError(`${test.name} failed outside its tests`, describeAll(task.result.errors).detail);
+        link.sendError(
+          `${test.name} failed outside its tests`,
+          describeAll(task.result.errors).detail,
+        );
       for (const child of task.tasks) this.sendTask(child);
       return;
     }
     const outcome = outcomeOf(task);
     if (outcome?.status === "failed") this.failures++;
-    else if (!link.selects(test) || (outcome?.status !== "passed" && this.isFilteredOut(task))) return;
+    else if (!link.selects(test) || (outcome?.status !== "passed" && this.isFilteredOut(task)))
+      return;
     if (outcome) link.sendCase(test, outcome);
     else this.isCutShort = true;
   }

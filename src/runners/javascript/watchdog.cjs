@@ -11,7 +11,10 @@ const PAUSE_WAIT_MS = 1000;
 /** @param {object} test @param {string} detail */
 function end(test, detail) {
   const message = `still running after the case-timeout of ${workerData.limit}s, so Node was ended`;
-  const events = [{ event: "case", ...test, status: "failed", message, detail }, { event: "overran" }];
+  const events = [
+    { event: "case", ...test, status: "failed", message, detail },
+    { event: "overran" },
+  ];
   const lines = events.map((event) => JSON.stringify(event) + "\n");
   appendFileSync(join(workerData.folder, "events.jsonl"), lines.join(""));
   process.kill(process.pid, "SIGKILL");

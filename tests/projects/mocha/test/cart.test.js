@@ -8,7 +8,7 @@ describe("Cart", () => {
   check("adds twice", () => assert.strictEqual(1 + 1 + 1, 3));
   check("waits", async () => {
     if (scenario === "exit") process.exit(0);
-    if (scenario === "hang") for (;;);
+    if (scenario === "hang") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   });
   check(`says "hi", it's (a|b) [0-9]+ \\d $x é`, () => assert.ok(scenario !== "other"));
   check("a.c", () => assert.match("a.c", /a/));
