@@ -74,4 +74,9 @@ static void note(RunnerJob *job, const char *text)
     suite_run_note((SuiteRun *)job, text);
 }
 
-const RunnerServices engine_services = {build, ask, give_up, new_folder, note};
+static char *reach(const RunnerJob *job, const char *path)
+{
+    return view_reach(((const SuiteRun *)job)->guarded.view, path);
+}
+
+const RunnerServices engine_services = {build, ask, give_up, new_folder, note, reach};

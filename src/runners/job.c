@@ -93,6 +93,17 @@ void runner_job_note(RunnerJob *job, const char *format, ...)
     job->services->note(job, text);
 }
 
+char *runner_job_reach(const RunnerJob *job, const char *path)
+{
+    return job->services->reach != NULL ? job->services->reach(job, path) : g_strdup(path);
+}
+
+gboolean runner_job_is_isolated(const RunnerJob *job)
+{
+    g_autofree char *reached = runner_job_reach(job, job->root);
+    return strcmp(reached, job->root) != 0;
+}
+
 const char *runner_job_getenv(const RunnerJob *job, const char *name)
 {
     return g_environ_getenv((char **)job->env, name);

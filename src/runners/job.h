@@ -15,6 +15,7 @@ typedef struct {
     void (*give_up)(RunnerJob *job, StepEvidence *evidence);
     char *(*new_folder)(RunnerJob *job);
     void (*note)(RunnerJob *job, const char *text);
+    char *(*reach)(const RunnerJob *job, const char *path); /* May be NULL. */
 } RunnerServices;
 
 /* Variables are expanded in all of this. Runners change only the last three fields. */
@@ -65,6 +66,11 @@ char *runner_job_new_folder(RunnerJob *job);
 
 /* Something to say aloud about this suite that is no finding. */
 void runner_job_note(RunnerJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Where proctor itself finds what the suite's steps wrote at `path`, which is absolute. */
+char *runner_job_reach(const RunnerJob *job, const char *path);
+/* Whether the steps see a private workspace at the real one's path. No other process sees it. */
+gboolean runner_job_is_isolated(const RunnerJob *job);
 
 /* NULL when unset. */
 const char *runner_job_getenv(const RunnerJob *job, const char *name);

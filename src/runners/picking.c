@@ -77,6 +77,23 @@ void picking_keep_paths(const RunnerJob *job, char *const *paths, Report *cases)
     g_array_set_size(cases->cases, kept);
 }
 
+static gboolean add_exact_names(const Filter *filter, GPtrArray *names)
+{
+    gboolean is_exact = filter->kind == FILTER_OR;
+    for (guint i = 0; is_exact && i < filter->parts->len; i++)
+        is_exact = add_exact_names(filter->parts->pdata[i], names);
+    if (filter->kind != FILTER_CONDITION)
+        return is_exact;
+    g_ptr_array_add(names, filter->value);
+    return filter->property == FILTER_FULL_NAME && !filter->contains && !filter->negated;
+}
+
+GPtrArray *picking_exact_names(const Filter *filter)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    return filter != NULL && add_exact_names(filter, names) ? g_steal_pointer(&names) : NULL;
+}
+
 GHashTable *picking_name_set(const GPtrArray *names)
 {
     GHashTable *set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -2,6 +2,7 @@
 #ifndef RUNNERS_PICKING_H
 #define RUNNERS_PICKING_H
 
+#include "model/filter.h"
 #include "runners/job.h"
 
 /* One of Selection.paths. */
@@ -17,6 +18,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PickedPath, picked_path_clear)
 /* Keeps the cases whose `file` is under one of `paths` (NULL: all of them). A path that holds the
  * whole suite keeps them all. A relative `file` is matched by its end. */
 void picking_keep_paths(const RunnerJob *job, char *const *paths, Report *cases);
+
+/* If the filter is only full names joined by "|", as a rerun's is: those names, borrowed. */
+GPtrArray *picking_exact_names(const Filter *filter);
 
 /* A set of copies of `names`. */
 GHashTable *picking_name_set(const GPtrArray *names);

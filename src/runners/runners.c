@@ -3,13 +3,17 @@
 #include "base/diag.h"
 
 extern const Runner runner_command;
+extern const Runner runner_bats;
 extern const Runner runner_cargo;
 extern const Runner runner_catch2;
 extern const Runner runner_ctest;
+extern const Runner runner_dart;
 extern const Runner runner_dotnet;
 extern const Runner runner_go;
+extern const Runner runner_gradle;
 extern const Runner runner_gtest;
 extern const Runner runner_jest;
+extern const Runner runner_maven;
 extern const Runner runner_meson;
 extern const Runner runner_mocha;
 extern const Runner runner_nextest;
@@ -21,9 +25,10 @@ extern const Runner runner_vitest;
 
 /* Detection asks in this order. */
 static const Runner *const runners[] = {
-    &runner_pytest, &runner_unittest, &runner_go,     &runner_cargo, &runner_nextest, &runner_ctest,
-    &runner_meson,  &runner_gtest,    &runner_catch2, &runner_unity, &runner_dotnet,  &runner_jest,
-    &runner_vitest, &runner_mocha,    &runner_node,   NULL,
+    &runner_pytest, &runner_unittest, &runner_go,     &runner_cargo,  &runner_nextest,
+    &runner_ctest,  &runner_meson,    &runner_gtest,  &runner_catch2, &runner_unity,
+    &runner_dotnet, &runner_jest,     &runner_vitest, &runner_mocha,  &runner_node,
+    &runner_maven,  &runner_gradle,   &runner_dart,   &runner_bats,   NULL,
 };
 
 const Runner *const *runner_all(void)

@@ -1,0 +1,6 @@
+# bats file_tags=slow
+
+adds() { # @test
+    [ "${SCENARIO:-}" != skip ] || skip
+    [ "$TILL" = open ]
+}
