@@ -9,6 +9,9 @@
 typedef void (*OsEntryVisitor)(const char *name, const OsFileInfo *info, void *data);
 int os_folder_scan(const char *path, OsEntryVisitor visit, void *data);
 
+/* Fills `infos` for `count` entries of a folder whose names are known, which spares listing it. */
+int os_folder_inspect(const char *path, const char *const *names, size_t count, OsFileInfo *infos);
+
 /* An open regular file, which threads may share and no child inherits. */
 typedef int OsFile;
 

@@ -1,6 +1,7 @@
 #include "workspace/compare.h"
 
 #include "base/parallel.h"
+#include "os/disk.h"
 #include "workspace/ignore.h"
 #include "workspace/paths.h"
 
@@ -204,12 +205,38 @@ static void meet_newcomer(Comparison *comparison, const Entry *now, const char *
     g_array_append_val(comparison->newcomers, question);
 }
 
-static gboolean needs_a_look(const Entry *before, const Entry *now)
+static void compare_child(Comparison *comparison, const Visit *visit, Entry *before, Entry *now)
 {
-    if (before->flags & ENTRY_LEFT_ALONE)
+    if (now != NULL && !entry_is_folder(before) && !(before->flags & ENTRY_RECENT) &&
+        file_info_same(&before->info, &now->info))
+        return;
+    g_autofree char *path = path_join(visit->path, before->name);
+    compare_entry(comparison, before, now, path);
+}
+
+/* A folder that is untouched has the names that it had. Some file systems do not keep a folder's
+ * time, so a working tree that is to be restored is always listed. */
+static gboolean compare_known_names(Comparison *comparison, const Visit *visit)
+{
+    const Entry *old = visit->before;
+    if ((comparison->exact && comparison->area->roles == 0) || old->flags & ENTRY_RECENT ||
+        !file_info_same(&old->info, &visit->now))
         return FALSE;
-    return now == NULL || entry_is_folder(before) || before->flags & ENTRY_RECENT ||
-           !file_info_same(&before->info, &now->info);
+    g_autofree const char **names = g_new(const char *, old->child_count);
+    g_autofree OsFileInfo *infos = g_new(OsFileInfo, old->child_count);
+    gsize count = 0;
+    for (guint32 i = 0; i < old->child_count; i++) {
+        if (!(old->children[i].flags & ENTRY_LEFT_ALONE))
+            names[count++] = old->children[i].name;
+    }
+    if (os_folder_inspect(visit->path, names, count, infos) != 0)
+        return FALSE;
+    for (guint32 i = 0, j = 0; i < old->child_count; i++) {
+        Entry *before = &old->children[i];
+        if (!(before->flags & ENTRY_LEFT_ALONE))
+            compare_child(comparison, visit, before, &(Entry){.info = infos[j++]});
+    }
+    return TRUE;
 }
 
 static void compare_folder(guint index, gpointer data)
@@ -217,6 +244,8 @@ static void compare_folder(guint index, gpointer data)
     Comparison *comparison = data;
     const Visit *visit = &g_array_index(comparison->visits, Visit, index);
     const Entry *old = visit->before;
+    if (compare_known_names(comparison, visit))
+        return;
     g_auto(Entry) fresh = {0};
     gboolean unreadable = entry_list(&fresh, visit->path) != 0;
     if (unreadable || mode_differs(comparison, old, visit->now.mode))
@@ -229,9 +258,8 @@ static void compare_folder(guint index, gpointer data)
             order = strcmp(old->children[i].name, fresh.children[j].name);
         Entry *before = order <= 0 ? &old->children[i++] : NULL;
         Entry *now = order >= 0 ? &fresh.children[j++] : NULL;
-        if (before != NULL && needs_a_look(before, now)) {
-            g_autofree char *path = path_join(visit->path, before->name);
-            compare_entry(comparison, before, now, path);
+        if (before != NULL && !(before->flags & ENTRY_LEFT_ALONE)) {
+            compare_child(comparison, visit, before, now);
         } else if (before == NULL && now != NULL && !(old->flags & ENTRY_CACHE)) {
             g_autofree char *path = path_join(visit->path, now->name);
             meet_newcomer(comparison, now, path);

@@ -10,15 +10,14 @@ enum {
 };
 
 /* Reads the number that follows `label` at `*text`; 0 if something else is there. */
-static guint32 number_after(const char **text, const char *label, guint base)
+static inline guint32 number_after(const char **text, const char *label, guint base)
 {
     gsize length = strlen(label);
     if (strncmp(*text, label, length) != 0)
         return 0;
     guint32 number = 0;
-    int digit = 0;
-    for (*text += length; (digit = g_ascii_xdigit_value(**text)) >= 0; ++*text)
-        number = number * base + (guint32)digit;
+    for (*text += length; g_ascii_isxdigit(**text); ++*text)
+        number = number * base + (guint32)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
     return number;
 }
 

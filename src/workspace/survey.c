@@ -166,11 +166,51 @@ static gboolean is_other_worktree(const Repository *outer, const Repository *inn
     return outer != NULL && strcmp(outer->common_folder, inner->common_folder) == 0;
 }
 
+typedef struct {
+    const char *top;
+    GError **error;
+    gint is_over;
+} Opening;
+
+static gpointer open_repository(gpointer data)
+{
+    Opening *opening = data;
+    Repository *repository = repository_open(opening->top, opening->error);
+    g_atomic_int_set(&opening->is_over, TRUE);
+    return repository;
+}
+
+static void read_ahead(const Entry *folder, const char *path, Opening *opening)
+{
+    for (guint32 i = 0; i < folder->child_count && !g_atomic_int_get(&opening->is_over); i++) {
+        Entry *child = &folder->children[i];
+        if (!entry_is_folder(child) || child->name[0] == '.')
+            continue;
+        g_autofree char *child_path = path_join(path, child->name);
+        if (entry_list(child, child_path) == 0)
+            read_ahead(child, child_path, opening);
+    }
+}
+
+/* Git takes a while to list a large index, and nothing can be sorted out before. So the top's
+ * folders are listed meanwhile, on the chance that they are wanted. */
+static Repository *open_reading_ahead(const Visit *visit, GError **error)
+{
+    Opening opening = {visit->path, error};
+    GThread *thread = visit->folder == &visit->area->root
+                          ? g_thread_try_new("index", open_repository, &opening, NULL)
+                          : NULL;
+    if (thread == NULL)
+        return open_repository(&opening);
+    read_ahead(visit->folder, visit->path, &opening);
+    return g_thread_join(thread);
+}
+
 /* FALSE if the folder is not to be surveyed after all. */
 static gboolean enter_repository(Surveyor *surveyor, Visit *visit)
 {
     GError *error = NULL;
-    g_autoptr(Repository) repository = repository_open(visit->path, &error);
+    g_autoptr(Repository) repository = open_reading_ahead(visit, &error);
     if (repository != NULL && is_other_worktree(visit->repository, repository))
         return FALSE;
     if (repository != NULL && surveyor->survey->purpose == SURVEY_TO_RESTORE &&
@@ -276,7 +316,7 @@ static void read_folder(guint index, gpointer data)
 {
     Surveyor *surveyor = data;
     Visit *visit = &g_array_index(surveyor->visits, Visit, index);
-    int code = entry_list(visit->folder, visit->path);
+    int code = visit->folder->children != NULL ? 0 : entry_list(visit->folder, visit->path);
     if (code == 0 && (visit->area->roles != 0 || enter_folder(surveyor, visit))) {
         read_children(surveyor, visit);
         return;
@@ -339,6 +379,7 @@ static void read_planned(Surveyor *surveyor)
 static void plan_area(Surveyor *surveyor, Area *area)
 {
     (void)os_file_info(area->path, false, &area->root.info);
+    area->root.flags |= ENTRY_RECENT;
     plan_visit(surveyor, (Visit){&area->root, g_strdup(area->path), area});
 }
 

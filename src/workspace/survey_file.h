@@ -1,4 +1,5 @@
-/* survey_file.h: a survey that was taken to restore, as a file. docs/workspace.md has the format.
+/* survey_file.h: a survey that was taken to restore, as a file. docs/workspace.md outlines the
+ * format.
  */
 #ifndef WORKSPACE_SURVEY_FILE_H
 #define WORKSPACE_SURVEY_FILE_H

@@ -51,6 +51,22 @@ int os_folder_scan(const char *path, OsEntryVisitor visit, void *data)
     return error;
 }
 
+int os_folder_inspect(const char *path, const char *const *names, size_t count, OsFileInfo *infos)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    int error = 0;
+    for (size_t i = 0; i < count && error == 0; i++) {
+        struct stat status;
+        error = code_of(fstatat(fd, names[i], &status, AT_SYMLINK_NOFOLLOW));
+        if (error == 0)
+            infos[i] = file_info_from(&status);
+    }
+    close(fd);
+    return error;
+}
+
 int os_file_open(const char *path, OsFile *file, OsFileInfo *info)
 {
     /* Without O_NONBLOCK, a pipe that took the file's place would hold the call for ever. */

@@ -1,0 +1,1 @@
+# Takes this folder out of discovery and out of the workspace's protection.
