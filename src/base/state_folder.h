@@ -11,4 +11,7 @@ char *state_folder_path(const char *part);
 /* The same, created if need be so that only its owner can enter it. */
 char *state_folder_make(const char *part, GError **error);
 
+/* A new folder, for its owner alone, in `part`: "20270102-171500-NAME". */
+char *state_folder_make_dated(const char *part, const char *name, GError **error);
+
 #endif

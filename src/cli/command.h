@@ -31,6 +31,7 @@ typedef struct {
     const char *summary;
     const GOptionEntry *options; /* May be NULL. */
     gboolean takes_dashes;       /* Gets `after_dashes`; otherwise those count as `words`. */
+    gboolean recovers_itself;    /* Otherwise dead runs' journals are undone before it starts. */
     /* Returns the exit code. If it sets `error`, that is printed; bad input is EXIT_BAD_INPUT. */
     int (*run)(const Invocation *invocation, GError **error);
 } CliCommand;
@@ -42,6 +43,8 @@ const GOptionEntry *cli_global_options(void);
 
 /* Writes to standard output. A write that fails is an error. */
 gboolean cli_print(const GString *text, GError **error);
+/* Undoes what killed runs left in place, and tells of it on standard error. */
+void cli_recover_journals(void);
 /* For a command with more than one error to tell of. */
 void cli_print_error(const GError *error);
 

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "journal/journal.h"
 #include "model/result.h"
 #include "os/terminal.h"
 
@@ -63,6 +64,19 @@ void cli_print_error(const GError *error)
     append_error_line(out, "error:", error->message);
     append_error_line(out, "at:", diag_place(error));
     append_error_line(out, "next:", diag_next_step(error));
+    size_t written;
+    os_terminal_write(OS_STDERR, out->str, out->len, 5000, &written);
+}
+
+void cli_recover_journals(void)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    if (!journal_recover(FALSE, notes, &error))
+        cli_print_error(error);
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (guint i = 0; i < notes->len; i++)
+        append_error_line(out, "note:", notes->pdata[i]);
     size_t written;
     os_terminal_write(OS_STDERR, out->str, out->len, 5000, &written);
 }
@@ -186,6 +200,8 @@ static int dispatch(char **words, GError **error)
     }
     if (words[count] != NULL)
         take_dashes(command, words + count + 1);
+    if (!command->recovers_itself)
+        cli_recover_journals();
     return apply_global_options(error) ? command->run(&invocation, error) : EXIT_BAD_INPUT;
 }
 

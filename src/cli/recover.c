@@ -1,7 +1,9 @@
 #include "cli/command.h"
 
 #include "base/diag.h"
+#include "base/escape.h"
 #include "cli/workspace_output.h"
+#include "journal/journal.h"
 #include "model/result.h"
 
 static gboolean dry_run, discard;
@@ -13,11 +15,15 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static void append_text(GString *out, const WorkspaceOutcome *outcome, const char *folder,
-                        gboolean ok)
+static void append_text(GString *out, const GPtrArray *undone, const WorkspaceOutcome *outcome,
+                        const char *folder, gboolean ok)
 {
+    for (guint i = 0; i < undone->len; i++) {
+        escape_terminal(out, undone->pdata[i]);
+        g_string_append_c(out, '\n');
+    }
     if (folder == NULL) {
-        g_string_append(out, "nothing to recover\n");
+        g_string_append(out, undone->len == 0 ? "nothing to recover\n" : "");
         return;
     }
     g_autofree char *when = snapshot_describe_time(folder);
@@ -41,6 +47,10 @@ static int run(const Invocation *invocation, GError **error)
         diag_next(error, "for another project, use -C DIR");
         return EXIT_BAD_INPUT;
     }
+    /* A snapshot is older than the files that were placed after it. */
+    g_autoptr(GPtrArray) undone = g_ptr_array_new_with_free_func(g_free);
+    if (!journal_recover(dry_run, undone, error))
+        return EXIT_UNTRUSTED;
     RecoverChoice choice = dry_run ? RECOVER_SHOW : discard ? RECOVER_DISCARD : RECOVER_APPLY;
     g_auto(WorkspaceOutcome) outcome = {0};
     g_autofree char *folder = NULL;
@@ -53,11 +63,12 @@ static int run(const Invocation *invocation, GError **error)
         JsonWriter json = {.out = out, .line_depth = 2};
         json_open_object(&json, NULL);
         json_put_bool(&json, "complete", ok);
+        json_put_texts(&json, "journals", undone);
         json_put_text(&json, "snapshot", folder);
         workspace_put_json(&json, &outcome);
         json_close(&json);
     } else if (!invocation->quiet) {
-        append_text(out, &outcome, folder, ok);
+        append_text(out, undone, &outcome, folder, ok);
     }
     return cli_print(out, ok ? error : NULL) && ok ? EXIT_PASSED : EXIT_UNTRUSTED;
 }
@@ -67,5 +78,6 @@ const CliCommand command_recover = {
     .usage = "",
     .summary = "Undo what a killed run left behind",
     .options = options,
+    .recovers_itself = TRUE,
     .run = run,
 };

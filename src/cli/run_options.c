@@ -10,7 +10,7 @@ enum {
 };
 
 static RunCall call;
-static char *jobs, *timeout, *retries, *repeat, *seed, *workspace;
+static char *jobs, *timeout, *retries, *repeat, *seed, *lock_wait, *workspace;
 static gboolean shuffle;
 
 #define FLAG(name, target, help)                       \
@@ -51,6 +51,7 @@ const GOptionEntry run_option_entries[] = {
     FLAG("no-build", call.request.options.no_build, "Test what is built already"),
     TEXT("workspace", 0, workspace, "MODE",
          "Guard the working tree: off, audit, restore, isolate or copy"),
+    TEXT("lock-wait", 0, lock_wait, "TIME", "Wait up to TIME for another run (default: 10m)"),
     FLAG("attach", call.request.options.attach, "Give one suite the terminal, with no time limit"),
     FLAG("dry-run", call.dry_run, "Show the commands, and run nothing"),
 
@@ -115,6 +116,11 @@ const RunCall *run_options_read(const Invocation *invocation, GError **error)
         !read_workspace(&options->workspace, error) || !read_timeout(&options->timeout_us, error) ||
         !outputs_check_requests(request->outputs, error))
         return NULL;
+    if (!units_parse_duration(lock_wait != NULL ? lock_wait : "10m", &options->lock_wait_us,
+                              error)) {
+        diag_at(error, "--lock-wait");
+        return NULL;
+    }
     options->retries = retries != NULL ? (int)retry_count : -1;
     return &call;
 }

@@ -52,6 +52,7 @@ extern const KeyType type_duration;  /* gint64 microseconds, above 0 */
 extern const KeyType type_size;      /* gint64 bytes, above 0 */
 extern const KeyType type_command;   /* Command */
 extern const KeyType type_memory;    /* MemoryBudget */
+extern const KeyType type_files;     /* GArray of Placement */
 extern const KeyType type_policy;    /* Policy */
 extern const KeyType type_workspace; /* The whole of Settings */
 

@@ -126,6 +126,7 @@ const Key suite_keys[] = {
     {"setup", &type_command, FIELD(setup), "A command to run before the suite."},
     {"teardown", &type_command, FIELD(teardown), "A command to run after it, however it ended."},
     {"exclusive", &type_flag, FIELD(exclusive), "Nothing else runs at the same time."},
+    {"files", &type_files, FIELD(files), "Files that are in place while the suite runs."},
     {"regenerates", &type_texts, FIELD(regenerates),
      "Globs of files that the command must leave as they are."},
     {"split", &type_flag, FIELD(split), "Spread the cases over the job slots."},

@@ -2,12 +2,14 @@
 
 #include "engine/build.h"
 #include "engine/guarding.h"
+#include "engine/guards/workspace.h"
 #include "engine/near_names.h"
 #include "engine/selection.h"
 #include "engine/services.h"
 #include "engine/steps.h"
 #include "engine/suite_life.h"
 #include "engine/withhold.h"
+#include "model/placement.h"
 #include "os/keeper.h"
 #include "os/machine.h"
 #include "verdict/verdict.h"
@@ -88,6 +90,22 @@ static void claim_file(Schedule *schedule, guint item, const Suite *suite, const
     schedule_claim(schedule, item, name, 1);
 }
 
+/* Another suite would take the placed file for the project's own. */
+static gboolean changes_shared_tree(const Engine *engine, const Suite *suite)
+{
+    if (suite->files == NULL || engine->run.workspace->mode >= WORKSPACE_ISOLATE)
+        return FALSE;
+    for (guint i = 0; i < suite->files->len; i++) {
+        const Placement *placement = &g_array_index(suite->files, Placement, i);
+        const char *to = placement->to;
+        gboolean is_inside = to[0] == '$' ? strstr(to, "PROCTOR_ROOT") != NULL
+                                          : !g_path_is_absolute(to) && !g_str_has_prefix(to, "../");
+        if (is_inside && !placement->keep && strstr(to, ".proctor/") == NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static Schedule *schedule_suites(const Engine *engine)
 {
     const Plan *plan = engine->run.plan;
@@ -103,7 +121,7 @@ static Schedule *schedule_suites(const Engine *engine)
             schedule_claim(schedule, i, claim, suite->lane->jobs);
         }
         schedule_weigh(schedule, i, planned->expected_bytes);
-        if (suite->exclusive || suite->regenerates != NULL)
+        if (suite->exclusive || suite->regenerates != NULL || changes_shared_tree(engine, suite))
             schedule_run_alone(schedule, i);
         claim_file(schedule, i, suite, suite->results.from);
         claim_file(schedule, i, suite, suite->log);

@@ -6,10 +6,11 @@ extern const Guard guard_audit;
 extern const Guard guard_restore;
 extern const Guard guard_view;
 extern const Guard guard_regenerates;
+extern const Guard guard_files;
 
 static const Guard *const guards[] = {
-    &guard_workspace,   &guard_audit,  &guard_restore, &guard_view,
-    &guard_regenerates, &guard_memory, NULL,
+    &guard_workspace, &guard_audit,       &guard_restore, &guard_view,
+    &guard_files,     &guard_regenerates, &guard_memory,  NULL,
 };
 
 const Guard *const *guard_all(void)

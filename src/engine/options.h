@@ -12,6 +12,7 @@ typedef struct {
     int retries;       /* Negative: each suite's own. */
     guint repeat;      /* At least 1. */
     guint32 shuffle_seed;
+    gint64 lock_wait_us;
     gboolean fail_fast;
     gboolean no_build;
     gboolean attach;

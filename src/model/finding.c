@@ -33,6 +33,7 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_WORKSPACE_UNPROTECTED] = {"workspace-unprotected", SEVERITY_REFUSED},
     [FINDING_RESTORE_FAILED] = {"restore-failed", SEVERITY_UNTRUSTED},
     [FINDING_OUT_OF_DATE] = {"out-of-date", SEVERITY_FAILED},
+    [FINDING_LOCK_BUSY] = {"lock-busy", SEVERITY_REFUSED},
 };
 
 const FindingKind *finding_kind(FindingCode code)

@@ -44,6 +44,7 @@ void suite_free(Suite *suite)
     g_free(suite->log);
     g_strfreev(suite->fail_on_log);
     g_strfreev(suite->regenerates);
+    g_clear_pointer(&suite->files, g_array_unref);
     g_strfreev(suite->needs);
     g_strfreev(suite->requires_env);
     g_free(suite->optional.filter);

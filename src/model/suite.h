@@ -86,6 +86,7 @@ typedef struct {
     char **fail_on_log; /* Regular expressions, known to compile. */
     char **regenerates; /* Globs, relative to the project root. */
     char **needs;       /* Groups or suite names, or else lanes; known, and with no cycle. */
+    GArray *files;      /* Placement */
     MemoryBudget memory;
     gboolean keep_output;
     gboolean exclusive;

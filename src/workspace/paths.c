@@ -2,17 +2,12 @@
 
 #include "base/diag.h"
 #include "base/escape.h"
-#include "base/state_folder.h"
 #include "os/disk.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    MOST_NAME_BYTES = 60,
-};
 
 char *path_join(const char *folder, const char *name)
 {
@@ -59,27 +54,6 @@ char *path_display(const char *path)
     GString *text = g_string_new(NULL);
     escape_terminal(text, path);
     return g_string_free(text, FALSE);
-}
-
-char *path_make_dated(const char *part, const char *name, GError **error)
-{
-    g_autofree char *parent = state_folder_make(part, error);
-    if (parent == NULL)
-        return NULL;
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
-    g_autofree char *plain = g_strcanon(g_strndup(name, MOST_NAME_BYTES),
-                                        G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
-    g_autofree char *path = g_strdup_printf("%s/%s-%s", parent, time, plain);
-    for (guint number = 2; g_mkdir(path, 0700) != 0; number++) {
-        if (errno != EEXIST) {
-            path_fail(error, errno, "create", path);
-            return NULL;
-        }
-        g_free(path);
-        path = g_strdup_printf("%s/%s-%s-%u", parent, time, plain, number);
-    }
-    return g_steal_pointer(&path);
 }
 
 gboolean path_fail(GError **error, int code, const char *verb, const char *path)

@@ -18,9 +18,6 @@ gboolean path_is_taken(const char *path);
 /* On one line, as valid UTF-8. */
 char *path_display(const char *path);
 
-/* A new folder, for its owner alone, in `part` of the state folder: "20270102-171500-NAME". */
-char *path_make_dated(const char *part, const char *name, GError **error);
-
 /* Sets "cannot VERB PATH: reason", with a next step. Returns FALSE. */
 gboolean path_fail(GError **error, int code, const char *verb, const char *path);
 

@@ -78,7 +78,7 @@ char *precondition_back_up(const Bounds *bounds, GError **error)
     g_autofree char *backups = state_folder_path(BACKUPS);
     if (!bounds_check_outside(bounds, backups, error))
         return NULL;
-    g_autofree char *folder = path_make_dated(BACKUPS, path_name(bounds->top), error);
+    g_autofree char *folder = state_folder_make_dated(BACKUPS, path_name(bounds->top), error);
     if (folder == NULL)
         return NULL;
     g_autofree char *copy = path_join(folder, path_name(bounds->top));

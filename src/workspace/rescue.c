@@ -1,6 +1,7 @@
 #include "workspace/rescue.h"
 
 #include "base/escape.h"
+#include "base/state_folder.h"
 #include "os/disk.h"
 #include "workspace/clone.h"
 #include "workspace/paths.h"
@@ -17,7 +18,7 @@ gboolean rescue_open(Rescue *rescue, GError **error)
 {
     if (rescue->folder == NULL) {
         g_autofree char *name = g_strjoin("-", path_name(rescue->top), rescue->label, NULL);
-        rescue->folder = path_make_dated("saved", name, error);
+        rescue->folder = state_folder_make_dated("saved", name, error);
     }
     return rescue->folder != NULL;
 }

@@ -31,7 +31,7 @@ void view_sweep(void)
 /* The lock gets its name only once it is held, so that no sweep takes a view being opened. */
 static gboolean make_scratch(View *view, GError **error)
 {
-    g_autofree char *folder = path_make_dated(VIEWS, path_name(view->real_top), error);
+    g_autofree char *folder = state_folder_make_dated(VIEWS, path_name(view->real_top), error);
     if (folder == NULL)
         return FALSE;
     view->scratch = path_resolve(folder);

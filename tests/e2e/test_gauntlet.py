@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass, field
 
 import pytest
-from harness import REPOSITORY
+from harness import REPOSITORY, wait_until
 
 PASSES = "printf '1..2\\nok 1 - a\\nok 2 - b\\n'"
 TAP = {"results": {"from": "stdout"}}
@@ -30,6 +30,7 @@ class Row:
     suite: dict = field(default_factory=lambda: TAP)  # Keys of the suite.
     config: dict = field(default_factory=dict)  # Other top-level keys.
     bad_keys: dict = field(default_factory=dict)  # Keys that would be a risk to a healthy twin.
+    words: list = field(default_factory=list)  # Options of `run`.
     prepare: object = None  # Called with the project before either runs.
     spoil: object = None  # Likewise, for the bad one alone.
     also: tuple = ()  # Findings that cannot be had apart from this one.
@@ -49,6 +50,15 @@ def make_repository(project):
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     for words in (["init"], ["add", "."], ["commit", "-m", "first"]):
         subprocess.run([*git, *words], cwd=project.root, env=project.env, check=True)
+
+
+def hold_placed_file(project):
+    """Starts another run, which keeps its file in place until this one has its verdict."""
+    hold = "touch held; until ls .proctor/runs/*/summary.json; do sleep 0.05; done"
+    suite = {"run": hold, "timeout": "60s", "files": [{"to": "placed", "from": "other.yaml"}]}
+    project.write("other.yaml", json.dumps({"suites": {"holder": suite}}))
+    project.start("--config", "other.yaml", "run", stdout=None, stderr=None)
+    wait_until((project.root / "held").exists, "the other run holds the file")
 
 
 ROWS = [
@@ -147,6 +157,14 @@ ROWS = [
         suite={"regenerates": ["report.tap"]},
         prepare=leave_old_report,
     ),
+    Row(
+        "lock-busy",
+        4,
+        PASSES,
+        suite={"files": [{"to": "placed", "from": "proctor.yaml"}]},
+        spoil=hold_placed_file,
+        words=["--lock-wait", "50ms"],
+    ),
 ]
 each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: row.code)
 
@@ -160,7 +178,7 @@ def play(project, row, script, keys, spoil=None):
         spoil(project)
     text = script if script.startswith("#!") else f"#!/bin/bash\n{script}"
     project.write("program", text + "\n", executable=True)
-    return project.run()
+    return project.run(*row.words)
 
 
 @each_row

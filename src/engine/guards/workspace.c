@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "engine/guard.h"
+#include "model/placement.h"
 #include "tree/git.h"
 #include "workspace/paths.h"
 #include "workspace/preconditions.h"
@@ -15,11 +16,11 @@ enum {
 };
 
 /* A report or log that a suite declares is no litter. Variables in it could stand for anything. */
-static void exempt_output(Bounds *bounds, const Suite *suite, const char *path)
+static void exempt_output(Bounds *bounds, const char *cwd, const char *path)
 {
     if (path == NULL || strcmp(path, "stdout") == 0)
         return;
-    const char *folder = suite->cwd != NULL ? suite->cwd : ".";
+    const char *folder = cwd != NULL ? cwd : ".";
     if (g_str_has_prefix(path, "$PROCTOR_ROOT/")) {
         path += strlen("$PROCTOR_ROOT/");
         folder = ".";
@@ -51,8 +52,12 @@ Bounds *workspace_bounds_for(const Settings *settings, const char *bundle, gbool
         if (runner != NULL && runner != last)
             bounds_add_caches(bounds, runner->caches);
         last = runner;
-        exempt_output(bounds, suite, suite->results.from);
-        exempt_output(bounds, suite, suite->log);
+        exempt_output(bounds, suite->cwd, suite->results.from);
+        exempt_output(bounds, suite->cwd, suite->log);
+        for (guint n = 0; suite->files != NULL && n < suite->files->len; n++) {
+            const Placement *placement = &g_array_index(suite->files, Placement, n);
+            exempt_output(bounds, NULL, placement->keep ? placement->to : NULL);
+        }
     }
     return bounds;
 }
