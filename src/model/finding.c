@@ -26,6 +26,7 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_TESTS_VANISHED] = {"tests-vanished", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_MEMORY_LIMIT] = {"memory-limit", SEVERITY_FAILED},
     [FINDING_MEMORY_WARNING] = {"memory-warning", SEVERITY_WARNING, .adjustable = TRUE},
+    [FINDING_BOUNDARY] = {"boundary", SEVERITY_FAILED},
     [FINDING_UNMEASURED] = {"unmeasured", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_WORKSPACE_CHANGED] = {"workspace-changed", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_WORKSPACE_LITTER] = {"workspace-litter", SEVERITY_WARNING, .adjustable = TRUE},

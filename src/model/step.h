@@ -24,6 +24,8 @@ typedef struct Step {
     gint64 timeout_us; /* 0: only the suite's limit applies. */
     /* NULL, or asked now and then while it runs: the limit that a case has passed, or else 0. */
     gint64 (*overdue)(const struct Step *step);
+    /* NULL, or adds copies of the names of the cases in progress. Any thread, while it runs. */
+    void (*name_running)(const struct Step *step, GPtrArray *names);
     /* If one of these is missing when its turn comes, or `argv` is empty, no process starts, and
      * the evidence is ENDING_NOT_STARTED. */
     char **required_files;

@@ -49,6 +49,7 @@ void suite_free(Suite *suite)
     g_strfreev(suite->requires_env);
     g_free(suite->optional.filter);
     g_strfreev(suite->optional.requires_env);
+    g_strfreev(suite->allow);
     g_free(suite->runner);
     g_strfreev(suite->program);
     g_free(suite->filter);

@@ -92,6 +92,8 @@ typedef struct {
     gboolean exclusive;
     gboolean split;
     FilterBy filter_by;
+    guint forbid; /* Boundary bits; see boundary.h for both. */
+    char **allow;
     char **requires_env;
     OptionalSetting optional;
     Policy policy; /* With the lane's and the top level's choices folded in. */

@@ -37,6 +37,8 @@ typedef struct {
     /* Build servers: they and their descendants are never ended or reported. */
     const OsProcessPattern *spared;
     size_t spared_count;
+    /* NULL, or see watch.h. Build servers cannot outlive a watch, so they are ended, in silence. */
+    struct OsWatch *watch;
     /* This figure is kept accurate even where that is costly. Every process is killed once it
      * passes `memory_limit`, unless that is 0. */
     OsMemoryFigure memory_figure;
