@@ -195,6 +195,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     if (run->bundle == NULL)
         return FALSE;
     run->result = begin_result(run);
+    outputs_withdraw_requests(request->outputs);
 
     Audience audience = {run->bundle, viewer};
     EngineTask task = {

@@ -108,6 +108,16 @@ static gboolean check_path(const char *path, GError **error)
     return diag_next(error, "give --report the path of a file");
 }
 
+void outputs_withdraw_requests(char *const *requests)
+{
+    for (; requests != NULL && *requests != NULL; requests++) {
+        const char *path = strchr(*requests, '=') + 1;
+        OsFileInfo info;
+        if (os_file_info(path, false, &info) == 0 && info.kind == OS_FILE_REGULAR)
+            (void)g_remove(path);
+    }
+}
+
 gboolean outputs_check_requests(char *const *requests, GError **error)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

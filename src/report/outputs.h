@@ -13,6 +13,8 @@ gboolean outputs_write_bundle(const RunResult *run, const char *folder, GError *
 /* `requests` holds the values of --report, FORMAT=PATH, and ends in NULL; it may itself be NULL.
  * Check them before the run. Writing makes missing folders, and tries every request. */
 gboolean outputs_check_requests(char *const *requests, GError **error);
+/* Removes the files of an earlier run, so that a run that is killed leaves no verdict there. */
+void outputs_withdraw_requests(char *const *requests);
 gboolean outputs_write_requests(const RunResult *run, char *const *requests, GError **error);
 
 #endif

@@ -265,6 +265,13 @@ def test_a_lone_command_says_how_little_was_judged(project):
     assert "judged by its exit status only" in project.proctor("run", "--", "true").stdout
 
 
+def test_no_earlier_verdict_stands_while_a_run_lasts(project):
+    project.write("out.xml", "an earlier pass")
+    one_suite(project, run="test ! -e out.xml")
+    assert project.run("--report", "junit=out.xml").verdict == (0, [])
+    assert "<testcase" in (project.root / "out.xml").read_text()
+
+
 def test_a_closed_pipe_is_never_a_pass(project):
     one_suite(project, run="true")
     read_end, write_end = os.pipe()
