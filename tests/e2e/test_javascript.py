@@ -1,8 +1,8 @@
 """Jest, Vitest, Mocha and node:test, each against the real tool."""
 
 import json
+import re
 import shutil
-from xml.etree import ElementTree
 
 import pytest
 from harness import NODE_MODULES
@@ -41,7 +41,7 @@ class JavascriptScenarios(Scenarios):
 
     @property
     def awkward_names(self):
-        names = ["says \"hi\", it's (a|b) [0-9]+ \\d $x é", "a.c"]
+        names = ['says "hi", it\'s (a|b) [0-9]+ \\d $x é', "a.c"]
         return [f"{self.cart}::Cart::{name}" for name in names]
 
     @property
@@ -76,8 +76,8 @@ class JavascriptScenarios(Scenarios):
         assert outcome.counts == (self.total - 1, 1, 0)
         (failed,) = outcome.json["failed"]
         assert failed["name"] == self.failing
-        (case,) = ElementTree.parse(outcome.bundle / "junit.xml").iterfind(".//failure/..")
-        assert "adds" in (built.root / self.cart).read_text().split("\n")[int(case.get("line")) - 1]
+        (line,) = re.findall(rf"\({self.cart}:(\d+)\)", built.proctor("show").stdout)
+        assert '"fail"' in (built.root / self.cart).read_text().split("\n")[int(line) - 1]
 
     def test_a_hang(self, built):
         outcome = self.play(built, "hang", "--timeout", self.hang_timeout, self.cart)
@@ -100,7 +100,7 @@ class JavascriptScenarios(Scenarios):
 
     def test_a_failed_closing_hook_is_an_error_outside_the_tests(self, own):
         outcome = own(
-            "describe('d', () => { after(() => { throw new Error('no tidy'); }); it('t', () => {}); });"
+            "describe('d', () => { after(() => { throw Error('no tidy'); });it('t', () => {}); });"
         ).run()
         assert outcome.verdict == (1, ["run-error"]), outcome
         assert "no tidy" in outcome.finding("run-error")["detail"]
@@ -158,7 +158,7 @@ class TestJest(WithOnlyAndBail):
         project.write("set.js", "globalThis.SET = 1;")
         project.write(
             "mine.js",
-            "module.exports = class { onRunComplete() { require('fs').writeFileSync('heard', ''); } }",
+            "module.exports = class { onRunStart() { require('fs').mkdirSync('heard'); } }",
         )
         settings = {"reporters": ["./mine.js"], "setupFilesAfterEnv": ["./set.js"]}
         project.write("package.json", json.dumps({"jest": {"transform": {}, **settings}}))
@@ -195,7 +195,7 @@ class TestVitest(WithOnlyAndBail):
 
     def test_configured_reporters_stay_and_an_unhandled_error_fails(self, own):
         project = own(
-            "it('t', async () => { Promise.reject(Error('stray')); await new Promise(setImmediate); });",
+            "it('t', () => { Promise.reject(Error('stray')); return new Promise(setImmediate); });",
             args=["watch"],
         )
         project.write(
@@ -248,7 +248,9 @@ class TestMocha(WithOnlyAndBail):
         assert (outcome.verdict, outcome.counts) == ((0, ["flaky"]), (1, 0, 0)), outcome
 
     def test_split_runs_on_after_an_exit(self, own):
-        project = own("for (const n of 'abc') it(n, () => n == 'a' && process.exit(0));", split=True)
+        project = own(
+            "for (const n of 'abc') it(n, () => n == 'a' && process.exit(0));", split=True
+        )
         outcome = project.run("-j", "1")
         assert (outcome.verdict, outcome.counts) == ((3, ["incomplete-results"]), (2, 0, 0))
 
@@ -295,7 +297,9 @@ class TestNode(JavascriptScenarios):
 
 
 @pytest.mark.parametrize("tool", ["mocha", "node"])
-@pytest.mark.parametrize(("rest", "code"), [("", 0), ("describe('e', () => it('u', () => {}));", 3)])
+@pytest.mark.parametrize(
+    ("rest", "code"), [("", 0), ("describe('e', () => it('u', () => {}));", 3)]
+)
 def test_an_exit_in_a_closing_hook_passes_only_if_no_test_is_left(project, tool, rest, code):
     header = TestNode.header if tool == "node" else ""
     text = "describe('d', () => { after(() => process.exit(0)); it('t', () => {}); });"
