@@ -9,6 +9,7 @@ static void change_free(gpointer data)
     Change *change = data;
     g_free(change->path);
     g_free(change->detail);
+    g_free(change->object);
     g_free(change);
 }
 

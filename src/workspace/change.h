@@ -31,6 +31,7 @@ typedef struct {
     gboolean quiet; /* To be undone, but not worth a line: git's bookkeeping, or a mere parent. */
 
     /* For undoing. */
+    char *object;        /* What a ref pointed to before; NULL for a new one. */
     const Entry *before; /* NULL when it was added. */
     gboolean if_empty;   /* An added folder whose contents have changes of their own, or stay. */
     gboolean hides_more; /* A folder that could not be read. */

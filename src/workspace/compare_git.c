@@ -83,9 +83,11 @@ static gboolean name_new_commits(const Repository *repository, const Position *n
     add_revision(input, "^", repository->head.commit);
     if (repository->refs != NULL)
         g_hash_table_foreach(repository->refs, add_known_commit, input);
-    /* An audit does not know the refs of the start, so it goes by the commits' dates. */
-    g_autofree char *since = g_strdup_printf("--max-age=%" G_GINT64_FORMAT,
-                                             repository->refs != NULL ? 0 : repository->opened_s);
+    /* An audit does not know the other branches of the start, so after a switch it goes by date. */
+    gboolean by_date =
+        repository->refs == NULL && g_strcmp0(repository->head.branch, now->head.branch) != 0;
+    g_autofree char *since =
+        g_strdup_printf("--max-age=%" G_GINT64_FORMAT, by_date ? repository->opened_s : 0);
     GitCall call = {
         .args = GIT_ARGS("rev-list", "--ignore-missing", "--max-count=20", "--format=%h %s", since,
                          "--stdin"),
@@ -154,10 +156,12 @@ gboolean compare_refs(const Repository *repository, GPtrArray *changes, GError *
         return FALSE;
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(moved), (GCompareFunc)strcmp);
     for (const GList *name = names; name != NULL; name = name->next) {
-        if (!g_hash_table_contains(elsewhere, name->data))
-            changes_add(changes, CHANGE_REF, repository->top)->detail =
-                describe_move(name->data, g_hash_table_lookup(repository->refs, name->data),
-                              g_hash_table_lookup(now, name->data));
+        if (g_hash_table_contains(elsewhere, name->data))
+            continue;
+        Change *change = changes_add(changes, CHANGE_REF, repository->top);
+        change->object = g_strdup(g_hash_table_lookup(repository->refs, name->data));
+        change->detail =
+            describe_move(name->data, change->object, g_hash_table_lookup(now, name->data));
     }
     return TRUE;
 }

@@ -181,20 +181,35 @@ static char **ask_lines(const Repository *repository, const char *const *args, G
     return output != NULL ? g_strsplit(output->str, "\n", -1) : NULL;
 }
 
+/* All but the latest are only in a reflog. Their numbers shift, so each is named by its commit. */
+static gboolean add_stash_entries(const Repository *repository, GHashTable *refs, GError **error)
+{
+    if (!g_hash_table_contains(refs, "refs/stash"))
+        return TRUE;
+    g_auto(GStrv) commits =
+        ask_lines(repository, GIT_ARGS("rev-list", "-g", "refs/stash", "--"), error);
+    for (char **commit = commits; commit != NULL && is_object_name(*commit); commit++) {
+        g_hash_table_insert(refs, g_strdup_printf("the stash entry %.7s", *commit),
+                            g_strdup(*commit));
+        g_hash_table_remove(refs, "refs/stash");
+    }
+    return commits != NULL;
+}
+
 GHashTable *repository_read_refs(const Repository *repository, GError **error)
 {
     const char *format = "--format=%(if)%(symref)%(then)%(else)%(objectname) %(refname)%(end)";
     g_auto(GStrv) lines = ask_lines(repository, GIT_ARGS("for-each-ref", format), error);
     if (lines == NULL)
         return NULL;
-    GHashTable *refs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) refs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (char **line = lines; *line != NULL; line++) {
         const char *space = strchr(*line, ' ');
         if (space != NULL && !g_str_has_prefix(space + 1, SAVED_REFS))
             g_hash_table_insert(refs, g_strdup(space + 1),
                                 g_strndup(*line, (gsize)(space - *line)));
     }
-    return refs;
+    return add_stash_entries(repository, refs, error) ? g_steal_pointer(&refs) : NULL;
 }
 
 GHashTable *repository_read_branches_elsewhere(const Repository *repository, GError **error)

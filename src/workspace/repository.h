@@ -47,7 +47,8 @@ gboolean repository_run(const Repository *repository, const char *const *args, G
 gboolean repository_read_head(const Repository *repository, Head *head, GError **error);
 gboolean repository_read_index(const Repository *repository, Index *index, GError **error);
 gboolean repository_index_is_untouched(const Repository *repository);
-/* Name to object, without proctor's own refs and those that merely point to another. */
+/* Name to object, with the stash's entries; without proctor's own refs and those that merely point
+ * to another. */
 GHashTable *repository_read_refs(const Repository *repository, GError **error);
 /* Sets `*commit` to NULL if there is no such ref. */
 gboolean repository_read_ref(const Repository *repository, const char *name, char **commit,

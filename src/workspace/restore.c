@@ -47,28 +47,31 @@ static gboolean has_value(gpointer key G_GNUC_UNUSED, gpointer value, gpointer w
     return strcmp(value, wanted) == 0;
 }
 
-static gboolean keep_commit(const Repository *repository, const char *commit, Restoration *done,
+/* Gives it a ref of its own, so that git never prunes it. */
+static gboolean keep_object(const Repository *repository, const char *object, Restoration *done,
                             GError **error)
 {
-    if (commit == NULL || g_strcmp0(commit, repository->head.commit) == 0 ||
-        g_hash_table_find(repository->refs, has_value, (gpointer)commit) != NULL)
-        return TRUE;
     gboolean missing = FALSE;
-    GitCall call = {.args = GIT_ARGS("cat-file", "-e", commit), .said_no = &missing};
+    GitCall call = {.args = GIT_ARGS("cat-file", "-e", object), .said_no = &missing};
     g_autoptr(GString) output = repository_call(repository, call, error);
     if (output == NULL || missing)
         return output != NULL;
-    if (!rescue_open(&done->rescue, error))
-        return FALSE;
-    g_autofree char *name =
-        g_strdup_printf(SAVED_REFS "%s-%.7s", path_name(done->rescue.folder), commit);
-    if (!repository_run(repository, GIT_ARGS("update-ref", name, commit), error))
+    g_autofree char *name = g_strdup_printf(SAVED_REFS "%.16s", object);
+    if (!repository_run(repository, GIT_ARGS("update-ref", name, object), error))
         return FALSE;
     const char *where = path_seen_from(done->rescue.top, repository->top);
     g_ptr_array_add(done->kept_refs, strcmp(where, ".") == 0
                                          ? g_steal_pointer(&name)
                                          : g_strdup_printf("%s in %s", name, where));
     return TRUE;
+}
+
+static gboolean keep_commit(const Repository *repository, const char *commit, Restoration *done,
+                            GError **error)
+{
+    return commit == NULL || g_strcmp0(commit, repository->head.commit) == 0 ||
+           g_hash_table_find(repository->refs, has_value, (gpointer)commit) != NULL ||
+           keep_object(repository, commit, done, error);
 }
 
 static gboolean set_branch(const Repository *repository, GError **error)
@@ -171,7 +174,26 @@ static gboolean restore_index(const Snapshot *snapshot, const Repository *reposi
            undo_file(snapshot, area, "index", &done->rescue, error);
 }
 
-static gboolean restore_repository(const Snapshot *snapshot, const Repository *repository,
+/* Other refs stay as they are, but what they led to is kept. They are reported once. */
+static gboolean accept_other_refs(Repository *repository, Restoration *done, GError **error)
+{
+    guint first = done->changes->len;
+    gboolean ok = compare_refs(repository, done->changes, error);
+    for (guint i = first; ok && i < done->changes->len; i++) {
+        const Change *change = done->changes->pdata[i];
+        ok = change->object == NULL || keep_object(repository, change->object, done, error);
+    }
+    if (!ok || done->changes->len == first)
+        return ok;
+    GHashTable *now = repository_read_refs(repository, error);
+    if (now != NULL) {
+        g_hash_table_unref(repository->refs);
+        repository->refs = now;
+    }
+    return now != NULL;
+}
+
+static gboolean restore_repository(const Snapshot *snapshot, Repository *repository,
                                    Restoration *done, GError **error)
 {
     g_autofree char *real = path_resolve(repository->git_folder);
@@ -179,7 +201,7 @@ static gboolean restore_repository(const Snapshot *snapshot, const Repository *r
         return diag_set(error, "%s now leads elsewhere through a link", repository->git_folder);
     gboolean ok = restore_position(snapshot, repository, done, error);
     ok = restore_index(snapshot, repository, done, ok ? error : NULL) && ok;
-    return ok && compare_refs(repository, done->changes, error);
+    return ok && accept_other_refs(repository, done, error);
 }
 
 gboolean restore_snapshot(Snapshot *snapshot, const char *label, Restoration *done, GError **error)
@@ -209,16 +231,15 @@ static gboolean was_put_back(const Change *change)
 void restoration_describe(const Restoration *done, GPtrArray *lines)
 {
     g_autoptr(GPtrArray) undone = changes_select(done->changes, was_put_back);
-    if (undone->len == 0)
-        return;
-    g_autofree char *summary = changes_summarize(undone, done->rescue.top);
-    g_ptr_array_add(lines, g_strconcat("undid: ", summary, NULL));
-    char *saved = rescue_describe(&done->rescue);
-    if (saved != NULL)
-        g_ptr_array_add(lines, saved);
+    if (undone->len > 0) {
+        g_autofree char *summary = changes_summarize(undone, done->rescue.top);
+        g_ptr_array_add(lines, g_strconcat("undid: ", summary, NULL));
+    }
+    if (undone->len > 0 && done->rescue.folder != NULL)
+        g_ptr_array_add(lines, rescue_describe(&done->rescue));
     for (guint i = 0; i < done->kept_refs->len; i++) {
         g_autofree char *name = path_display(done->kept_refs->pdata[i]);
         g_ptr_array_add(
-            lines, g_strconcat("the commit is kept; git cherry-pick takes it from ", name, NULL));
+            lines, g_strconcat("a commit is kept, for git branch or cherry-pick, as ", name, NULL));
     }
 }

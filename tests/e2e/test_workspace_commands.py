@@ -93,7 +93,11 @@ def test_misuse_is_explained(repo, words, text):
         ("require-pushed", "echo x >> top.txt", None),
         ("require-pushed", "git commit -q --allow-empty -m x", "the repository has 1 commit on"),
         ("require-pushed", "git -C lib commit -q --allow-empty -m x", "lib has 1 commit on"),
-        ("require-pushed", "cd lib; git commit -q --allow-empty -m x; touch proctor_skip.yaml", None),
+        (
+            "require-pushed",
+            "cd lib; git commit -q --allow-empty -m x; touch proctor_skip.yaml",
+            None,
+        ),
     ],
 )
 def test_preconditions(repo, key, script, words):

@@ -114,8 +114,11 @@ def test_a_stale_lock_is_no_obstacle_and_stays(repo):
 
 def test_never_writes_through_a_link(repo):
     repo.sh(SUBMODULE + "mkdir ../outside; echo theirs > ../outside/a.txt")
-    repo.plan("rm -r src lib .git/modules; for p in src lib .git/modules; do "
-              "ln -s $PWD/../outside $p; done", RESTORE)
+    repo.plan(
+        "rm -r src lib .git/modules; for p in src lib .git/modules; do "
+        "ln -s $PWD/../outside $p; done",
+        RESTORE,
+    )
     files, outside = repo.files(), repo.files(repo.scratch / "outside")
     assert repo.run().verdict == (3, ["restore-failed"])
     assert (repo.files(), repo.files(repo.scratch / "outside")) == (files, outside)
@@ -124,7 +127,7 @@ def test_never_writes_through_a_link(repo):
 
 def test_each_suite_starts_from_the_same_tree_and_none_overlap(repo):
     script = "mkdir ../busy; test ! -e mark; touch mark; sleep 0.05; rmdir ../busy"
-    repo.plan({name: script for name in "abcd"}, RESTORE)
+    repo.plan(dict.fromkeys("abcd", script), RESTORE)
     outcome = repo.run("-j", "4")
     assert (outcome.verdict, outcome.counts) == ((0, []), (4, 0, 0))
 
@@ -148,7 +151,9 @@ def test_leaves_alone_what_was_exempt_at_the_start(repo):
     before = repo.files()
     assert repo.run().verdict == (0, [])
     after = repo.files()
-    differing = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
+    differing = {
+        path for path in before.keys() | after.keys() if before.get(path) != after.get(path)
+    }
     assert differing == {
         *["kept.log", "out", "out/x", "logs", "logs/a.log"],
         *["skip/x", "skip/proctor_skip.yaml", "src/a.txt"],
@@ -180,6 +185,16 @@ def test_a_leaked_commit_is_named_and_stays_reachable(repo):
     repo.sh("git tag -d v9; git reflog expire --expire=now --all; git gc -q --prune=now")
     ref = re.search(r"refs/proctor/saved/\S+", notes_of(outcome))[0]
     assert repo.sh(f"git cherry-pick {ref} >&2; cat top.txt") == "work\n"
+
+
+def test_a_dropped_branch_or_stash_is_reported_once_and_stays_reachable(repo):
+    repo.sh("for n in 1 2; do echo $n > top.txt; git stash -q -m work$n; done")
+    repo.sh("git branch side $(git commit-tree -m work3 HEAD^{tree})")
+    vandal = "git stash clear; git branch -qD side; git gc -q --prune=now"
+    repo.plan({"vandal": vandal, "innocent": {"run": "true", "needs": "vandal"}}, RESTORE)
+    assert repo.run().finding("workspace-litter")["suite"] == "vandal"
+    kept = repo.sh("git gc -q --prune=now; git for-each-ref --format='%(subject)' refs/proctor")
+    assert sorted(re.findall(r"work\d", kept)) == ["work1", "work2", "work3"]
 
 
 def test_another_worktree_keeps_its_commits(repo):

@@ -87,7 +87,9 @@ def test_everything_is_as_it_was(seed):
     chance = random.Random(seed)
     mode = ["restore", "restore", "restore", "isolate", "copy"][seed % 5]
     with workspace_of("ordinary" if seed % 2 else "caller") as repo:
-        repo.env.update(OUTSIDE=str(repo.scratch / "outside"), GIT_CEILING_DIRECTORIES=str(repo.scratch))
+        repo.env.update(
+            OUTSIDE=str(repo.scratch / "outside"), GIT_CEILING_DIRECTORIES=str(repo.scratch)
+        )
         repo.sh(SEED + SUBMODULE + REPOSITORIES + script(chance, WORK, 30))
         vandals = {name: script(chance, DAMAGE, chance.randint(1, 15)) for name in ("one", "two")}
         repo.plan(vandals, {"mode": mode})

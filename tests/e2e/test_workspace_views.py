@@ -76,7 +76,9 @@ def test_isolate_keeps_the_path_and_the_user_keeps_editing(anyones):
 
 @each_mode
 def test_writable_paths_keep_their_changes(anyones, mode):
-    script = "echo new | tee src/a.txt top.txt; rm src/b.txt; mkdir -p gen/x; echo made > gen/x/y.md"
+    script = (
+        "echo new | tee src/a.txt top.txt; rm src/b.txt; mkdir -p gen/x; echo made > gen/x/y.md"
+    )
     anyones.plan(script, {"mode": mode, "writable": ["src/**", "gen/**/*.md"]})
     assert anyones.run().verdict == (0, [])
     assert anyones.sh("cat src/* top.txt gen/x/y.md") == "new\ntop\nmade\n"
@@ -86,7 +88,9 @@ def test_writable_paths_keep_their_changes(anyones, mode):
 @each_mode
 def test_a_writable_file_that_the_user_also_changed_is_kept_twice(repo, mode):
     repo.env["MEETING"] = str(repo.home)
-    repo.plan("echo theirs > top.txt; " + MEET.format("a", "b"), {"mode": mode, "writable": "top.txt"})
+    repo.plan(
+        "echo theirs > top.txt; " + MEET.format("a", "b"), {"mode": mode, "writable": "top.txt"}
+    )
     run = repo.start("--json", "run")
     wait_until((repo.home / "a").exists, "the suite has written")
     repo.sh("echo mine > top.txt; touch $MEETING/b")
@@ -120,7 +124,10 @@ def test_isolate_takes_any_name_for_the_folder(repo):
 @pytest.mark.parametrize(
     ("prepare", "words"),
     [
-        ("for n in mnt user; do echo 0 > /proc/sys/user/max_${n}_namespaces; done", "private mounts"),
+        (
+            "for n in mnt user; do echo 0 > /proc/sys/user/max_${n}_namespaces; done",
+            "private mounts",
+        ),
         ("mkdir mounted; mount -t tmpfs none mounted", "mounted inside"),
     ],
 )

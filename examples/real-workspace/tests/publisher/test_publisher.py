@@ -14,5 +14,7 @@ class Publisher(unittest.TestCase):
     def test_commits_everything(self):
         (ROOT / "packages/app/VERSION").write_text("1.0.0\n")
         subprocess.run([sys.executable, ROOT / "buildkit.py", "publish"], check=True)
-        published = subprocess.check_output(["git", "show", "HEAD:./packages/app/VERSION"], cwd=ROOT)
+        published = subprocess.check_output(
+            ["git", "show", "HEAD:./packages/app/VERSION"], cwd=ROOT
+        )
         self.assertEqual(published, b"1.0.0\n")
