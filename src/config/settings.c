@@ -110,6 +110,8 @@ void settings_free(Settings *settings)
     g_ptr_array_unref(settings->suites);
     g_ptr_array_unref(settings->lanes);
     command_clear(&settings->build.run);
+    g_strfreev(settings->build.inputs);
+    g_strfreev(settings->build.outputs);
     g_ptr_array_unref(settings->build.param_envs);
     g_hash_table_unref(settings->selections);
     g_free(settings->triage_note);

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     Command run;
     gint64 timeout_us;
-    GPtrArray *param_envs; /* A char ** like Suite.param_env for each choice of parameters. */
+    char **inputs, **outputs; /* Globs with variables. With no inputs, no build is ever fresh. */
+    GPtrArray *param_envs;    /* A char ** like Suite.param_env for each choice of parameters. */
 } BuildSetting;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "config/keys.h"
 
 #include "base/diag.h"
+#include "config/host_keys.h"
 #include "model/suite.h"
 #include "results/results.h"
 #include "runners/runner.h"
@@ -125,8 +126,11 @@ const Key suite_keys[] = {
     {"needs", &type_texts, FIELD(needs), "Suites or lanes that must pass first."},
     {"setup", &type_command, FIELD(setup), "A command to run before the suite."},
     {"teardown", &type_command, FIELD(teardown), "A command to run after it, however it ended."},
-    {"exclusive", &type_flag, FIELD(exclusive), "Nothing else runs at the same time."},
     {"files", &type_files, FIELD(files), "Files that are in place while the suite runs."},
+    {"exclusive", &type_exclusive, FIELD(exclusive),
+     "Nothing else of this run runs at the same time; with 'machine', nothing of any run."},
+    {"locks", &type_texts, FIELD(locks), "Names that one suite on the machine holds at a time."},
+    {"conflicts", &type_conflicts, FIELD(conflicts), "Foreign processes to wait out."},
     {"regenerates", &type_texts, FIELD(regenerates),
      "Globs of files that the command must leave as they are."},
     {"split", &type_flag, FIELD(split), "Spread the cases over the job slots."},

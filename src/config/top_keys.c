@@ -9,12 +9,17 @@ static const Key build_keys[] = {
     {"run", &type_command, offsetof(BuildSetting, run), "The command that builds the project."},
     {"timeout", &type_duration, offsetof(BuildSetting, timeout_us),
      "The limit for the build; by default 30m."},
+    {"inputs", &type_texts, offsetof(BuildSetting, inputs),
+     "Globs of what the build reads; while those files are unchanged, it is not run again."},
+    {"outputs", &type_texts, offsetof(BuildSetting, outputs),
+     "Globs of what the build makes; a change to those files makes it stale."},
     {NULL},
 };
 
 static gboolean read_build(Node *node, gpointer field, GError **error)
 {
-    return keys_read(build_keys, node, field, error) && node_expect_key(node, "run", error);
+    return keys_read(build_keys, node, field, error) && node_expect_key(node, "run", error) &&
+           (((BuildSetting *)field)->outputs == NULL || node_expect_key(node, "inputs", error));
 }
 
 static gboolean read_selections(Node *node, gpointer field, GError **error)

@@ -28,6 +28,8 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_MEMORY_WARNING] = {"memory-warning", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_BOUNDARY] = {"boundary", SEVERITY_FAILED},
     [FINDING_UNMEASURED] = {"unmeasured", SEVERITY_UNTRUSTED, .adjustable = TRUE},
+    [FINDING_CONTENDED] = {"contended", SEVERITY_UNTRUSTED, .adjustable = TRUE},
+    [FINDING_STALE_BUILD] = {"stale-build", SEVERITY_REFUSED},
     [FINDING_WORKSPACE_CHANGED] = {"workspace-changed", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_WORKSPACE_LITTER] = {"workspace-litter", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_DIRTY_WORKSPACE] = {"dirty-workspace", SEVERITY_REFUSED},

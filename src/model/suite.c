@@ -36,6 +36,8 @@ void suite_free(Suite *suite)
     g_free(suite->cwd);
     g_strfreev(suite->env);
     g_strfreev(suite->args);
+    g_strfreev(suite->locks);
+    g_clear_pointer(&suite->conflicts, g_array_unref);
     command_clear(&suite->run);
     command_clear(&suite->setup);
     command_clear(&suite->teardown);

@@ -39,6 +39,18 @@ typedef struct {
 } MemoryBudget;
 
 typedef enum {
+    EXCLUSIVE_NOT,
+    EXCLUSIVE_IN_RUN,
+    EXCLUSIVE_ON_MACHINE,
+} Exclusive;
+
+/* A foreign process that spoils a suite's results. */
+typedef struct {
+    char *program;
+    char **args;
+} Conflict;
+
+typedef enum {
     SUITE_DECLARED,     /* By name. */
     SUITE_MEMBER,       /* One match of `each`, so it may be empty. */
     SUITE_EMPTY_EACH,   /* Stands for an `each` that matched nothing. */
@@ -75,6 +87,8 @@ typedef struct {
     /* Variables in these are expanded when the suite runs. */
     char **env; /* NAME=VALUE, in order; a later one may use an earlier one. */
     char **args;
+    char **locks;
+    GArray *conflicts; /* Conflict */
     Command run, setup, teardown;
     ResultsSetting results;
     char *log;
@@ -89,7 +103,7 @@ typedef struct {
     GArray *files;      /* Placement */
     MemoryBudget memory;
     gboolean keep_output;
-    gboolean exclusive;
+    Exclusive exclusive;
     gboolean split;
     FilterBy filter_by;
     guint forbid; /* Boundary bits; see boundary.h for both. */

@@ -47,6 +47,12 @@ typedef struct {
     gboolean (*are_pending)(const Step *step);
 } StackRequest;
 
+/* What a tool needs of the machine, whatever the suite says. */
+typedef struct {
+    gboolean is_alone;  /* As with `exclusive: machine`. */
+    char *project_lock; /* NULL, or the file that the tool locks while it has the project open. */
+} HostNeeds;
+
 /* Only `name`, `summary` and `plan` are required. */
 typedef struct {
     const char *name;
@@ -71,6 +77,8 @@ typedef struct {
     gboolean (*expand)(const char *file, GPtrArray **members, GError **error);
     /* Refuses settings that can never work. Must be quick, and start no process. */
     gboolean (*validate)(const Suite *suite, const char *root, GError **error);
+    /* Fills `needs`, which starts out zeroed. Must be quick. */
+    void (*needs_of_host)(const Suite *suite, const char *root, HostNeeds *needs);
     /* The words that start its tool for this suite, when `program` is not set. `check` looks for
      * the first. NULL and an error name what is missing. */
     char **(*default_program)(const RunnerJob *job, GError **error);

@@ -169,7 +169,7 @@ static const Row key_rows[] = {
     {A("timeout: 90"),
      "p:1:31: '90' is not a duration: it has no unit; write it like 250ms, 90s, 4m or 1h30m"},
     {A("timeout: 0s"), "p:1:31: 'timeout' cannot be zero; give it more, or remove it"},
-    {A("exclusive: maybe"), "p:1:33: 'exclusive' cannot be 'maybe'; write true or false"},
+    {A("exclusive: maybe"), "p:1:33: 'exclusive' cannot be 'maybe'; write true, false or machine"},
     {A("env: [A=b]"), "p:1:27: 'env' takes a mapping, not a list; write 'KEY: VALUE' lines below "
                       "it, indented, with no dash"},
     {A("env: {A: [b]}"), "p:1:31: 'A' takes text, not a list; if this is text, put it in quotes"},
