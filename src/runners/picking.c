@@ -145,3 +145,14 @@ GPtrArray *picking_batches(const GPtrArray *names)
     }
     return batches;
 }
+
+void picking_shuffle(GPtrArray *items, guint32 seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    for (guint left = items->len; left > 1; left--) {
+        guint other = (guint)g_rand_int_range(random, 0, (gint32)left);
+        gpointer last = items->pdata[left - 1];
+        items->pdata[left - 1] = items->pdata[other];
+        items->pdata[other] = last;
+    }
+}

@@ -35,4 +35,7 @@ char *picking_name_pattern(const GPtrArray *names);
 /* Cuts `names` into arrays of borrowed names, each short enough for one command line. */
 GPtrArray *picking_batches(const GPtrArray *names);
 
+/* The same seed gives the same order. */
+void picking_shuffle(GPtrArray *items, guint32 seed);
+
 #endif

@@ -67,8 +67,12 @@ def test_tags_and_paths_select(sample):
 
 
 def test_a_bats_command_keeps_its_own_choice(sample):
-    assert sample.run("--", "bats", "-p", "test").counts == (6, 0, 0)
-    assert sample.run("-f", "Name!=ends", "--", "bats", "-r", "-f", "ds", "test").counts == (2, 0, 0)
+    assert sample.run("--", "bats", "-pT", "test").counts == (6, 0, 0)
+    assert sample.run("-f", "Name!=ends", "--", "bats", "-r", "-f", "ds", "test").counts == (
+        2,
+        0,
+        0,
+    )
 
 
 def test_a_case_timeout_ends_only_that_test(sample):

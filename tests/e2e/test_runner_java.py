@@ -2,12 +2,13 @@
 checks several things where it can."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 from harness import PATIENCE_S, wait_until
-from scenarios import Scenarios, executed_names
+from scenarios import Scenarios, exactly, executed_names
 
 MONEY = "shop.MoneyTest"
 MONEY_FILE = "money/src/test/java/shop/MoneyTest.java"
@@ -49,6 +50,22 @@ class JavaScenarios(Scenarios):
             "ships",
         ]
 
+    def test_a_method_named_as_kotlin_allows(self, built):
+        """The name is put in the class file, since Java cannot spell it."""
+        name = 'ships "a", (b+c) #1*'
+        if not any(built.root.rglob("OrdersTest.class")):
+            self.play(built, "pass")
+        (file,) = built.root.rglob("OrdersTest.class")
+        original = file.read_bytes()
+        file.write_bytes(original.replace(b"\0\5ships", bytes([0, len(name)]) + name.encode()))
+        try:
+            wanted = exactly(f"shop.OrdersTest.{name}")
+            outcome = built.run("--no-build", "-f", wanted, "--", *self.without_compiling)
+        finally:
+            file.write_bytes(original)
+        assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0)), outcome
+        assert executed_names(outcome)[0].endswith(name)
+
     def test_exit_0_in_a_test(self, built):
         outcome = self.play(built, "exit")
         assert self.culprit in outcome.finding("incomplete-results")["message"]
@@ -72,6 +89,7 @@ class JavaScenarios(Scenarios):
 class TestMaven(JavaScenarios):
     runner = "maven"
     culprit = MONEY
+    without_compiling = ["mvn", "test"]  # It finds the classes newer than their sources.
 
     def prepare(self, project):
         repository = project.scratch / "repository"
@@ -97,6 +115,11 @@ class TestMaven(JavaScenarios):
         assert (outcome.verdict, outcome.counts) == ((1, ["run-error"]), (0, 0, 0)), outcome
         assert "the till is locked" in json.dumps(outcome.finding("run-error"))
 
+    def test_a_failure_with_no_report_does_not_pass(self, built):
+        command = ["mvn", "-pl", "money", "-DdisableXmlReport", "test"]
+        outcome = built.run("--", *command, env={"SCENARIO": "fail"})
+        assert outcome.verdict == (1, ["run-error"]), outcome
+
     def test_a_missing_plugin_is_named(self, built):
         outcome = built.run("--", "mvn", "shop:absent:1:goal", "test")
         assert outcome.verdict == (3, ["not-started"]), outcome
@@ -107,6 +130,7 @@ class TestGradle(JavaScenarios):
     runner = "gradle"
     culprit = f"{MONEY}.ends"
     suite = {"args": ["--offline", "--build-cache"]}
+    without_compiling = ["gradle", "--offline", ":orders:test", "-x", "compileTestJava"]
 
     def prepare(self, project):
         project.env.update(
@@ -157,6 +181,61 @@ def test_modules_are_one_suite_and_the_wrapper_runs_it(project):
     for pom in project.root.rglob("pom.xml"):
         pom.unlink()
     assert planned(project).count("/gradlew --init-script") == 1
+
+
+def test_builds_that_are_no_modules(project):
+    for folder in ["", "tools/", "src/it/sample/"]:
+        project.write(f"{folder}pom.xml", "<project/>")
+        project.write(f"{folder}src/test/java/ATest.java", "")
+    project.write("app/pubspec.yaml", "name: app")
+    project.write("app/android/build.gradle", "")
+    project.write("app/android/src/test/java/ATest.java", "")
+    assert planned(project).count("mvn --batch-mode") == 2
+    for pom in project.root.rglob("pom.xml"):
+        pom.unlink()
+    assert "--init-script" not in project.proctor("run", "--dry-run").stdout
+
+
+def test_tests_are_found_in_class_files_and_damaged_ones_are_passed_over(project):
+    source = project.write(
+        "All.java",
+        """
+        import java.lang.annotation.*;
+        import org.junit.jupiter.api.*;
+
+        @Retention(RetentionPolicy.RUNTIME) @Test @Tag("db") @Tag("slow") @interface Stored {}
+        interface Checks { @Stored default void inherited() {} }
+        class MarkedTest implements Checks { @Test void plain() {} long wide = 1L << 40; }
+        @Tag("db") class OuterTest { @Nested class Inner { @Test void nested() {} } }
+        class GroupTest {
+            @org.testng.annotations.Test(groups = {"x", "db"}) public void grouped() {}
+            @org.testng.annotations.BeforeTest(groups = "db") public void prepares() {}
+        }
+        class OldTest extends junit.framework.TestCase {
+            public void testOld() {}
+            public void testOther() {}
+        }
+        @Tag("db") class SlowIT { @Test void integrates() {} }
+        """,
+    )
+    jars = ["junit-jupiter-api", "junit-platform-commons", "junit4", "testng"]
+    class_path = ":".join(f"/usr/share/java/{jar}.jar" for jar in jars)
+    classes = project.root / "target/test-classes"
+    subprocess.run(["javac", "-nowarn", "-cp", class_path, "-d", classes, source], check=True)
+    whole = (classes / "GroupTest.class").read_bytes()
+    for size in range(len(whole)):
+        (classes / f"Cut{size}.class").write_bytes(whole[:size].replace(b"GroupTest", b"BrokeTest"))
+    project.configure("suites: {s: {runner: maven, args: [verify]}}")
+
+    words = planned(project, "--no-build", "-f", "Category=db|Name=testOld")
+    unit, integration = re.findall(r"-D(?:it\.)?test=no.such.Class,([^ ']*)", words)
+    assert unit.split(",") == [
+        "GroupTest",
+        "MarkedTest#inherited+inherited[*]",
+        "OldTest#testOld+testOld[*]",
+        "OuterTest$Inner",
+    ]
+    assert integration == "SlowIT"
 
 
 def test_failures_are_not_ignored_before_publishing(project):

@@ -90,7 +90,7 @@ static Step *add_step(RunnerJob *job, const char *setup_suite_file, GPtrArray *s
         if (arg.name_length > 0)
             argument_add_to(&arg, step);
     }
-    step_add(step, "--formatter", "cat", "--timing", NULL);
+    step_add(step, "--formatter", "cat", NULL);
     if (setup_suite_file != NULL && !arguments_have(job->args, bats_valued, "--setup-suite-file"))
         step_add(step, "--setup-suite-file", setup_suite_file, NULL);
     step_set_env(step, "BATS_TEST_NAME_PREFIX", NULL);
@@ -191,21 +191,13 @@ static void plan_part(RunnerJob *job, const char *file, const char *setup_suite_
     }
 }
 
-static void shuffle(GPtrArray *files, guint32 seed)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    for (guint left = files->len; left > 1; left--)
-        g_ptr_array_add(files, g_ptr_array_steal_index(
-                                   files, (guint)g_rand_int_range(random, 0, (gint32)left)));
-}
-
 static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *steps,
                      GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) exact = picking_exact_names(selection->filter);
     g_autoptr(GPtrArray) files = bats_files(job);
     if (job->shuffle_seed != 0)
-        shuffle(files, job->shuffle_seed);
+        picking_shuffle(files, job->shuffle_seed);
     /* Whole files that share a setup_suite run together. */
     g_autoptr(GHashTable) step_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < files->len; i++) {

@@ -21,7 +21,7 @@ const char *bats_shown_file(const RunnerJob *job, const char *file);
  * expand. FALSE if the file may register other tests as it runs. */
 gboolean bats_read_source(const RunnerJob *job, const char *file, Report *cases);
 
-/* Fills the evidence from the output of `bats --formatter cat --timing`. */
+/* Fills the evidence from the output of `bats --formatter cat`. */
 void bats_read_output(const RunnerJob *job, const char *path, StepEvidence *evidence);
 
 #endif

@@ -198,17 +198,6 @@ static gboolean plan_test(Planner *planner, ImportedTest *test, GError **error)
     return TRUE;
 }
 
-static void shuffle(GPtrArray *tests, guint32 seed)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    for (guint left = tests->len; left > 1; left--) {
-        guint other = (guint)g_rand_int_range(random, 0, (gint32)left);
-        gpointer last = tests->pdata[left - 1];
-        tests->pdata[left - 1] = tests->pdata[other];
-        tests->pdata[other] = last;
-    }
-}
-
 gboolean imported_plan(RunnerJob *job, const GPtrArray *tests, const GPtrArray *names,
                        GPtrArray *steps, GError **error)
 {
@@ -235,7 +224,7 @@ gboolean imported_plan(RunnerJob *job, const GPtrArray *tests, const GPtrArray *
             choose(&planner, test);
     }
     if (job->shuffle_seed != 0)
-        shuffle(order, job->shuffle_seed);
+        picking_shuffle(order, job->shuffle_seed);
     for (guint i = 0; i < order->len; i++) {
         if (g_hash_table_contains(chosen, order->pdata[i]) &&
             !plan_test(&planner, order->pdata[i], error))

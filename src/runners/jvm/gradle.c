@@ -55,6 +55,11 @@ static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
 {
     static const char *const marks[] = {"settings.gradle", "settings.gradle.kts", "build.gradle",
                                         "build.gradle.kts"};
+    /* Flutter and React Native drive that build themselves. */
+    if (glob_match("**/android", folder->path) &&
+        (tree_has_file(folder->absolute, "../pubspec.yaml") ||
+         tree_has_file(folder->absolute, "../package.json")))
+        return TRUE;
     for (gsize i = 0; i < G_N_ELEMENTS(marks); i++) {
         if (g_hash_table_contains(folder->entries, marks[i]))
             return jvm_detect(folder, "gradle", suites);

@@ -236,6 +236,23 @@ static void list_class(const JvmClasses *classes, const Entry *entry, Draft *dra
         add_case(&fixture, name, NULL, tags);
 }
 
+/* A class that only holds nested test classes is no test of its own. */
+static void drop_mere_holders(Report *cases)
+{
+    g_autoptr(GHashTable) holders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < cases->cases->len; i++) {
+        const char *class = report_case(cases, i)->fixture;
+        if (strchr(class, '$') != NULL)
+            g_hash_table_add(holders, g_strndup(class, strcspn(class, "$")));
+    }
+    guint kept = 0;
+    for (guint i = 0; i < cases->cases->len; i++) {
+        if (!g_hash_table_contains(holders, report_case(cases, i)->name))
+            *report_case(cases, kept++) = *report_case(cases, i);
+    }
+    g_array_set_size(cases->cases, kept);
+}
+
 void jvm_classes_list(const JvmClasses *classes, JvmAdmits admits, gpointer data, Report *cases)
 {
     g_auto(Draft) draft = {0};
@@ -248,4 +265,5 @@ void jvm_classes_list(const JvmClasses *classes, JvmAdmits admits, gpointer data
             (admits == NULL || admits(entry->module, outermost, data)))
             list_class(classes, entry, &draft);
     }
+    drop_mere_holders(cases);
 }

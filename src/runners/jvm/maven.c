@@ -42,9 +42,13 @@ static guint count_goals(char *const *words, const char *glob)
 
 static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
 {
-    if (!g_hash_table_contains(folder->entries, "pom.xml"))
+    /* A POM among sources is a test's data. */
+    if (!g_hash_table_contains(folder->entries, "pom.xml") ||
+        glob_match("**/src/{it,test,main}/**", folder->path))
         return FALSE;
-    return jvm_detect(folder, "maven", suites);
+    g_autofree char *pom = g_build_filename(folder->absolute, "pom.xml", NULL);
+    return jvm_detect(folder, "maven", suites) &&
+           (tree_file_contains(pom, "<module>") || tree_file_contains(pom, "<subproject>"));
 }
 
 static gboolean adopt(char *const *argv, Suite *suite)

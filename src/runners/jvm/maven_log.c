@@ -74,7 +74,8 @@ typedef struct {
     GPtrArray *running;    /* Classes. */
     GPtrArray *dump_files; /* Where Surefire put what the JVM itself printed. */
     gboolean has_run_tests;
-    int death_status; /* -1: no JVM died. */
+    char *failure_tally; /* The first that counts a failure. */
+    int death_status;    /* -1: no JVM died. */
     gboolean expects_status;
     char *provider_error;
 } Log;
@@ -88,6 +89,9 @@ static void read_line(Log *log, const char *line)
     } else if (strstr(line, "Tests run: ") != NULL) {
         g_autofree char *done = extract(" --? in (\\S+)$", line);
         guint index = 0;
+        if (log->failure_tally == NULL &&
+            matches("Tests run: \\d+, Failures: ([1-9]|0, Errors: [1-9])(?!.*Time elapsed)", line))
+            log->failure_tally = g_strdup(line);
         log->has_run_tests |= strstr(line, "Tests run: 0,") == NULL;
         if (done != NULL &&
             g_ptr_array_find_with_equal_func(log->running, done, g_str_equal, &index))
@@ -142,6 +146,7 @@ void maven_read_log(const RunnerJob *job, const char *log_file, StepEvidence *ev
     for (TextLine line; source != NULL && text_next_line(source, &line);)
         read_line(&log, line.text);
     g_autofree char *provider_error = log.provider_error;
+    g_autofree char *failure_tally = log.failure_tally;
 
     /* A build with no tests writes no report. */
     evidence->report_missing &= log.has_run_tests;
@@ -159,6 +164,11 @@ void maven_read_log(const RunnerJob *job, const char *log_file, StepEvidence *ev
                     evidence->output != NULL ? evidence->output : "");
         report_add_error(evidence->report, "Surefire failed\n%s", said ? said : provider_error);
     }
+    if (failure_tally != NULL && report_counts(evidence->report).failed == 0)
+        report_add_error(evidence->report,
+                         "Maven counts failures that no report shows; if the reports go to an "
+                         "unusual place, set `results.from`\n%s",
+                         failure_tally);
     if (evidence->code != 0)
         explain_errors(evidence, log.death_status >= 0);
 }

@@ -97,7 +97,7 @@ def run_file(file, patterns):
     suite = Suite(path)
     suite.start(f"loading {path}")
     if "void main() {" not in source:
-        suite.end(f'Failed to load "{path}":\n{path}:1:1: Error: Undefined name \'main\'.')
+        suite.end(f"Failed to load \"{path}\":\n{path}:1:1: Error: Undefined name 'main'.")
         return
     suite.end(hidden=True)
     if SCENARIO == "fixture" and file.name == "money_test.dart":
