@@ -104,6 +104,54 @@ static void append_json(GString *out, gunichar character)
         g_string_append_unichar(out, character);
 }
 
+/* GitHub Actions, Azure Pipelines and TeamCity obey these anywhere in a line of their log. Gives
+ * the bracket of the first, or NULL. */
+static const char *find_ci_marker(const char *text)
+{
+    static const char *const markers[] = {"##[", "##vso[", "##teamcity["};
+    for (; (text = strchr(text, '#')) != NULL; text++) {
+        for (gsize i = 0; text[1] == '#' && i < G_N_ELEMENTS(markers); i++) {
+            if (g_ascii_strncasecmp(text, markers[i], strlen(markers[i])) == 0)
+                return text + strlen(markers[i]) - 1;
+        }
+    }
+    return NULL;
+}
+
+static void respell_ci_markers(GString *out, gsize from, const char *bracket)
+{
+    if (find_ci_marker(out->str + from) == NULL)
+        return;
+    g_autofree char *text = g_strdup(out->str + from);
+    const char *rest = text;
+    g_string_truncate(out, from);
+    for (const char *at; (at = find_ci_marker(rest)) != NULL; rest = at + 1)
+        g_string_append(g_string_append_len(out, rest, at - rest), bracket);
+    g_string_append(out, rest);
+}
+
+/* GitHub Actions obeys these at the start of a line, however far it is indented. */
+static void disarm_leading_command(GString *out, gsize from)
+{
+    static const char *const commands[] = {
+        "add-mask", "add-matcher",   "add-path",   "debug",   "echo",
+        "endgroup", "error",         "group",      "notice",  "remove-matcher",
+        "set-env",  "stop-commands", "set-output", "warning", "save-state",
+    };
+    const char *start = out->str + from;
+    while (g_unichar_isspace(g_utf8_get_char(start)))
+        start = g_utf8_next_char(start);
+    if (start[0] != ':' || start[1] != ':')
+        return;
+    const char *name = start + 2;
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_ascii_strncasecmp(name, commands[i], strlen(commands[i])) == 0) {
+            g_string_insert_c(out, start - out->str, '\\');
+            return;
+        }
+    }
+}
+
 void escape_xml(GString *out, const char *text)
 {
     /* A parser turns a literal line end or tab in an attribute into a space. */
@@ -119,7 +167,9 @@ void escape_json(GString *out, const char *text)
     static Spellings spellings = {
         ['"'] = "\\\"", ['\\'] = "\\\\", ['\n'] = "\\n", ['\r'] = "\\r", ['\t'] = "\\t",
     };
+    gsize from = out->len;
     transcribe(out, text, spellings, FALSE, append_json);
+    respell_ci_markers(out, from, "\\u005b");
 }
 
 /* Whether `text` would open a list or underline a heading at the start of a line. */
@@ -169,11 +219,16 @@ void escape_markdown_block(GString *out, const char *text)
 void escape_terminal(GString *out, const char *text)
 {
     static Spellings spellings = {['\t'] = "    "};
+    gsize from = out->len;
     transcribe(out, text, spellings, TRUE, append_visible);
+    respell_ci_markers(out, from, "\\[");
+    disarm_leading_command(out, from);
 }
 
 static gboolean is_safe_to_show(const char *text)
 {
+    if (find_ci_marker(text) != NULL)
+        return FALSE;
     while (*text != '\0') {
         gunichar character = take_character(&text);
         if (g_unichar_iscntrl(character) || overrides_direction(character) ||
@@ -187,6 +242,7 @@ static gboolean is_safe_to_show(const char *text)
 static void append_shell_bytes(GString *out, const char *text)
 {
     g_autofree char *escaped = g_strescape(text, "\"");
+    gsize from = out->len;
     g_string_append(out, "$'");
     for (const char *at = escaped; *at != '\0'; at++) {
         if (*at == '\'')
@@ -194,6 +250,7 @@ static void append_shell_bytes(GString *out, const char *text)
         g_string_append_c(out, *at);
     }
     g_string_append_c(out, '\'');
+    respell_ci_markers(out, from, "\\133");
 }
 
 void escape_shell(GString *out, const char *text)
