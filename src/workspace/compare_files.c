@@ -347,38 +347,11 @@ static gboolean settle_doubts(Comparison *comparison, GError **error)
     return TRUE;
 }
 
-/* Git never rewrites all of its files, so a folder in which none is left as it was is another. */
-static gboolean has_survivor(const Entry *folder, const char *folder_path)
-{
-    for (guint32 i = 0; i < folder->child_count; i++) {
-        const Entry *entry = &folder->children[i];
-        g_autofree char *path = path_join(folder_path, entry->name);
-        OsFileInfo now;
-        if (entry->flags & ENTRY_LEFT_ALONE || os_file_info(path, false, &now) != 0 ||
-            now.kind != entry->info.kind)
-            continue;
-        if (entry_is_folder(entry)
-                ? has_survivor(entry, path)
-                : now.modified_ns == entry->info.modified_ns && now.size == entry->info.size)
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static gboolean is_same_git_folder(const Area *area)
-{
-    g_autofree char *refs = path_join(area->path, "refs");
-    g_autofree char *unfinished = path_join(area->path, GIT_FOLDER_UNFINISHED);
-    return !g_file_test(area->path, G_FILE_TEST_IS_SYMLINK) && !path_is_taken(unfinished) &&
-           (!(area->roles & GIT_FOLDER_COMMON) || g_file_test(refs, G_FILE_TEST_IS_DIR)) &&
-           has_survivor(&area->root, area->path);
-}
-
 static void compare_root(Comparison *comparison, Area *area)
 {
     Entry now = {.name = ""};
     gboolean exists = os_file_info(area->path, false, &now.info) == 0;
-    if (area->roles == 0 || is_same_git_folder(area)) {
+    if (area->roles == 0 || git_folder_is_same(&area->root, area->path, area->roles)) {
         compare_entry(comparison, &area->root, exists ? &now : NULL, area->path);
         return;
     }

@@ -1,5 +1,7 @@
 #include "workspace/git_folder.h"
 
+#include "workspace/paths.h"
+
 #include <string.h>
 
 /* By how a path starts; the first row that fits decides. */
@@ -51,4 +53,31 @@ GitPart git_part_of(const char *path, GitFolderRole roles)
             return roles & parts[i].role ? parts[i].part : GIT_PART_OTHER;
     }
     return GIT_PART_OTHER;
+}
+
+/* Git never rewrites all of its files, so a folder in which none is left as it was is another. */
+static gboolean has_survivor(const Entry *folder, const char *folder_path)
+{
+    for (guint32 i = 0; i < folder->child_count; i++) {
+        const Entry *entry = &folder->children[i];
+        g_autofree char *path = path_join(folder_path, entry->name);
+        OsFileInfo now;
+        if (entry->flags & ENTRY_LEFT_ALONE || os_file_info(path, false, &now) != 0 ||
+            now.kind != entry->info.kind)
+            continue;
+        if (entry_is_folder(entry)
+                ? has_survivor(entry, path)
+                : now.modified_ns == entry->info.modified_ns && now.size == entry->info.size)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean git_folder_is_same(const Entry *root, const char *path, GitFolderRole roles)
+{
+    g_autofree char *refs = path_join(path, "refs");
+    g_autofree char *unfinished = path_join(path, GIT_FOLDER_UNFINISHED);
+    return !g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !path_is_taken(unfinished) &&
+           (!(roles & GIT_FOLDER_COMMON) || g_file_test(refs, G_FILE_TEST_IS_DIR)) &&
+           has_survivor(root, path);
 }

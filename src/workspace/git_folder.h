@@ -2,6 +2,8 @@
 #ifndef WORKSPACE_GIT_FOLDER_H
 #define WORKSPACE_GIT_FOLDER_H
 
+#include "workspace/entry.h"
+
 #include <glib.h>
 
 /* In a git folder while all of it is being put back, so that half of one never passes for whole. */
@@ -23,5 +25,9 @@ typedef enum {
 GitPart git_part_of(const char *path, GitFolderRole roles);
 /* Locks and temporary files, which must never be brought back. */
 gboolean git_file_is_passing(const char *path);
+
+/* Whether the folder at `path` is still the one that `root` describes, however much git has done in
+ * it. If not, it was deleted, wrecked or made anew, and is put back whole. */
+gboolean git_folder_is_same(const Entry *root, const char *path, GitFolderRole roles);
 
 #endif

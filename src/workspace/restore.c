@@ -36,6 +36,8 @@ static gboolean restore_area(Snapshot *snapshot, Area *area, Restoration *done, 
                 change->quiet = entry_is_folder(change->before);
         }
         g_ptr_array_extend_and_steal(done->changes, changes);
+        if (is_complete && area->roles != 0)
+            undo_lost_permissions(snapshot->survey, area);
         if (!ok || is_complete)
             return ok;
     }

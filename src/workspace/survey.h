@@ -50,6 +50,7 @@ gboolean survey_is_skipped(const Survey *survey, const char *path);
 
 /* Whether an entry of the working tree is exempt by its name, its path or the bounds' `only`. */
 gboolean survey_exempts(const Survey *survey, const Entry *entry, const char *path);
+gboolean survey_exempts_by_name(const Entry *entry);
 
 static inline Area *survey_tree(const Survey *survey)
 {

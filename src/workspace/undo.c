@@ -11,6 +11,7 @@
 
 enum {
     OWNER_MAY_DO_ALL = 0700,
+    OWNER_MAY_USE = 0600,
     /* Past this many, one flush of the whole disk is quicker. */
     MOST_FILES_FLUSHED = 32,
 };
@@ -178,4 +179,34 @@ gboolean undo_file(const Snapshot *snapshot, const Area *area, const char *name,
     g_autofree char *path = path_join(area->path, name);
     changes_add(changes, CHANGE_MODIFIED, path)->before = entry_child(&area->root, name);
     return undo_changes(snapshot, area, changes, rescue, error);
+}
+
+static void regain_permissions(const Survey *survey, const Area *area, const Entry *before,
+                               const char *folder)
+{
+    g_auto(Entry) now = {0};
+    (void)entry_list(&now, folder);
+    for (guint32 i = 0; i < now.child_count; i++) {
+        const Entry *entry = &now.children[i];
+        g_autofree char *path = path_join(folder, entry->name);
+        if (entry->info.kind > OS_FILE_FOLDER || survey_find_area(survey, path) != NULL ||
+            git_part_of(path_below(area->path, path), area->roles) == GIT_PART_STORE ||
+            strcmp(entry->name, "objects") == 0)
+            continue;
+        const Entry *then = entry_child(before, entry->name);
+        guint32 needed = entry_is_folder(entry) ? OWNER_MAY_DO_ALL : OWNER_MAY_USE;
+        if (then != NULL && then->info.kind == entry->info.kind)
+            needed &= then->info.mode;
+        if (~entry->info.mode & needed)
+            (void)g_chmod(path, (int)(entry->info.mode | needed));
+        if (entry_is_folder(entry))
+            regain_permissions(survey, area, then, path);
+    }
+}
+
+void undo_lost_permissions(const Survey *survey, const Area *area)
+{
+    g_autofree char *real = path_resolve(area->path);
+    if (strcmp(real, area->path) == 0)
+        regain_permissions(survey, area, &area->root, area->path);
 }

@@ -17,4 +17,8 @@ gboolean undo_changes(const Snapshot *snapshot, const Area *area, GPtrArray *cha
 gboolean undo_file(const Snapshot *snapshot, const Area *area, const char *name, Rescue *rescue,
                    GError **error);
 
+/* In a git folder that has been put back: lets its owner write again to the refs, logs and other
+ * files that are not put back, since git must go on using them. Best effort. */
+void undo_lost_permissions(const Survey *survey, const Area *area);
+
 #endif

@@ -244,6 +244,17 @@ def test_a_full_disk_refuses_before_anything_changes(repo):
     assert list(repo.state_folder.glob("snapshots/*/*/")) == []
 
 
+def test_what_cannot_be_saved_on_a_full_disk_is_not_overwritten(repo):
+    repo.plan("echo work > top.txt; cat /dev/zero > ../state/filler || true", RESTORE)
+    output = repo.sh_with_mounts("""
+        mkdir ../state; mount -t tmpfs -o size=2m none ../state
+        proctor run || echo exit $?; cat top.txt
+        rm ../state/filler; proctor recover -q; cat top.txt ../state/saved/*/files/top.txt
+    """)
+    assert "[restore-failed]" in output
+    assert output.endswith("exit 3\nwork\ntop\nwork\n")
+
+
 def test_a_state_folder_inside_the_workspace_is_refused(repo):
     repo.plan("true", RESTORE)
     outcome = repo.run(env={"PROCTOR_HOME": str(repo.root / "state")})
@@ -255,6 +266,16 @@ def test_a_file_that_cannot_be_read_is_refused():
         repo.sh(SEED + "echo x > secret; chmod 0 secret")
         repo.plan("rm -f secret", RESTORE)
         assert "secret" in repo.run().finding("workspace-unprotected")["message"]
+
+
+def test_git_works_again_after_everything_was_made_read_only():
+    with workspace_of("ordinary") as repo:
+        repo.sh(SEED + DIRTY)
+        repo.plan("git commit -qm leaked; chmod -R a-w .; chmod 0 src .git/refs", RESTORE)
+        before = repo.state()
+        assert repo.run("--bundle", repo.scratch / "bundle").verdict == (3, ["workspace-changed"])
+        assert repo.state() == before
+        repo.sh("git commit -qam second; git switch -qc other")
 
 
 def test_a_damaged_snapshot_overwrites_nothing(repo):

@@ -13,10 +13,16 @@ SEEDS = range(int(os.environ.get("VANDAL_SEEDS", "20")))
 NAMES = ["a", "b", "src", "c.txt", "'d e'", "$'new\\nline'", "$'\\xff\\xfe'", "./-f", "'*'", "é"]
 TOPS = [".", ".", ".", "lib", "lib/deep", "nest"]
 REPOSITORIES = """
-git init -q ../deep; echo deep > ../deep/c.txt; git -C ../deep add -A; git -C ../deep commit -qm deep
+git init -q ../deep; echo deep > ../deep/c.txt
+git -C ../deep add -A; git -C ../deep commit -qm deep
 git -C lib submodule -q add "$PWD/../deep" deep; git -C lib commit -qm deep; git commit -qam deep
 git init -q nest; echo nest > nest/a; git -C nest add -A; git -C nest commit -qm nest
 mkdir ../outside; echo theirs > ../outside/a
+"""
+CHECK_OBJECTS = """
+find . -name .git -prune | sort | while read -r path; do
+    git -C "${path%/*}" fsck --no-dangling --no-reflogs 2>&1 | grep -v ^notice || true
+done
 """
 WORK = [
     "mkdir -p {folder}; echo {word} > {folder}/{name}",
@@ -26,7 +32,7 @@ WORK = [
     "head -c {size} /dev/urandom > {name}",
     "ln -s {name} {other}",
     "chmod +x {name}",
-    "chmod 600 c.txt",
+    "chmod go-r c.txt",
     "rm {name}",
     "mv {name} {other}",
     "git add -A",
@@ -61,7 +67,7 @@ DAMAGE = [
     "touch proctor_skip.yaml; echo {word} > c.txt",
     "echo {word} > $(git rev-parse --git-dir)/index",
     "touch $(git rev-parse --git-dir)/index.lock",
-    "touch -r c.txt $HOME/t; tr a-z b-za < c.txt > $HOME/c; cat $HOME/c > c.txt; touch -r $HOME/t c.txt",
+    "cp -p c.txt $HOME/c; tr a-z b-za < $HOME/c > c.txt; touch -r $HOME/c c.txt",
 ]
 
 
@@ -94,12 +100,14 @@ def test_everything_is_as_it_was(seed):
         vandals = {name: script(chance, DAMAGE, chance.randint(1, 15)) for name in ("one", "two")}
         repo.plan(vandals, {"mode": mode})
         before = repo.state(), repo.files(repo.scratch / "outside")
+        complaints = repo.sh(CHECK_OBJECTS)
         outcome = repo.run("--bundle", repo.scratch / "bundle")
-        assert outcome.counts == (2, 0, 0), outcome
-        assert set(outcome.codes) <= {"workspace-changed", "workspace-litter"}, outcome
+        assert outcome.counts == (2, 0, 0), outcome.json["findings"]
+        assert set(outcome.codes) <= {"workspace-changed", "workspace-litter"}, outcome.json[
+            "findings"
+        ]
         assert (repo.state(), repo.files(repo.scratch / "outside")) == before, vandals
-        for dot_git in repo.root.rglob(".git"):
-            repo.sh("git fsck --connectivity-only --no-dangling --no-reflogs", dot_git.parent)
+        assert repo.sh(CHECK_OBJECTS) == complaints
 
 
 @pytest.mark.parametrize("damage", ["git commit -qam x; rm -r many", "rm -rf .git many"])

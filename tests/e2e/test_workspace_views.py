@@ -4,10 +4,9 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 
 import pytest
-from harness import PROCTOR, wait_until
+from harness import wait_until
 from workspaces import DIRTY, SEED, SUBMODULE, notes_of, workspace_of
 
 WRECK = "git commit -qam leaked; git -C lib commit -q --allow-empty -m leaked; git branch stray; "
@@ -133,12 +132,19 @@ def test_isolate_takes_any_name_for_the_folder(repo):
 )
 def test_isolate_refuses_where_it_cannot_work_and_names_copy(repo, prepare, words):
     repo.plan("rm top.txt", {"mode": "isolate"})
-    # The limits and the mount belong to a namespace that ends with this command.
-    command = ["unshare", "-Urm", "bash", "-ec", f"{prepare}; exec {PROCTOR} run"]
-    done = subprocess.run(command, cwd=repo.root, env=repo.env, capture_output=True, text=True)
-    assert done.returncode == 4, done
-    assert re.search(f"{words}.*workspace-unprotected.*`copy`", done.stdout, re.DOTALL)
+    output = repo.sh_with_mounts(f"{prepare}; proctor run || echo exit $?")
+    assert re.search(f"{words}.*workspace-unprotected.*`copy`.*exit 4", output, re.DOTALL)
     assert (repo.root / "top.txt").exists()
+
+
+def test_isolate_works_where_the_state_folder_is_on_an_overlay_as_in_a_container(repo):
+    repo.plan("rm top.txt; echo new > src/a.txt", {"mode": "isolate", "writable": "src"})
+    repo.sh_with_mounts("""
+        cd ..; mkdir state layers; mount -t tmpfs none layers; mkdir layers/{low,up,work}
+        mount -t overlay -o lowerdir=layers/low,upperdir=layers/up,workdir=layers/work none state
+        cd project; proctor run
+    """)
+    assert repo.sh("cat top.txt src/a.txt") == "top\nnew\n"
 
 
 def test_the_view_of_a_killed_run_is_swept_away(repo):

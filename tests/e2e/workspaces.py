@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import stat
 import subprocess
@@ -74,8 +75,12 @@ class Workspace(Project):
             capture_output=True,
             **self.as_user,
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0, done.stdout + done.stderr
         return os.fsdecode(done.stdout)
+
+    def sh_with_mounts(self, script):
+        """As root of a namespace that ends with the script, and takes its mounts with it."""
+        return self.sh(f"unshare -Urm bash -ec {shlex.quote(script)}")
 
     def plan(self, suites, workspace=None, **more):
         """Writes proctor.yaml. `suites` is one script, or a mapping to scripts or to keys."""

@@ -112,7 +112,7 @@ static int link_passage(const OsViewPlan *plan, int lower, const char *upper_nam
 }
 
 /* In the scratch folder. Layers are named through handles, as options cannot hold every path. */
-static int cover(const OsViewPlan *plan, size_t place, const char *abilities)
+static int cover(const OsViewPlan *plan, size_t place, bool privileged)
 {
     char upper[SHORT_PATH];
     char work[SHORT_PATH];
@@ -126,10 +126,18 @@ static int cover(const OsViewPlan *plan, size_t place, const char *abilities)
         error = link_passage(plan, lower, upper);
     if (error != 0)
         return error;
-    char options[4 * SHORT_PATH];
-    snprintf(options, sizeof options, "lowerdir=/proc/self/fd/%d,upperdir=%s,workdir=%s,%s", lower,
-             upper, work, abilities);
-    return code_of(mount("proctor", plan->folders[place], "overlay", 0, options));
+    /* The first lets folders be renamed, and is for the machine's own administrator alone. Without
+     * `volatile`, closing the view would flush the whole disk. */
+    static const char *const abilities[] = {"redirect_dir=on", "userxattr"};
+    error = EPERM;
+    for (size_t choice = privileged ? 0 : 1; error == EPERM && choice < 2; choice++) {
+        char options[4 * SHORT_PATH];
+        snprintf(options, sizeof options,
+                 "lowerdir=/proc/self/fd/%d,upperdir=%s,workdir=%s,volatile,%s", lower, upper, work,
+                 abilities[choice]);
+        error = code_of(mount("proctor", plan->folders[place], "overlay", 0, options));
+    }
+    return error;
 }
 
 static int build(const OsViewPlan *plan, bool in_memory)
@@ -140,10 +148,8 @@ static int build(const OsViewPlan *plan, bool in_memory)
         error = code_of(mount("proctor", plan->scratch, "tmpfs", 0, "mode=700"));
     if (error == 0)
         error = code_of(chdir(plan->scratch));
-    /* Without `volatile`, closing the view would flush the whole disk. */
-    const char *abilities = privileged ? "volatile,redirect_dir=on" : "volatile,userxattr";
     for (size_t place = 0; error == 0 && plan->folders[place] != NULL; place++)
-        error = cover(plan, place, abilities);
+        error = cover(plan, place, privileged);
     return error;
 }
 
