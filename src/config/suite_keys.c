@@ -90,6 +90,8 @@ static gboolean read_optional(Node *node, gpointer field, GError **error)
            node_expect_key(node, "requires-env", error);
 }
 
+extern const KeyType type_metrics; /* MetricsSetting * */
+
 static const KeyType type_env = {.values = &type_text, .read = read_env, .accumulates = TRUE};
 static const KeyType type_runner = {"{\"type\": \"string\"}", .read = read_runner};
 static const KeyType type_filter_by = {"{\"enum\": [\"runner\", \"env\"]}", .read = read_filter_by};
@@ -120,6 +122,7 @@ const Key suite_keys[] = {
     {"timeout", &type_duration, FIELD(timeout_us), "The limit for one attempt; by default 30m."},
     {"case-timeout", &type_duration, FIELD(case_timeout_us), "The limit for one case."},
     {"memory", &type_memory, FIELD(memory), "Budgets for its peak memory."},
+    {"metrics", &type_metrics, FIELD(metrics), "Gates on the numbers in a JSON report."},
     {"keep-output", &type_flag, FIELD(keep_output),
      "Whether its output, messages and raw reports go into the bundle; by default true."},
     {"retries", &type_count, FIELD(retries), "How often a failure is tried again."},

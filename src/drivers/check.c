@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/vars.h"
 #include "config/detect.h"
+#include "model/metric.h"
 #include "runners/job_setup.h"
 
 #include <string.h>
@@ -160,6 +161,7 @@ static void check_job(Checker *checker, char ***env)
     check_command(checker, &suite->teardown);
     check_variables(checker, suite->results.from);
     check_variables(checker, suite->log);
+    check_variables(checker, suite->metrics != NULL ? suite->metrics->from : NULL);
 }
 
 static void check_suite(Checker *checker, const Suite *suite, gboolean after_build)

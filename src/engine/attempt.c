@@ -1,6 +1,7 @@
 #include "engine/attempt.h"
 
 #include "base/units.h"
+#include "engine/guarding.h"
 #include "engine/selection.h"
 #include "engine/steps.h"
 #include "tree/find.h"
@@ -220,20 +221,24 @@ static gboolean choose_first_parts(Attempt *attempt, const GPtrArray *names)
     return all != NULL;
 }
 
-SuiteResult *attempt_run(SuiteRun *run, const GPtrArray *names)
+SuiteResult *attempt_run(SuiteRun *run, AttemptKind kind, const GPtrArray *names)
 {
     SuiteResult *result = suite_result_new(run->result->id);
     result->name = g_strdup(run->result->name);
     run->attempt = result;
     Attempt attempt = {.run = run, .next_parts = g_ptr_array_new_with_free_func(part_free)};
     suite_run_start_clock(run);
+    GuardedAttempt guarded = {&run->guarded, kind, &run->job};
+    GuardStack guards = {0};
     gboolean goes_on = (run->result->attempts == 1 || suite_run_prepare(run)) &&
+                       guards_enter_attempt(&guards, &run->guards, &guarded) &&
                        choose_first_parts(&attempt, names);
     while (goes_on && attempt.next_parts->len > 0) {
         g_autoptr(GPtrArray) parts = attempt.next_parts;
         attempt.next_parts = g_ptr_array_new_with_free_func(part_free);
         goes_on = run_parts(&attempt, parts);
     }
+    guards_leave_attempt(&guards, &guarded);
     if (attempt.first_blind_death != NULL && !attempt.found_culprit)
         findings_absorb(result->findings, attempt.first_blind_death->findings);
     if (attempt.steps_not_started > 0)

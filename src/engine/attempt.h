@@ -7,6 +7,6 @@
 #include <glib.h>
 
 /* `names` is NULL, or the cases to retry. The result has cases and findings, and is not judged. */
-SuiteResult *attempt_run(SuiteRun *run, const GPtrArray *names);
+SuiteResult *attempt_run(SuiteRun *run, AttemptKind kind, const GPtrArray *names);
 
 #endif

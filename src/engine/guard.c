@@ -1,6 +1,7 @@
 #include "engine/guard.h"
 
 extern const Guard guard_memory;
+extern const Guard guard_metrics;
 extern const Guard guard_workspace;
 extern const Guard guard_audit;
 extern const Guard guard_restore;
@@ -9,8 +10,8 @@ extern const Guard guard_regenerates;
 extern const Guard guard_files;
 
 static const Guard *const guards[] = {
-    &guard_workspace, &guard_audit,       &guard_restore, &guard_view,
-    &guard_files,     &guard_regenerates, &guard_memory,  NULL,
+    &guard_workspace,   &guard_audit,  &guard_restore, &guard_view, &guard_files,
+    &guard_regenerates, &guard_memory, &guard_metrics, NULL,
 };
 
 const Guard *const *guard_all(void)

@@ -58,9 +58,21 @@ typedef struct {
     StepEvidence *evidence; /* For findings. In leave_step it also has the ending and usage. */
 } GuardedStep;
 
+typedef enum {
+    ATTEMPT_FIRST,       /* Of one repetition. */
+    ATTEMPT_RETRY_WHOLE, /* It takes the place of those before it. */
+    ATTEMPT_RETRY_PART,  /* Only the cases that failed. */
+} AttemptKind;
+
+typedef struct {
+    GuardedSuite *suite;
+    AttemptKind kind;
+    const RunnerJob *job; /* With this attempt's environment. */
+} GuardedAttempt;
+
 /* One guard's own state, at each level. Each starts as NULL; the matching leave frees it. */
 typedef struct {
-    gpointer run, suite, step;
+    gpointer run, suite, attempt, step;
 } GuardState;
 
 /* A FALSE return keeps the run, suite or step from starting: the hook adds the finding. */
@@ -75,6 +87,10 @@ typedef struct {
     /* Around setup, every attempt and teardown. In leave_suite the result holds the cases. */
     gboolean (*enter_suite)(GuardedSuite *suite, GuardState *state);
     void (*leave_suite)(GuardedSuite *suite, GuardState *state);
+
+    /* Around all the steps of one attempt at the tests. */
+    gboolean (*enter_attempt)(GuardedAttempt *attempt, GuardState *state);
+    void (*leave_attempt)(GuardedAttempt *attempt, GuardState *state);
 
     gboolean (*enter_step)(GuardedStep *step, GuardState *state);
     /* About every 50 ms while the step runs. FALSE ends it, and the hook adds the finding. */

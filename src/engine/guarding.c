@@ -61,6 +61,18 @@ void guards_leave_suite(GuardStack *stack, GuardedSuite *suite)
     LEAVE_ENTERED(stack, leave_suite, suite);
 }
 
+gboolean guards_enter_attempt(GuardStack *stack, const GuardStack *outer, GuardedAttempt *attempt)
+{
+    *stack = stack_within(outer);
+    ENTER_ALL(stack, enter_attempt, attempt)
+    return TRUE;
+}
+
+void guards_leave_attempt(GuardStack *stack, GuardedAttempt *attempt)
+{
+    LEAVE_ENTERED(stack, leave_attempt, attempt);
+}
+
 gboolean guards_enter_step(GuardStack *stack, const GuardStack *outer, GuardedStep *step)
 {
     *stack = stack_within(outer);

@@ -14,6 +14,9 @@ void guards_leave_run(GuardStack *stack, GuardedRun *run);
 gboolean guards_enter_suite(GuardStack *stack, const GuardStack *outer, GuardedSuite *suite);
 void guards_leave_suite(GuardStack *stack, GuardedSuite *suite);
 
+gboolean guards_enter_attempt(GuardStack *stack, const GuardStack *outer, GuardedAttempt *attempt);
+void guards_leave_attempt(GuardStack *stack, GuardedAttempt *attempt);
+
 gboolean guards_enter_step(GuardStack *stack, const GuardStack *outer, GuardedStep *step);
 gboolean guards_watch_step(GuardStack *stack, GuardedStep *step);
 void guards_leave_step(GuardStack *stack, GuardedStep *step);

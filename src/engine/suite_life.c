@@ -42,11 +42,12 @@ static void set_output_aside(SuiteRun *run, GHashTable *from_setup)
     }
 }
 
-static SuiteResult *next_attempt(SuiteRun *run, const GPtrArray *names, GHashTable *from_setup)
+static SuiteResult *next_attempt(SuiteRun *run, AttemptKind kind, const GPtrArray *names,
+                                 GHashTable *from_setup)
 {
     if (run->result->attempts++ > 0)
         set_output_aside(run, from_setup);
-    SuiteResult *attempt = attempt_run(run, names);
+    SuiteResult *attempt = attempt_run(run, kind, names);
     for (guint i = 0; i < attempt->notes->len; i++)
         suite_run_note(run, attempt->notes->pdata[i]);
     return attempt;
@@ -54,7 +55,7 @@ static SuiteResult *next_attempt(SuiteRun *run, const GPtrArray *names, GHashTab
 
 static SuiteResult *attempt_with_retries(SuiteRun *run, GHashTable *from_setup)
 {
-    SuiteResult *sum = next_attempt(run, NULL, from_setup);
+    SuiteResult *sum = next_attempt(run, ATTEMPT_FIRST, NULL, from_setup);
     for (guint retry = 0; retry < run->retries && engine_goes_on(run->engine); retry++) {
         RetryScope scope = retry_scope(sum);
         if (scope == RETRY_HOPELESS)
@@ -63,7 +64,8 @@ static SuiteResult *attempt_with_retries(SuiteRun *run, GHashTable *from_setup)
             break;
         gboolean whole = scope == RETRY_WHOLE || !run->planned->runner->selects_names;
         g_autoptr(GPtrArray) names = whole ? NULL : retry_failed_names(sum);
-        g_autoptr(SuiteResult) later = next_attempt(run, names, from_setup);
+        g_autoptr(SuiteResult) later =
+            next_attempt(run, whole ? ATTEMPT_RETRY_WHOLE : ATTEMPT_RETRY_PART, names, from_setup);
         retry_merge(sum, later, whole);
         sum->interrupted |= later->interrupted;
     }

@@ -27,6 +27,7 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_MEMORY_LIMIT] = {"memory-limit", SEVERITY_FAILED},
     [FINDING_MEMORY_WARNING] = {"memory-warning", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_BOUNDARY] = {"boundary", SEVERITY_FAILED},
+    [FINDING_METRIC] = {"metric", SEVERITY_FAILED},
     [FINDING_UNMEASURED] = {"unmeasured", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_CONTENDED] = {"contended", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_STALE_BUILD] = {"stale-build", SEVERITY_REFUSED},

@@ -1,5 +1,7 @@
 #include "model/result.h"
 
+#include "model/metric.h"
+
 SuiteResult *suite_result_new(const char *id)
 {
     SuiteResult *result = g_new0(SuiteResult, 1);
@@ -24,6 +26,7 @@ void suite_result_free(SuiteResult *result)
     g_free(result->rerun);
     g_free(result->largest_process);
     g_free(result->framework);
+    measurements_free(result->measurements);
     report_free(result->report);
     g_ptr_array_unref(result->findings);
     g_ptr_array_unref(result->notes);

@@ -64,7 +64,8 @@ typedef struct {
     char *framework;       /* As configured, or NULL. */
     guint slot;            /* From 1; 0 if it never started. */
     guint attempts;
-    GArray *log; /* LogSpan */
+    struct Measurements *measurements; /* NULL unless it has `metrics`; see metric.h. */
+    GArray *log;                       /* LogSpan */
 } SuiteResult;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "model/suite.h"
 
+#include "model/metric.h"
+
 static const gint64 DEFAULT_TIMEOUT_US = 30 * G_TIME_SPAN_MINUTE;
 
 const char *const suite_run_variables[] = {
@@ -45,6 +47,7 @@ void suite_free(Suite *suite)
     g_free(suite->results.from);
     g_free(suite->log);
     g_strfreev(suite->fail_on_log);
+    metrics_setting_free(suite->metrics);
     g_strfreev(suite->regenerates);
     g_clear_pointer(&suite->files, g_array_unref);
     g_strfreev(suite->needs);

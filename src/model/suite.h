@@ -101,6 +101,7 @@ typedef struct {
     char **regenerates; /* Globs, relative to the project root. */
     char **needs;       /* Groups or suite names, or else lanes; known, and with no cycle. */
     GArray *files;      /* Placement */
+    struct MetricsSetting *metrics; /* See metric.h. */
     MemoryBudget memory;
     gboolean keep_output;
     Exclusive exclusive;

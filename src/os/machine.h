@@ -2,6 +2,7 @@
 #ifndef OS_MACHINE_H
 #define OS_MACHINE_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -11,6 +12,9 @@ typedef struct {
 } OsMachine;
 
 void os_machine_describe(OsMachine *machine);
+
+/* The processor's model, or "" if that is not known. */
+void os_machine_processor(char *model, size_t size);
 
 /* The bytes that new processes can take without swapping, within a container's limit. INT64_MAX if
  * that is not known. */

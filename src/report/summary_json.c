@@ -54,6 +54,7 @@ static void put_suite(JsonWriter *json, const SuiteResult *suite)
     json_put_optional_text(json, "params", suite->params);
     json_put_optional_text(json, "runner", suite->runner);
     json_put_optional_text(json, "command", suite->command);
+    result_json_put_metrics(json, suite);
     if (suite->notes->len > 0)
         json_put_texts(json, "notes", suite->notes);
     json_close(json);

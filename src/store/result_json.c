@@ -1,5 +1,8 @@
 #include "store/result_json.h"
 
+#include "model/metric.h"
+
+#include <math.h>
 #include <string.h>
 
 /* A name that a later release added must not read as a pass. */
@@ -184,6 +187,49 @@ static void take_log_spans(const Json *json, GArray *spans)
     }
 }
 
+void result_json_put_metrics(JsonWriter *json, const SuiteResult *suite)
+{
+    if (suite->measurements == NULL)
+        return;
+    json_put_text(json, "machine", suite->measurements->machine);
+    put_flag(json, "metrics_incomplete", suite->measurements->lacks_values);
+    json_open_array(json, "metrics");
+    for (guint i = 0; i < suite->measurements->metrics->len; i++) {
+        const Metric *metric = &g_array_index(suite->measurements->metrics, Metric, i);
+        json_open_object(json, NULL);
+        json_put_text(json, "name", metric->name);
+        json_put_double(json, "value", metric->value);
+        json_put_optional_text(json, "unit", metric->unit);
+        json_put_text(json, "status", metric_status_name(metric->status));
+        if (!isnan(metric->baseline))
+            json_put_double(json, "baseline", metric->baseline);
+        if (metric->baselines > 0)
+            json_put_int(json, "baselines", metric->baselines);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void take_metrics(const Json *json, SuiteResult *suite)
+{
+    const Json *items = json_member(json, "metrics");
+    if (items == NULL)
+        return;
+    suite->measurements = measurements_new(text_or_empty(json, "machine"));
+    suite->measurements->lacks_values = json_is_true(json, "metrics_incomplete");
+    for (gsize i = 0; i < json_length(items); i++) {
+        const Json *item = json_item(items, i);
+        double value = json_number(item, "value", NAN);
+        if (!isfinite(value))
+            continue;
+        Metric *metric = measurements_add(suite->measurements, text_or_empty(item, "name"),
+                                          metric_unit_find(json_text(item, "unit")), value);
+        metric->status = metric_status_from_name(json_text(item, "status"));
+        metric->baseline = json_number(item, "baseline", NAN);
+        metric->baselines = (guint)take_amount(item, "baselines");
+    }
+}
+
 void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
 {
     json_put_text(json, "id", suite->id);
@@ -213,6 +259,7 @@ void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
     json_put_optional_text(json, "framework", suite->framework);
     json_put_int(json, "slot", suite->slot);
     json_put_int(json, "attempts", suite->attempts);
+    result_json_put_metrics(json, suite);
     put_log_spans(json, suite->log);
 }
 
@@ -245,6 +292,7 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     take_text(json, "framework", &suite->framework);
     suite->slot = (guint)take_amount(json, "slot");
     suite->attempts = (guint)take_amount(json, "attempts");
+    take_metrics(json, suite);
     take_log_spans(json, suite->log);
 }
 

@@ -9,6 +9,9 @@
 
 void result_json_put_findings(JsonWriter *json, const GPtrArray *findings);
 
+/* Nothing for a suite with no `metrics`. */
+void result_json_put_metrics(JsonWriter *json, const SuiteResult *suite);
+
 void result_json_put_cases(JsonWriter *json, const Report *report, guint first, guint count);
 void result_json_take_cases(const Json *json, Report *report);
 

@@ -4,6 +4,7 @@
 #include "os/linux/procfs.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 void os_machine_describe(OsMachine *machine)
@@ -13,6 +14,18 @@ void os_machine_describe(OsMachine *machine)
     (void)snprintf(machine->system, sizeof machine->system, "%s", names.sysname);
     (void)snprintf(machine->release, sizeof machine->release, "%s", names.release);
     (void)snprintf(machine->architecture, sizeof machine->architecture, "%s", names.machine);
+}
+
+void os_machine_processor(char *model, size_t size)
+{
+    char text[4096];
+    (void)procfs_read_path("/proc/cpuinfo", text, sizeof text);
+    const char *line = strstr(text, "model name");
+    if (line == NULL)
+        line = strstr(text, "CPU part"); /* ARM gives no name. */
+    const char *value = line != NULL ? line + strcspn(line, ":") : "";
+    value += strspn(value, ": ");
+    (void)snprintf(model, size, "%.*s", (int)strcspn(value, "\n"), value);
 }
 
 int64_t os_memory_available(void)
