@@ -115,6 +115,7 @@ void settings_free(Settings *settings)
     g_ptr_array_unref(settings->build.param_envs);
     g_hash_table_unref(settings->selections);
     g_free(settings->triage_note);
+    g_strfreev(settings->not_inputs);
     g_strfreev(settings->workspace.writable);
     exclusions_clear(&settings->exclusions);
     g_ptr_array_unref(settings->notes);

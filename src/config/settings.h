@@ -34,6 +34,7 @@ typedef struct {
     Policy policy;
     GHashTable *selections; /* Name to filter text, known to parse. */
     char *triage_note;
+    char **not_inputs; /* Globs of files that no test reads. */
     WorkspaceSetting workspace;
     Exclusions exclusions;    /* Those of the file and of the request. */
     gboolean declares_suites; /* Otherwise they are left to settings_detect(). */

@@ -37,7 +37,7 @@ static gboolean conclude(SuiteRun *run)
     secrets_mask_result(run->engine->secrets, result);
     engine_send(run->engine,
                 &(Event){.kind = EVENT_SUITE_FINISHED, .suite_id = result->id, .suite = result});
-    gboolean stands = result->verdict == VERDICT_PASSED || result->verdict == VERDICT_SKIPPED;
+    gboolean stands = verdict_stands(result->verdict);
     if (!stands)
         engine_note_failure(run->engine);
     return stands;
@@ -173,7 +173,7 @@ static gboolean plan_again(Director *director)
 static gboolean build_all(Director *director)
 {
     Engine *engine = &director->engine;
-    gboolean any_runs = FALSE;
+    gboolean any_runs = engine->run.plan->must_build;
     for (guint i = 0; i < director->runs->len; i++) {
         const SuiteRun *run = director->runs->pdata[i];
         /* The build may make what an `each` is to match. */

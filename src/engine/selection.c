@@ -104,6 +104,15 @@ static void compose_filter(SuiteRun *run)
                            (planned->runner_args != NULL && planned->runner_args[0] != NULL);
 }
 
+static gboolean reuse(SuiteResult *result, const SuiteResult *earlier)
+{
+    result->reused = TRUE;
+    result->partial = earlier->partial;
+    for (guint i = 0; i < earlier->report->cases->len; i++)
+        report_copy_case(result->report, report_case(earlier->report, i));
+    return FALSE;
+}
+
 static gboolean admit(SuiteRun *run)
 {
     g_autofree char *lack = describe_lack(run);
@@ -111,6 +120,10 @@ static gboolean admit(SuiteRun *run)
         return leave_out(run, "%s", lack);
     if (!run->planned->chosen && !run->is_needed)
         return leave_out(run, "no suite that runs needs it");
+    if (run->planned->why != NULL)
+        suite_run_note(run, run->planned->why);
+    if (run->planned->reused != NULL)
+        return reuse(run->result, run->planned->reused);
     compose_filter(run);
     if (escapes_filter(run->planned) && !run_whole_or_leave_out(run))
         return FALSE;

@@ -106,7 +106,7 @@ int run_result_exit_code(const RunResult *result)
 const char *verdict_name(Verdict verdict)
 {
     static const char *const names[VERDICT_COUNT] = {
-        "passed", "failed", "untrusted", "refused", "interrupted", "skipped", "running"};
+        "passed", "failed", "untrusted", "refused", "interrupted", "skipped", "reused", "running"};
     return names[verdict];
 }
 

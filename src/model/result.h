@@ -16,6 +16,7 @@ typedef enum {
     VERDICT_REFUSED,
     VERDICT_INTERRUPTED,
     VERDICT_SKIPPED, /* A suite only: it executed nothing, and that is no fault. */
+    VERDICT_REUSED,  /* A suite only: it did not run, because its last pass still stands. */
     VERDICT_RUNNING, /* A stored run only: it has not ended yet. */
     VERDICT_COUNT,
 } Verdict;
@@ -47,6 +48,7 @@ typedef struct {
     gboolean partial;       /* A filter applied, so `report` may not hold all of its cases. */
     gboolean left_out;      /* It was not meant to run, and its notes say why. */
     gboolean supporting;    /* It ran only because another suite needs it. */
+    gboolean reused; /* `report` is an earlier run's; with `partial`, its cases are unknown. */
     gboolean interrupted;
 
     Verdict verdict;
@@ -102,6 +104,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunResult, run_result_free)
 /* Every finding (borrowed) of the suites, then of the run itself. */
 GPtrArray *run_result_all_findings(const RunResult *result);
 int run_result_exit_code(const RunResult *result);
+
+static inline gboolean verdict_stands(Verdict verdict)
+{
+    return verdict == VERDICT_PASSED || verdict == VERDICT_SKIPPED || verdict == VERDICT_REUSED;
+}
 
 const char *verdict_name(Verdict verdict);
 /* An unknown name, as from a later release, is `untrusted`. Accepts NULL. */

@@ -50,6 +50,7 @@ void suite_free(Suite *suite)
     metrics_setting_free(suite->metrics);
     g_strfreev(suite->regenerates);
     g_clear_pointer(&suite->files, g_array_unref);
+    g_strfreev(suite->inputs);
     g_strfreev(suite->needs);
     g_strfreev(suite->requires_env);
     g_free(suite->optional.filter);

@@ -99,6 +99,7 @@ typedef struct {
     guint min_tests;
     char **fail_on_log; /* Regular expressions, known to compile. */
     char **regenerates; /* Globs, relative to the project root. */
+    char **inputs;      /* The same, with variables. */
     char **needs;       /* Groups or suite names, or else lanes; known, and with no cycle. */
     GArray *files;      /* Placement */
     struct MetricsSetting *metrics; /* See metric.h. */

@@ -4,6 +4,7 @@
 
 #include "config/settings.h"
 #include "model/filter.h"
+#include "model/result.h"
 #include "runners/runner.h"
 
 #include <glib.h>
@@ -42,6 +43,10 @@ typedef struct {
     gint64 expected_us;    /* 0: unknown. */
     gint64 expected_bytes; /* The peak of one step's process tree; 0: unknown, or small. */
     GArray *needs;         /* NULL, or places (guint) in the plan's suites. */
+
+    /* Borrowed, and NULL unless --changed sets them. */
+    const SuiteResult *reused; /* Stands in for running it. */
+    const char *why;           /* A note on why it runs. */
 } PlannedSuite;
 
 typedef struct {
@@ -49,6 +54,7 @@ typedef struct {
     GArray *order;          /* Their places (guint), in the order to start them. */
     GPtrArray *whole_lanes; /* The Lane * of which every suite is planned. */
     gboolean filtered;
+    gboolean must_build; /* Even if every suite is reused. */
     char *label;
 } Plan;
 

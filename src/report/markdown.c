@@ -158,7 +158,7 @@ static void put_suites(GString *out, const RunResult *run)
     for (int passed = FALSE; passed <= TRUE; passed++) {
         for (guint i = 0; i < run->suites->len && rows < MOST_SUITE_ROWS; i++) {
             const SuiteResult *suite = run->suites->pdata[i];
-            if ((suite->verdict == VERDICT_PASSED) == passed) {
+            if ((suite->verdict == VERDICT_PASSED || suite->reused) == passed) {
                 put_suite_row(out, suite);
                 rows++;
             }

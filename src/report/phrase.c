@@ -49,6 +49,9 @@ char *phrase_tally(const RunResult *run)
     gint64 skipped_suites = 0;
     for (guint i = 0; i < run->suites->len; i++)
         skipped_suites += ((const SuiteResult *)run->suites->pdata[i])->verdict == VERDICT_SKIPPED;
+    gint64 reused_suites = 0;
+    for (guint i = 0; i < run->suites->len; i++)
+        reused_suites += ((const SuiteResult *)run->suites->pdata[i])->verdict == VERDICT_REUSED;
     gint64 warnings = 0;
     g_autoptr(GPtrArray) findings = run_result_all_findings(run);
     for (guint i = 0; i < findings->len; i++)
@@ -56,6 +59,7 @@ char *phrase_tally(const RunResult *run)
 
     GString *tally = g_string_new(NULL);
     phrase_counts(tally, &run->counts);
+    append_if_any(tally, reused_suites, "suite", " reused");
     append_if_any(tally, skipped_suites, "suite", " skipped");
     append_if_any(tally, warnings, "warning", "");
     g_autofree char *duration = units_format_duration(run->duration_us);
@@ -65,7 +69,7 @@ char *phrase_tally(const RunResult *run)
 
 char *phrase_verdict(Verdict verdict)
 {
-    gboolean is_calm = verdict == VERDICT_PASSED || verdict == VERDICT_SKIPPED;
+    gboolean is_calm = verdict_stands(verdict);
     return is_calm ? g_strdup(verdict_name(verdict)) : g_ascii_strup(verdict_name(verdict), -1);
 }
 

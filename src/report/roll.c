@@ -63,14 +63,15 @@ static void put_line(const Roll *roll, const SuiteResult *suite)
 {
     Canvas *canvas = roll->canvas;
     put_verdict(canvas, suite->verdict);
-    if (suite->verdict == VERDICT_SKIPPED) {
+    if (suite->verdict == VERDICT_SKIPPED || (suite->reused && suite->partial)) {
         canvas_put(canvas, PAINT_PLAIN, suite->id);
         g_string_append_c(canvas->text, '\n');
         return;
     }
     g_autoptr(GString) count = g_string_new(NULL);
     digits_append_grouped(count, suite->counts.total);
-    g_autofree char *duration = units_format_duration(suite->duration_us);
+    g_autofree char *duration =
+        suite->reused ? g_strdup("-") : units_format_duration(suite->duration_us);
     canvas_put_padded(canvas, PAINT_PLAIN, suite->id, roll->name_width);
     g_string_append_printf(canvas->text, " %*s %s%*s", COUNT_WIDTH, count->str,
                            suite->counts.total == 1 ? "test " : "tests", DURATION_WIDTH, duration);
@@ -85,8 +86,8 @@ void roll_add(Roll *roll, const SuiteResult *suite)
 {
     if (!g_hash_table_add(roll->added, g_strdup(suite->id)))
         return;
-    gboolean has_room =
-        suite->verdict != VERDICT_PASSED && roll->shown[suite->verdict] < MANY_SUITES;
+    gboolean has_room = suite->verdict != VERDICT_PASSED && !suite->reused &&
+                        roll->shown[suite->verdict] < MANY_SUITES;
     if (roll->is_crowded && !has_room && suite->duration_us < NOTABLE_US) {
         roll->hidden[suite->verdict]++;
         return;

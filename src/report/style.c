@@ -31,6 +31,7 @@ Paint style_of_verdict(Verdict verdict)
     case VERDICT_FAILED:
         return PAINT_BAD;
     case VERDICT_SKIPPED:
+    case VERDICT_REUSED:
         return PAINT_FAINT;
     default:
         return PAINT_DOUBT;

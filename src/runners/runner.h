@@ -53,6 +53,15 @@ typedef struct {
     char *project_lock; /* NULL, or the file that the tool locks while it has the project open. */
 } HostNeeds;
 
+/* A tool's own knowledge of what a suite is made from. */
+typedef struct {
+    /* Adds the absolute files and folders (char *) that the job's project is built from. FALSE if
+     * that is not certain. The job has its folders, environment and words, but no services. */
+    gboolean (*follow)(const RunnerJob *job, GPtrArray *paths);
+    const char *sources;      /* A glob for the names of files that only a build reads. */
+    const char *const *tools; /* NULL, or the programs that the tool starts. */
+} ProjectGraph;
+
 /* Only `name`, `summary` and `plan` are required. */
 typedef struct {
     const char *name;
@@ -62,6 +71,7 @@ typedef struct {
     const OsProcessPattern *build_servers; /* Ends with a NULL program. */
     const char *const *caches; /* Globs, at any depth, of what the tool writes in a workspace. */
     const StackRequest *stacks;
+    const ProjectGraph *graph;
     gboolean selects_names; /* `plan` honours Selection.names. */
     gboolean built_apart;   /* Its `path` may be in a build folder, away from the sources. */
     gboolean resumes;       /* After a crash, the cases not reached are run even without `split`. */

@@ -279,6 +279,7 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->supporting = json_is_true(json, "supporting");
     suite->interrupted = json_is_true(json, "interrupted");
     suite->verdict = verdict_from_name(json_text(json, "verdict"));
+    suite->reused = suite->verdict == VERDICT_REUSED;
     suite->counts = report_counts(suite->report);
     take_findings(json, suite->findings);
     take_notes(json, suite->notes);

@@ -41,6 +41,8 @@ static Tally tally_suites(const RunResult *run, const RunTerms *terms, const Lan
         tally.suites++;
         tally.started += !result->left_out;
         tally.broke_down |= explains_missing_tests(result->findings);
+        /* Nobody knows how many cases it has. */
+        tally.broke_down |= result->reused && result->partial;
         tally.said_empty &= findings_contain(result->findings, FINDING_NO_TESTS);
         tally.empty_weight = MAX(tally.empty_weight, weight_of(FINDING_NO_TESTS, &suite->policy));
     }

@@ -125,6 +125,8 @@ void verdict_judge_suite(SuiteResult *result, const Suite *suite)
     result->verdict = weight_verdict(weight_heaviest(result->findings));
     if (result->interrupted && result->verdict != VERDICT_FAILED)
         result->verdict = VERDICT_INTERRUPTED;
+    else if (result->verdict == VERDICT_PASSED && result->reused)
+        result->verdict = VERDICT_REUSED;
     else if (result->verdict == VERDICT_PASSED && executed == 0)
         result->verdict = VERDICT_SKIPPED;
 }
