@@ -16,12 +16,12 @@ OutFile *out_file_in_memory(void)
     return file;
 }
 
-static OutFile *open_stream(const char *path, char *draft)
+static OutFile *open_stream(const char *path, char *draft, const char *mode)
 {
     OutFile *file = out_file_in_memory();
     file->path = g_strdup(path);
     file->draft = draft;
-    file->stream = g_fopen(draft != NULL ? draft : path, "wb");
+    file->stream = g_fopen(draft != NULL ? draft : path, mode);
     if (file->stream == NULL)
         file->error = errno;
     else
@@ -31,12 +31,17 @@ static OutFile *open_stream(const char *path, char *draft)
 
 OutFile *out_file_open(const char *path)
 {
-    return open_stream(path, NULL);
+    return open_stream(path, NULL, "wb");
+}
+
+OutFile *out_file_open_held(const char *path)
+{
+    return open_stream(path, NULL, "w+be");
 }
 
 OutFile *out_file_replace(const char *path)
 {
-    return open_stream(path, g_strdup_printf("%s.%08x.draft", path, g_random_int()));
+    return open_stream(path, g_strdup_printf("%s.%08x.draft", path, g_random_int()), "wb");
 }
 
 static void write_text(OutFile *file)
@@ -54,6 +59,26 @@ void out_file_spill(OutFile *file)
 {
     if (file->text->len >= SPILL_BYTES)
         write_text(file);
+}
+
+void out_file_put_back(OutFile *file)
+{
+    if (file->error != 0 || g_file_test(file->path, G_FILE_TEST_EXISTS))
+        return;
+    g_autofree char *folder = g_path_get_dirname(file->path);
+    g_mkdir_with_parents(folder, 0777);
+    FILE *removed = file->stream;
+    file->stream = g_fopen(file->path, "w+be");
+    if (file->stream == NULL || setvbuf(file->stream, NULL, _IONBF, 0) != 0 ||
+        fseek(removed, 0, SEEK_SET) != 0)
+        file->error = errno;
+    g_autofree char *chunk = g_malloc(SPILL_BYTES);
+    for (gsize length = SPILL_BYTES; file->error == 0 && length == SPILL_BYTES;) {
+        length = fread(chunk, 1, SPILL_BYTES, removed);
+        if (ferror(removed) || fwrite(chunk, 1, length, file->stream) != length)
+            file->error = errno;
+    }
+    (void)fclose(removed);
 }
 
 static gboolean check(const OutFile *file, GError **error)

@@ -21,10 +21,14 @@ typedef struct {
 OutFile *out_file_open(const char *path);
 /* The same, but readers of `path` see the old file until the new one is closed whole. */
 OutFile *out_file_replace(const char *path);
+/* As out_file_open(), for a file that someone may remove while it is open. */
+OutFile *out_file_open_held(const char *path);
 /* Writes nowhere: `text` keeps everything. */
 OutFile *out_file_in_memory(void);
 
 void out_file_spill(OutFile *file); /* Writes if enough has gathered. */
+/* If a held file was removed, makes it and its folder again, with all that anyone wrote to it. */
+void out_file_put_back(OutFile *file);
 /* Both fail with the first failure since the file was opened. Closing frees it. */
 gboolean out_file_flush(OutFile *file, GError **error);
 gboolean out_file_close(OutFile *file, GError **error);

@@ -202,6 +202,10 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
         run->settings, run->plan, &request->options, run->bundle, &(EventSink){tell_all, &audience},
         replan,        run};
     g_autofree char *empty_hint = engine_run(&task, run->result);
+    if (bundle_was_removed(run->bundle))
+        g_ptr_array_add(run->result->notes,
+                        g_strdup("something removed the bundle during the run, so its raw reports "
+                                 "may be missing; with git clean, add: -e .proctor"));
     run_history_compare(run->history, run->result);
     judge(run, empty_hint);
 

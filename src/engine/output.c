@@ -1,13 +1,13 @@
 #include "engine/output.h"
 
 #include "base/glob.h"
+#include "base/out_file.h"
 #include "base/text.h"
 #include "engine/capture.h"
 #include "engine/freshness.h"
 #include "engine/log_scan.h"
 
 #include <errno.h>
-#include <glib/gstdio.h>
 
 #define LARGEST_STDOUT_FILE (G_GINT64_CONSTANT(4) << 30)
 
@@ -28,9 +28,7 @@ struct StepOutput {
     Capture console, log;
     Stream mixed, standard_output, logged;
     Freshness *log_freshness;
-    FILE *stdout_file;
-    gint64 stdout_length;
-    int stdout_failure;
+    OutFile *stdout_file, *held_file; /* Each may be NULL. */
 };
 
 StepOutput *output_new(SuiteRun *run, const Step *step, gboolean scanned)
@@ -44,10 +42,10 @@ StepOutput *output_new(SuiteRun *run, const Step *step, gboolean scanned)
                      .capture = &output->console};
     output->mixed = output->standard_output = output->logged = stream;
     output->logged.capture = &output->log;
-    if (step->stdout_file != NULL) {
-        output->stdout_file = g_fopen(step->stdout_file, "wbe");
-        output->stdout_failure = output->stdout_file == NULL ? errno : 0;
-    }
+    if (step->stdout_file != NULL)
+        output->stdout_file = out_file_open_held(step->stdout_file);
+    if (step->held_file != NULL)
+        output->held_file = out_file_open_held(step->held_file);
     if (step->log_file != NULL) {
         g_autofree char *reached = view_reach(run->guarded.view, step->log_file);
         g_autofree char *pattern = glob_escape(reached);
@@ -84,11 +82,11 @@ static void pass_on(StepOutput *output, Stream *stream, const char *bytes, gsize
 
 static void save_stdout(StepOutput *output, const char *bytes, gsize length)
 {
-    output->stdout_length += (gint64)length;
-    if (output->stdout_failure == 0 && output->stdout_length > LARGEST_STDOUT_FILE)
-        output->stdout_failure = EFBIG;
-    if (output->stdout_failure == 0 && fwrite(bytes, 1, length, output->stdout_file) < length)
-        output->stdout_failure = errno;
+    OutFile *file = output->stdout_file;
+    if (file->error == 0 && file->written > LARGEST_STDOUT_FILE)
+        file->error = EFBIG;
+    g_string_append_len(file->text, bytes, (gssize)length);
+    out_file_spill(file);
 }
 
 void output_take(StepOutput *output, const OsScopeEvent *event)
@@ -178,12 +176,20 @@ static void store(StepOutput *output, Capture *capture, const char *source, Step
     capture_clear(capture);
 }
 
+static void close_held(OutFile *file, StepEvidence *evidence)
+{
+    if (file == NULL)
+        return;
+    g_autoptr(GError) error = NULL;
+    out_file_put_back(file);
+    if (!out_file_close(file, &error))
+        findings_add_error(evidence->findings, FINDING_EVIDENCE_LOST, error);
+}
+
 void output_finish(StepOutput *output, StepEvidence *evidence)
 {
-    if (output->stdout_file != NULL && fclose(output->stdout_file) != 0)
-        output->stdout_failure = errno;
-    if (output->stdout_failure != 0)
-        report_lost(evidence, "save the standard output", g_strerror(output->stdout_failure));
+    close_held(output->stdout_file, evidence);
+    close_held(output->held_file, evidence);
     if (output->log_freshness != NULL)
         read_log_file(output, evidence);
     finish_stream(output, &output->mixed, evidence);

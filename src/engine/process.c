@@ -96,6 +96,9 @@ static void start(Process *process)
     const Step *step = process->guarded.step;
     StepEvidence *evidence = process->guarded.evidence;
     const GuardStack *outer = process->guarded.suite != NULL ? &run->guards : &run->engine->guards;
+    /* An earlier command may have cleaned the tree. */
+    if (!g_file_test(run->out_folder, G_FILE_TEST_IS_DIR))
+        g_mkdir_with_parents(run->out_folder, 0777);
     process->output = output_new(run, step, process->guarded.purpose == STEP_TESTS);
     process->reports = reports_watch(run, step);
     process->is_over = !guards_enter_step(&process->guards, outer, &process->guarded);

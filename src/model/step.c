@@ -22,6 +22,7 @@ void step_free(Step *step)
     g_free(step->report_format);
     g_free(step->stdout_file);
     g_free(step->log_file);
+    g_free(step->held_file);
     g_clear_pointer(&step->after, g_ptr_array_unref);
     g_clear_pointer(&step->needs, g_ptr_array_unref);
     g_strfreev(step->required_files);

@@ -39,6 +39,9 @@ typedef struct Step {
     gboolean with_stderr;  /* `stdout_file` gets standard error too, in order. */
     char *log_file;        /* NULL, or a log that the process writes. */
     gboolean keep_output;  /* The evidence gets `output`. */
+    /* NULL, or a file that the process keeps open and appends to. It is made empty before the
+     * step, and is there afterwards even if a test removed it. */
+    char *held_file;
 
     /* Among the steps of one attempt. Each array may be NULL. */
     GPtrArray *after; /* Step *, borrowed: starts once those are over. */

@@ -131,7 +131,7 @@ Bundle *bundle_create(const char *root, const char *label, const char *folder, G
         return NULL;
     }
     g_autofree char *log = g_build_filename(bundle->folder, BUNDLE_LOG, NULL);
-    bundle->log = out_file_open(log);
+    bundle->log = out_file_open_held(log);
     /* So that it can be the latest run. The project's folder may well be read-only. */
     if (folder != NULL)
         g_free(claim_name(root, label, make_signpost, bundle->folder, NULL));
@@ -206,9 +206,16 @@ LogSpan bundle_append_log(Bundle *bundle, const char *heading, FILE *head, gint6
     return span;
 }
 
+gboolean bundle_was_removed(const Bundle *bundle)
+{
+    g_autofree char *events = g_build_filename(bundle->folder, BUNDLE_EVENTS, NULL);
+    return !g_file_test(events, G_FILE_TEST_EXISTS);
+}
+
 gboolean bundle_flush(Bundle *bundle, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&bundle->log_mutex);
+    out_file_put_back(bundle->log);
     gboolean whole = out_file_flush(bundle->log, error);
     return event_log_flush(bundle->events, whole ? error : NULL) && whole;
 }

@@ -36,7 +36,10 @@ void bundle_record(Bundle *bundle, const Event *event);
 LogSpan bundle_append_log(Bundle *bundle, const char *heading, FILE *head, gint64 head_length,
                           const GString *tail);
 
-/* Flushes. Fails with the first write that failed since the bundle was made. */
+/* As by a test that runs `git clean -x`. */
+gboolean bundle_was_removed(const Bundle *bundle);
+/* Flushes, and puts back the log and the events if they were removed. Fails with the first write
+ * that failed since the bundle was made. */
 gboolean bundle_flush(Bundle *bundle, GError **error);
 
 /* Removes the oldest bundles past the limits on count and size, and never a live one. */

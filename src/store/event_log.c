@@ -20,7 +20,7 @@ struct EventLog {
 
 EventLog *event_log_create(const char *path, GError **error)
 {
-    OutFile *file = out_file_open(path);
+    OutFile *file = out_file_open_held(path);
     g_string_append_printf(file->text, "%s%d,\"version\":\"%s\"}\n", EVENT_LOG_MARK,
                            EVENT_LOG_SCHEMA, PROCTOR_VERSION);
     if (!out_file_flush(file, error)) {
@@ -46,6 +46,7 @@ void event_log_free(EventLog *log)
 
 gboolean event_log_flush(EventLog *log, GError **error)
 {
+    out_file_put_back(log->file);
     return out_file_flush(log->file, error);
 }
 

@@ -19,7 +19,7 @@ typedef struct EventLog EventLog;
 EventLog *event_log_create(const char *path, GError **error);
 void event_log_free(EventLog *log); /* Accepts NULL. */
 void event_log_add(EventLog *log, const Event *event);
-/* Fails with the first write that failed. */
+/* Puts the file back if it was removed. Fails with the first write that failed. */
 gboolean event_log_flush(EventLog *log, GError **error);
 
 /* Whether the file starts as one of these does. */

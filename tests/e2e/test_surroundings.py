@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import pytest
 from harness import PROCTOR
 
 CI_COMMANDS = [
@@ -48,3 +49,37 @@ def test_json_and_the_rerun_command_keep_a_name_that_looks_like_a_ci_command(pro
         check=False,
     )
     assert "0 passed, 1 failed" in again.stdout
+
+
+CLEANERS = {
+    "build": "build: {run: git clean -xfdq}\nsuites: {a: {run: echo said}}",
+    "setup": """
+        suites:
+          a:
+            setup: git clean -xfdq
+            run: echo said; printf '1..1\\nok\\n' > $PROCTOR_RESULTS; touch $PROCTOR_OUT/kept
+            results: {format: tap}
+        """,
+    "command": "suites: {a: {run: echo said; git clean -xfdq}}",
+    "stdout": """
+        suites:
+          a: {run: echo 1..1; git clean -xfdq; echo ok said, results: {from: stdout}}
+        """,
+    "pytest": "suites: {a: {runner: pytest, args: [-s]}}",
+}
+
+
+@pytest.mark.parametrize("cleaner", CLEANERS)
+def test_a_run_survives_git_clean(repo, cleaner):
+    repo.configure(CLEANERS[cleaner])
+    repo.write(
+        "test_a.py",
+        "import os\ndef test_a(): print('said'); assert os.system('git clean -xfdq') == 0\n",
+    )
+    repo.sh("git add -A; git commit -qm tests")
+    outcome = repo.run(env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0)), outcome
+    assert "removed the bundle" in outcome.json["notes"][0]
+    assert "said" in (outcome.bundle / "console.log").read_text()
+    assert repo.proctor("--json", "show").json["counts"] == outcome.json["counts"]
+    assert (repo.root / ".proctor/.gitignore").exists()

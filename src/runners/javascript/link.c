@@ -126,6 +126,7 @@ char *javascript_link_open(RunnerJob *job, Step *step, const Selection *selectio
     char *folder = runner_job_new_folder(job);
     step->data = folder;
     step->data_free = g_free;
+    step->held_file = g_build_filename(folder, "events.jsonl", NULL);
     step_set_env(step, "PROCTOR_LINK", folder);
     if (!write_request(folder, job, selection, listing, error))
         return NULL;
