@@ -86,7 +86,7 @@ LinkProgress link_events_read(const char *path, const char *root, StepEvidence *
         } else if (text != NULL && json_text_is(event, "event", "remark")) {
             add_remark(evidence, text);
         } else if (json_text_is(event, "event", "begin")) {
-            log.begun = TRUE;
+            log = (LinkProgress){.begun = TRUE, .overran = log.overran};
         } else if (json_text_is(event, "event", "end") || json_text_is(event, "event", "empty")) {
             log.ended = TRUE;
             log.empty = json_text_is(event, "event", "empty");

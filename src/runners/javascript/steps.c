@@ -250,8 +250,7 @@ static LinkProgress read_events(RunnerJob *job, const Step *step, StepEvidence *
 {
     const JavascriptTool *tool = javascript_tool(job->suite->runner);
     Report *report = evidence->report;
-    g_autofree char *path = g_build_filename(step->data, "events.jsonl", NULL);
-    LinkProgress log = link_events_read(path, job->root, evidence);
+    LinkProgress log = link_events_read(step->held_file, job->root, evidence);
     if (!log.begun && tool->no_files != NULL && evidence->log_tail != NULL &&
         strstr(evidence->log_tail, tool->no_files) != NULL && report->errors->len == 0)
         log.ended = log.empty = TRUE;

@@ -1,24 +1,14 @@
 /* Neither tool's own report has exact names, or survives an early exit. So a module of proctor's
- * runs in the test process, reads request.json, and appends a line to events.jsonl for each of:
- *
- *     begin            the tool starts to look for tests
- *     start, case      a test began; its result
- *     error            something failed outside any test
- *     stopped          the tool chose to leave tests out, as with -x
- *     end              the run is over
- */
+ * runs in the test process, reads request.json, and appends to events.jsonl (see link_events.h). */
 #include "runners/python/python.h"
 
-#include "base/json.h"
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "embedded/runners/python/loader.py.h"
 #include "embedded/runners/python/proctor_link.py.h"
 #include "embedded/runners/python/proctor_pytest.py.h"
 #include "embedded/runners/python/proctor_unittest.py.h"
-#include "tree/path.h"
-
-#include <string.h>
+#include "runners/link_events.h"
 
 enum {
     STATUS_TESTS_FAILED = 1,
@@ -105,76 +95,6 @@ const char *python_link_open(RunnerJob *job, Step *step, const Selection *select
     return folder;
 }
 
-static CaseStatus status_of(const Json *event)
-{
-    for (CaseStatus status = CASE_PASSED; status < CASE_INCONCLUSIVE; status++) {
-        if (json_text_is(event, "status", case_status_name(status)))
-            return status;
-    }
-    return CASE_INCONCLUSIVE;
-}
-
-static void add_case(const RunnerJob *job, Report *report, const char *name, const Json *event)
-{
-    TestCase *test = report_add_case(report, name, status_of(event));
-    test->fixture = report_shared_text(report, json_text(event, "fixture"));
-    test->short_name = report_text(report, json_text(event, "short_name"));
-    test->message = report_text(report, json_text(event, "message"));
-    test->detail = report_text(report, json_text(event, "detail"));
-    test->seconds = (float)json_number(event, "seconds", 0);
-    test->line = json_integer(event, "line", 0);
-    test->flaky = json_is_true(event, "flaky");
-    test->expected_failure = json_is_true(event, "expected");
-    const char *file = json_text(event, "file");
-    if (file != NULL && *file != '\0') {
-        const char *inside = path_below(job->root, file);
-        test->file = report_shared_text(report, inside != NULL ? inside : file);
-    }
-
-    g_auto(GStrv) categories = json_texts(event, "categories");
-    g_autoptr(GString) traits = g_string_new(NULL);
-    for (char **category = categories; *category != NULL; category++)
-        g_string_append_printf(traits, "%sCategory=%s", traits->len > 0 ? "\n" : "", *category);
-    if (traits->len > 0)
-        test->traits = report_shared_text(report, traits->str);
-}
-
-static PythonProgress read_events(const RunnerJob *job, TextSource *source, Report *report)
-{
-    PythonProgress progress = PYTHON_NOT_BEGUN;
-    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(g_free);
-    for (TextLine line; text_next_line(source, &line);) {
-        g_autoptr(Json) event = json_read_line(line.text, line.length);
-        const char *name = json_text(event, "name"), *text = json_text(event, "text");
-        guint index = 0;
-        gboolean started =
-            name != NULL && g_ptr_array_find_with_equal_func(running, name, g_str_equal, &index);
-        if (name != NULL && json_text_is(event, "event", "start")) {
-            if (!started)
-                g_ptr_array_add(running, g_strdup(name));
-        } else if (name != NULL && json_text_is(event, "event", "case")) {
-            add_case(job, report, name, event);
-            if (started)
-                g_ptr_array_remove_index(running, index);
-        } else if (text != NULL && json_text_is(event, "event", "error")) {
-            report_add_error(report, "%s", text);
-        } else if (text != NULL && json_text_is(event, "event", "stopped")) {
-            /* An error already says why, and fails the suite. */
-            if (report->errors->len == 0)
-                report_set_defect(report, "%s", text);
-        } else if (json_text_is(event, "event", "begin")) {
-            progress = PYTHON_BEGUN;
-        } else if (json_text_is(event, "event", "end")) {
-            progress = PYTHON_ENDED;
-        } else {
-            report_set_defect(report, "%s has a damaged line", text_origin(source));
-        }
-    }
-    for (guint i = 0; i < running->len; i++)
-        report_add_unfinished(report, running->pdata[i]);
-    return progress;
-}
-
 static void explain_early_end(const RunnerJob *job, const char *folder, StepEvidence *evidence)
 {
     Report *report = evidence->report;
@@ -199,9 +119,8 @@ PythonProgress python_link_read(const RunnerJob *job, const Step *step, StepEvid
 {
     const char *folder = step->data;
     Report *report = evidence->report;
-    g_autofree char *path = g_build_filename(folder, "events.jsonl", NULL);
-    g_autoptr(TextSource) source = text_open(path, NULL);
-    PythonProgress progress = source != NULL ? read_events(job, source, report) : PYTHON_NOT_BEGUN;
+    LinkProgress log = link_events_read(step->held_file, job->root, evidence);
+    PythonProgress progress = log.ended ? PYTHON_ENDED : log.begun ? PYTHON_BEGUN : PYTHON_NOT_BEGUN;
 
     if (progress == PYTHON_NOT_BEGUN) {
         evidence->report_missing = step_exited_with(evidence, 0);

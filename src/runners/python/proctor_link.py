@@ -1,8 +1,8 @@
 """The test process's end of its link with proctor: reads the request, and writes events.
 
-The request and the events are files in one folder; see link.c for the events. This runs in
-the user's interpreter, so it needs only the standard library, and keeps its own references to what
-a test may have replaced.
+The request and the events are files in one folder; see link_events.h for the events. This runs
+in the user's interpreter, so it needs only the standard library, and keeps its own references to
+what a test may have replaced.
 """
 
 from __future__ import annotations
