@@ -75,6 +75,7 @@ typedef struct {
     char *hint;         /* The next step. */
     char *detail;       /* NULL, or lines of evidence such as the end of the log. */
     gboolean tentative; /* It may be the user's own doing, so by default it only warns. */
+    gboolean follows_failure; /* Beside a failed case it is to be expected, and only a note. */
 } Finding;
 
 const FindingKind *finding_kind(FindingCode code);

@@ -98,6 +98,8 @@ typedef struct {
 
     /* From the runner: the way it ended is no fault, or is accounted for in `report`. */
     gboolean ending_explained;
+    /* From the runner: the report's defect is that the tool chose to stop, as with -x. */
+    gboolean chose_to_stop;
     /* What a runner or the engine saw that has no field here. The judge gives them their weight. */
     GPtrArray *findings;
 } StepEvidence;

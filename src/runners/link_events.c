@@ -81,8 +81,10 @@ LinkProgress link_events_read(const char *path, const char *root, StepEvidence *
             report_add_error(report, "%s", text);
         } else if (text != NULL && json_text_is(event, "event", "stopped")) {
             /* An error already says why, and fails the suite. */
-            if (report->errors->len == 0)
+            if (report->errors->len == 0 && report->defect == NULL) {
                 report_set_defect(report, "%s", text);
+                evidence->chose_to_stop = TRUE;
+            }
         } else if (text != NULL && json_text_is(event, "event", "remark")) {
             add_remark(evidence, text);
         } else if (json_text_is(event, "event", "begin")) {

@@ -182,6 +182,7 @@ static void examine_completeness(GPtrArray *findings, const StepEvidence *eviden
         finding = findings_add(findings, FINDING_INCOMPLETE_RESULTS,
                                "look for an early exit at the end of its log", "%s%s", cause,
                                is_named ? "" : unfinished);
+        finding->follows_failure = evidence->chose_to_stop && report->unfinished->len == 0;
     }
     if (finding != NULL)
         finding->detail = g_strdup(evidence->log_tail);

@@ -67,6 +67,20 @@ static void examine_cases(SuiteResult *result)
                    "look for the race; --repeat helps to bring it out");
 }
 
+/* Until now they were findings, so that a retry would run the tests that were not reached. */
+static void demote_consequences(SuiteResult *result)
+{
+    if (!findings_contain(result->findings, FINDING_TEST_FAILED))
+        return;
+    for (guint i = result->findings->len; i-- > 0;) {
+        Finding *finding = result->findings->pdata[i];
+        if (finding->follows_failure) {
+            g_ptr_array_add(result->notes, g_steal_pointer(&finding->message));
+            g_ptr_array_remove_index(result->findings, i);
+        }
+    }
+}
+
 static void report_empty(SuiteResult *result, const Suite *suite)
 {
     gint64 total = result->counts.total;
@@ -120,6 +134,7 @@ void verdict_judge_suite(SuiteResult *result, const Suite *suite)
                      "%" G_GINT64_FORMAT " test%s executed, and `min-tests` is %u", executed,
                      wording_plural(executed), suite->min_tests);
 
+    demote_consequences(result);
     weigh(result, suite);
     weight_drop_allowed(result->findings);
     result->verdict = weight_verdict(weight_heaviest(result->findings));

@@ -158,7 +158,6 @@ def body(statement):
 
 
 BAD_CLASS = CASE + "    @classmethod\n    def setUpClass(cls): "
-STOPS = ["incomplete-results", "test-failed"]
 
 
 @pytest.mark.parametrize(
@@ -168,14 +167,14 @@ STOPS = ["incomplete-results", "test-failed"]
         ("pytest", body("pytest.exit('bye')"), [], (1, ["exit-status"]), "test_it.py::test_x"),
         ("pytest", body("os.abort()"), [], (1, ["crashed"]), "test_it.py::test_x"),
         ("pytest", body("os._exit(0)"), ["-n1"], (1, ["test-failed"]), "crashed while running"),
-        ("pytest", body("assert 0"), ["-x"], (1, STOPS), "stopped after 2 of 3"),
+        ("pytest", body("assert 0"), ["-x"], (1, ["test-failed"]), "stopped after 2 of 3"),
         ("pytest", PASSING, ["--no-such-flag"], (1, ["run-error"]), "refused its arguments"),
         ("pytest", PASSING, ["--version"], (3, ["no-results"]), "no report"),
         ("pytest", PASSING, ["--setup-only"], (3, ["no-tests"]), "skipped"),
         ("pytest", "import sys; sys.exit(0)", [], (1, ["run-error"]), "SystemExit"),
         ("unittest", BAD_CLASS + "1 / 0", [], (1, ["run-error"]), "ZeroDivisionError"),
         ("unittest", BAD_CLASS + "raise SystemExit", [], (3, ["incomplete-results"]), "ended"),
-        ("unittest", CASE + "    def test_a(self): 1 / 0", ["-f"], (1, STOPS), "1 of 2"),
+        ("unittest", CASE + "    def test_a(self): 1 / 0", ["-f"], (1, ["test-failed"]), "1 of 2"),
     ],
     ids=range(12),
 )
@@ -239,7 +238,7 @@ def test_case_timeout_ends_a_case_that_ignores_it(run):
         "        time.sleep(600)\n"
     )
     outcome = run("unittest", source, **{"case-timeout": "500ms"})
-    assert outcome.verdict == (1, STOPS)
+    assert outcome.verdict == (1, ["incomplete-results", "test-failed"])
     assert "line 7 in test_deaf" in (outcome.bundle / "failures.md").read_text()
 
 
