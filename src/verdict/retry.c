@@ -177,6 +177,14 @@ static void outdate_breakdowns(SuiteResult *sum, const SuiteResult *later, gbool
 void retry_merge(SuiteResult *sum, SuiteResult *later, gboolean later_was_whole)
 {
     Counts later_counts = report_counts(later->report);
+    gint64 had_passed = report_counts(sum->report).passed;
+    if (later_was_whole && later_counts.total > 0 && later_counts.total < had_passed &&
+        first_breakdown(later->findings) == NULL)
+        findings_add(later->findings, FINDING_INCOMPLETE_RESULTS,
+                     "find what the earlier attempt left behind that hides tests",
+                     "the retry found only %" G_GINT64_FORMAT
+                     " of the tests, though %" G_GINT64_FORMAT " had passed before it",
+                     later_counts.total, had_passed);
     gboolean later_is_sound = first_breakdown(later->findings) == NULL &&
                               !findings_contain(later->findings, FINDING_NOT_STARTED) &&
                               counts_executed(&later_counts) > 0;

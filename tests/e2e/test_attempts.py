@@ -64,6 +64,12 @@ def test_what_a_retry_can_clear(project, attempts, verdict, counts):
     assert (outcome.verdict, outcome.counts) == (verdict, counts), outcome
 
 
+def test_a_retry_that_runs_fewer_tests_clears_nothing(project):
+    outcome = scripted(project, "1..9;ok a;ok b;ok c", "1..1;ok a")
+    assert outcome.verdict == (3, ["incomplete-results"]), outcome
+    assert "3 had passed" in outcome.finding("incomplete-results")["message"]
+
+
 def test_only_failed_cases_are_retried(project):
     body = "def test_steady(): pass\ndef test_shaky(): assert ATTEMPT == '3'\n"
     pytest_suite(project, body, retries=2)
