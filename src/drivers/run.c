@@ -108,6 +108,9 @@ static RunResult *begin_result(const Run *run)
     result->started_at_us = g_get_real_time();
     for (guint i = 0; i < settings->notes->len; i++)
         g_ptr_array_add(result->notes, g_strdup(settings->notes->pdata[i]));
+    if (inside == NULL && run->request->bundle_folder == NULL)
+        g_ptr_array_add(result->notes, g_strdup(".proctor cannot be written here, so the bundle is "
+                                                "a temporary folder and no history is kept"));
     guint32 seed = run->request->options.shuffle_seed;
     if (seed != 0)
         g_ptr_array_add(result->notes,
@@ -207,6 +210,8 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
                         g_strdup("something removed the bundle during the run, so its raw reports "
                                  "may be missing; with git clean, add: -e .proctor"));
     run_history_compare(run->history, run->result);
+    if (request->only_failed && run->plan->suites->len == 0)
+        empty_hint = g_strdup("no failure is on record for these suites: run without --failed");
     judge(run, empty_hint);
 
     g_autoptr(GError) failure = NULL;

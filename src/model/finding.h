@@ -69,12 +69,12 @@ typedef struct {
 
 typedef struct {
     FindingCode code;
-    Severity severity;  /* Set by verdict/, and by nothing else. */
-    char *suite;        /* NULL when it is about the whole run. */
-    char *message;      /* The cause, on one line, starting in lower case. */
-    char *hint;         /* The next step. */
-    char *detail;       /* NULL, or lines of evidence such as the end of the log. */
-    gboolean tentative; /* It may be the user's own doing, so by default it only warns. */
+    Severity severity;        /* Set by verdict/, and by nothing else. */
+    char *suite;              /* NULL when it is about the whole run. */
+    char *message;            /* The cause, on one line, starting in lower case. */
+    char *hint;               /* The next step. */
+    char *detail;             /* NULL, or lines of evidence such as the end of the log. */
+    gboolean tentative;       /* It may be the user's own doing, so by default it only warns. */
     gboolean follows_failure; /* Beside a failed case it is to be expected, and only a note. */
 } Finding;
 

@@ -65,6 +65,18 @@ static char *claim_name(const char *root, const char *label,
     return NULL;
 }
 
+/* A checkout may be read-only, or another user's. */
+static char *make_own_folder(const char *root, const char *label, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    char *folder = claim_name(root, label, make_folder, NULL, &failure);
+    if (folder == NULL)
+        folder = g_dir_make_tmp("proctor-run-XXXXXX", NULL);
+    if (folder == NULL)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return folder;
+}
+
 static bool find_stranger(const char *name, OsFileKind kind, void *found)
 {
     (void)kind;
@@ -119,8 +131,8 @@ Bundle *bundle_create(const char *root, const char *label, const char *folder, G
 {
     g_autoptr(Bundle) bundle = g_new0(Bundle, 1);
     g_mutex_init(&bundle->log_mutex);
-    bundle->folder = folder != NULL ? accept_folder(folder, error)
-                                    : claim_name(root, label, make_folder, NULL, error);
+    bundle->folder =
+        folder != NULL ? accept_folder(folder, error) : make_own_folder(root, label, error);
     if (bundle->folder == NULL || !mark_live(bundle, error) ||
         (folder != NULL && !remove_earlier_parts(bundle, error)))
         return NULL;

@@ -271,3 +271,9 @@ def test_a_later_release_s_database_is_left_alone(shop):
 def test_a_history_that_cannot_be_written_changes_no_verdict(shop):
     shop.write(".proctor/history", "a file in its place")
     assert shop.run().verdict == (0, [])
+
+
+def test_run_failed_says_when_nothing_failed(project):
+    project.configure("suites: {a: {run: 'true'}}")
+    assert project.run().code == 0
+    assert "no failure is on record" in project.run("--failed").finding("no-tests")["hint"]

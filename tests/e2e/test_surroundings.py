@@ -1,5 +1,6 @@
 """Odd but real places to run in: a CI service's log, a cleaned tree, a read-only checkout."""
 
+import os
 import re
 import subprocess
 
@@ -83,3 +84,24 @@ def test_a_run_survives_git_clean(repo, cleaner):
     assert "said" in (outcome.bundle / "console.log").read_text()
     assert repo.proctor("--json", "show").json["counts"] == outcome.json["counts"]
     assert (repo.root / ".proctor/.gitignore").exists()
+
+
+def test_a_read_only_checkout_is_tested(project):
+    project.configure("suites: {a: {run: echo said}}")
+    temporary = project.scratch / "tmp"
+    temporary.mkdir()
+    project.root.chmod(0o555)
+    # Without that capability, root is held to a folder's permissions like anyone else.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    process = subprocess.Popen(
+        [*as_user, PROCTOR, "--json", "run"],
+        cwd=project.root,
+        env={**project.env, "TMPDIR": str(temporary)},
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    outcome = project.finish(process)
+    assert outcome.verdict == (0, [])
+    assert outcome.bundle.parent == temporary
+    assert "cannot be written" in outcome.json["notes"][0]
+    assert "said" in (outcome.bundle / "console.log").read_text()

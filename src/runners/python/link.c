@@ -120,7 +120,9 @@ PythonProgress python_link_read(const RunnerJob *job, const Step *step, StepEvid
     const char *folder = step->data;
     Report *report = evidence->report;
     LinkProgress log = link_events_read(step->held_file, job->root, evidence);
-    PythonProgress progress = log.ended ? PYTHON_ENDED : log.begun ? PYTHON_BEGUN : PYTHON_NOT_BEGUN;
+    PythonProgress progress = log.ended   ? PYTHON_ENDED
+                              : log.begun ? PYTHON_BEGUN
+                                          : PYTHON_NOT_BEGUN;
 
     if (progress == PYTHON_NOT_BEGUN) {
         evidence->report_missing = step_exited_with(evidence, 0);
