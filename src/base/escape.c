@@ -225,6 +225,14 @@ void escape_terminal(GString *out, const char *text)
     disarm_leading_command(out, from);
 }
 
+void escape_screen(GString *out, const char *text, gsize length)
+{
+    static Spellings spellings = {['\n'] = "\n", ['\r'] = "\r", ['\t'] = "\t"};
+    g_autoptr(GString) ended = g_string_new_len(text, (gssize)length);
+    for (const char *part = ended->str; part < ended->str + length; part += strlen(part) + 1)
+        transcribe(out, part, spellings, TRUE, append_visible);
+}
+
 static gboolean is_safe_to_show(const char *text)
 {
     if (find_ci_marker(text) != NULL)

@@ -11,6 +11,8 @@ void escape_markdown(GString *out, const char *text);       /* On one line, also
 void escape_markdown_block(GString *out, const char *text); /* As a fenced block. */
 /* Drops escape sequences, and shows other control characters, line ends included, as symbols. */
 void escape_terminal(GString *out, const char *text);
+/* As a terminal would show it: the same, but line ends and tabs stay. `text` may hold NULs. */
+void escape_screen(GString *out, const char *text, gsize length);
 /* One shell word, quoted only if it needs to be. */
 void escape_shell(GString *out, const char *text);
 /* `argv` as a person would type it. */

@@ -1,5 +1,7 @@
 #include "engine/log_scan.h"
 
+#include "base/escape.h"
+
 #include <string.h>
 
 enum {
@@ -14,11 +16,13 @@ GPtrArray *log_scan_compile(char *const *patterns)
     if (patterns == NULL || patterns[0] == NULL)
         return NULL;
     GPtrArray *compiled = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
-    /* Raw, because output need not be UTF-8. */
-    GRegexCompileFlags flags =
-        G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE | G_REGEX_NEWLINE_ANYCRLF;
+    GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_OPTIMIZE | G_REGEX_NEWLINE_ANYCRLF;
     for (; *patterns != NULL; patterns++) {
-        GRegex *regex = g_regex_new(*patterns, flags, 0, NULL);
+        /* Raw where that means the same, so that the output need not be made UTF-8 first. */
+        GRegex *regex =
+            g_str_is_ascii(*patterns) ? g_regex_new(*patterns, flags | G_REGEX_RAW, 0, NULL) : NULL;
+        if (regex == NULL)
+            regex = g_regex_new(*patterns, flags, 0, NULL);
         g_assert(regex != NULL);
         g_ptr_array_add(compiled, regex);
     }
@@ -36,12 +40,19 @@ static char *line_around(const char *text, gsize length, gsize at)
     return g_strstrip(g_utf8_make_valid(text + start, (gssize)(end - start)));
 }
 
-static void scan_text(LogScan *scan, const char *text, gsize length)
+static gboolean is_raw(const GRegex *regex)
+{
+    return (g_regex_get_compile_flags(regex) & G_REGEX_RAW) != 0;
+}
+
+static void search(LogScan *scan, const char *text, gsize length, gboolean is_utf8)
 {
     int first = G_MAXINT;
     for (guint i = 0; i < scan->patterns->len; i++) {
         g_autoptr(GMatchInfo) info = NULL;
         int at;
+        if (!is_utf8 && !is_raw(scan->patterns->pdata[i]))
+            continue;
         if (g_regex_match_full(scan->patterns->pdata[i], text, (gssize)length, 0, 0, &info,
                                scan->failure == NULL ? &scan->failure : NULL) &&
             g_match_info_fetch_pos(info, 0, &at, NULL))
@@ -49,6 +60,21 @@ static void scan_text(LogScan *scan, const char *text, gsize length)
     }
     if (first != G_MAXINT)
         scan->match = line_around(text, length, (gsize)first);
+}
+
+/* A colour in the middle of a line must not hide it. */
+static void scan_text(LogScan *scan, const char *text, gsize length)
+{
+    gboolean needs_screen = memchr(text, '\033', length) != NULL;
+    for (guint i = 0; i < scan->patterns->len; i++)
+        needs_screen |= !is_raw(scan->patterns->pdata[i]);
+    if (needs_screen) {
+        g_autoptr(GString) screen = g_string_sized_new(length);
+        escape_screen(screen, text, length);
+        search(scan, screen->str, screen->len, TRUE);
+    }
+    if (scan->match == NULL)
+        search(scan, text, length, FALSE);
 }
 
 void log_scan_add(LogScan *scan, const char *bytes, gsize length)

@@ -105,3 +105,23 @@ def test_a_read_only_checkout_is_tested(project):
     assert outcome.bundle.parent == temporary
     assert "cannot be written" in outcome.json["notes"][0]
     assert "said" in (outcome.bundle / "console.log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "output", "matches"),
+    [
+        ("^ERROR: x$", b"fine\n\x1b[1;31mERROR\x1b[0m: x\x1b[K\n", True),
+        ("^ERROR: x$", b"\x00\xff\n\x1b[31mERROR\x1b[0m: x\n", True),
+        ("^ERROR: x$", b"no \x1b[31mERROR\x1b[0m: x\n", False),
+        (r"\x1b\[31m", b"\x1b[31mred\n", True),
+        ("(?i)échec", b"\xff\n" + "ÉCHEC\n".encode(), True),
+        ("^[✗✘] ", "✘ broke\n".encode(), True),
+        ("[✗✘]", "✓ works\n".encode(), False),
+        (r"\x{2718}", "✘\n".encode(), True),
+    ],
+    ids=range(8),
+)
+def test_fail_on_log_reads_the_log_as_a_person_does(project, pattern, output, matches):
+    (project.root / "output").write_bytes(output)
+    project.configure(f"suites: {{a: {{run: cat output, fail-on-log: ['{pattern}']}}}}")
+    assert project.run().verdict == ((1, ["log-match"]) if matches else (0, []))
