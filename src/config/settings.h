@@ -15,6 +15,7 @@ typedef struct {
     const char *config_file; /* Otherwise proctor.yaml, here or in a folder above. */
     char **params;           /* NAME=VALUE, where the value may be "all". */
     char **exclude_projects; /* Besides those in the file. */
+    gboolean before_build;   /* They are loaded again after `build.run`, which may add files. */
 } SettingsRequest;
 
 typedef struct {

@@ -14,7 +14,7 @@ static gboolean is_lone_command(const RunRequest *request)
     return request->after_dashes != NULL && request->words[0] == NULL;
 }
 
-static Settings *settings_for(const RunRequest *request, GError **error)
+static Settings *settings_for(const RunRequest *request, gboolean before_build, GError **error)
 {
     if (is_lone_command(request))
         return run_command_settings(request->after_dashes, request->format, error);
@@ -23,7 +23,9 @@ static Settings *settings_for(const RunRequest *request, GError **error)
         diag_next(error, "for a suite, write `results: {format: ...}` in " SETTINGS_FILE_NAME);
         return NULL;
     }
-    g_autoptr(Settings) settings = settings_load(&request->settings, error);
+    SettingsRequest wanted = request->settings;
+    wanted.before_build = before_build;
+    g_autoptr(Settings) settings = settings_load(&wanted, error);
     if (settings == NULL || !settings_detect(settings, &request->settings, error))
         return NULL;
     return g_steal_pointer(&settings);
@@ -47,11 +49,11 @@ static gboolean check_plan(const Run *run, GError **error)
                      plan_suite(run->plan, 0)->suite->id);
 }
 
-Run *run_plan(const RunRequest *request, GError **error)
+static Run *plan_run(const RunRequest *request, gboolean before_build, GError **error)
 {
     g_autoptr(Run) run = g_new0(Run, 1);
     run->request = request;
-    run->settings = settings_for(request, error);
+    run->settings = settings_for(request, before_build, error);
     if (run->settings == NULL ||
         !run_filter_compose(&request->filter, run->settings, &run->filter, error))
         return NULL;
@@ -68,6 +70,11 @@ Run *run_plan(const RunRequest *request, GError **error)
     };
     run->plan = plan_new(run->settings, &wanted, error);
     return run->plan != NULL && check_plan(run, error) ? g_steal_pointer(&run) : NULL;
+}
+
+Run *run_plan(const RunRequest *request, GError **error)
+{
+    return plan_run(request, !request->options.no_build, error);
 }
 
 void run_free(Run *run)
@@ -177,7 +184,7 @@ static gboolean replan(gpointer data, GError **error)
     gboolean can_change = !run->settings->declares_suites;
     for (guint i = 0; i < run->settings->suites->len; i++)
         can_change |= ((const Suite *)run->settings->suites->pdata[i])->each != NULL;
-    g_autoptr(Run) fresh = can_change ? run_plan(run->request, error) : NULL;
+    g_autoptr(Run) fresh = can_change ? plan_run(run->request, FALSE, error) : NULL;
     if (fresh == NULL || has_same_suites(run->plan, fresh->plan))
         return FALSE;
     Settings settings = *run->settings;

@@ -183,3 +183,18 @@ def test_a_command_that_reads_the_filter_gets_it(project):
     assert outcome.code == 0
     assert (project.root / "got").read_text() == "Orders&Category=UI&Category=A\n"
     assert "blind: left out: it cannot be filtered" in outcome.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "code"), [("new", [], 0), ("nwe", [], 3), ("new", ["--no-build"], 2)]
+)
+def test_an_override_may_be_for_what_the_build_is_yet_to_make(project, name, words, code):
+    project.write("old.sh", "true")
+    project.configure(f"""
+        build: {{run: echo 'test $WORD' > new.sh}}
+        suites:
+          all: {{each: '*.sh', run: [sh, $PROCTOR_PATH], overrides: {{{name}: {{env: {{WORD: x}}}}}}}}
+        """)
+    outcome = project.run(*words)
+    assert outcome.code == code, outcome
+    assert ("is not among the matches" in outcome.stdout + outcome.stderr) == (code != 0)
