@@ -4,9 +4,14 @@
 #include "base/vars.h"
 #include "config/detect.h"
 #include "model/metric.h"
+#include "os/program.h"
 #include "runners/job_setup.h"
 
 #include <string.h>
+
+enum {
+    PROBE_MS = 20000
+};
 
 /* The shell runs these itself. */
 static const char *const shell_words[] = {
@@ -104,6 +109,39 @@ static void check_program(Checker *checker, const char *name, const char *how_to
            error);
 }
 
+static void ignore_output(bool is_stderr, const char *bytes, size_t length, void *data)
+{
+    (void)is_stderr;
+    (void)bytes;
+    (void)length;
+    (void)data;
+}
+
+static void check_module(Checker *checker, const Runner *runner)
+{
+    const RunnerJob *job = &checker->job;
+    const char *const *words = runner->probe != NULL ? runner->probe(job) : NULL;
+    g_autofree char *program = words != NULL ? runner_job_find_program(job, job->program[0]) : NULL;
+    if (program == NULL)
+        return;
+    g_autofree char *own_env = job->suite->env != NULL ? g_strjoinv("\n", job->suite->env) : NULL;
+    if (!g_hash_table_add(checker->found, g_strjoin("\n", runner->name, "in", program, checker->is_optional || checker->is_prepared ? "later" : "now", own_env, NULL)))
+        return;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    OsProgram probe = {(const char *const *)argv, (const char *const *)job->env,
+                       .timeout_ms = PROBE_MS, .on_output = ignore_output};
+    int status = 0;
+    if (os_program_run(&probe, &status) != 0 || status != 1)
+        return;
+    GError *error = NULL;
+    diag_set(&error, "%s is not installed for %s", runner->name, program);
+    diag_next(&error, "%s", runner->how_to_install);
+    report(checker, TRUE, error);
+}
+
 /* The program that shell text starts with, where that is plain to see. */
 static char *first_program(const char *text)
 {
@@ -154,8 +192,10 @@ static void check_job(Checker *checker, char ***env)
         report(checker, FALSE, error);
         return;
     }
-    if (job->program != NULL && job->program[0] != NULL)
+    if (job->program != NULL && job->program[0] != NULL) {
         check_program(checker, job->program[0], runner->how_to_install);
+        check_module(checker, runner);
+    }
     check_command(checker, &suite->setup);
     check_command(checker, &suite->run);
     check_command(checker, &suite->teardown);

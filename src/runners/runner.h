@@ -92,6 +92,9 @@ typedef struct {
     /* The words that start its tool for this suite, when `program` is not set. `check` looks for
      * the first. NULL and an error name what is missing. */
     char **(*default_program)(const RunnerJob *job, GError **error);
+    /* For `check`, where the tool is a module of the program: NULL, or the arguments with which
+     * the program exits with 1 if it lacks the module. They run none of the project's code. */
+    const char *const *(*probe)(const RunnerJob *job);
 
     /* A FALSE return from these three ends the suite. An error makes it `not-started`; with none,
      * the reason is already recorded, by runner_job_build() or runner_job_query(). */

@@ -352,3 +352,14 @@ def test_goes_through_poetry(project):
     project.write("poetry.lock", "")
     project.write("test_a.py", CASE + "import sys; assert 'pypoetry' in sys.prefix")
     assert project.run().counts == (1, 0, 0)
+
+
+def test_check_notices_a_python_without_pytest(project):
+    project.write("test_a.py", PASSING)
+    assert project.proctor("check").code == 0
+    subprocess.run(
+        [sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True
+    )
+    (problem,) = project.proctor("--json", "check").json["problems"]
+    assert "pytest is not installed for" in problem["message"]
+    assert "pip install pytest" in problem["hint"]

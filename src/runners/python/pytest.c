@@ -22,6 +22,16 @@ static char **default_program(const RunnerJob *job, GError **error)
     return python_default_program(job, "pytest", error);
 }
 
+static const char *const *probe(const RunnerJob *job)
+{
+    static const char *const words[] = {
+        "-c", "import sys; del sys.path[0]; import importlib.util as u; sys.exit(not u.find_spec('pytest'))", NULL};
+    /* A launcher such as `uv run` would install things. */
+    gboolean is_plain = g_strv_length(job->program) == 3 && strcmp(job->program[1], "-m") == 0 &&
+                        strcmp(job->program[2], "pytest") == 0;
+    return is_plain ? words : NULL;
+}
+
 static Step *new_step(RunnerJob *job, const Selection *selection, gboolean listing, GError **error)
 {
     g_autoptr(Step) step = runner_job_step(job);
@@ -89,6 +99,7 @@ const Runner runner_pytest = {
     .detect = python_detect_pytest,
     .adopt = adopt,
     .default_program = default_program,
+    .probe = probe,
     .list = list,
     .plan = plan,
     .can_select = python_can_select,
