@@ -234,7 +234,8 @@ static gboolean add_members(Loader *loader, const Layers *shared, const ParamSet
         return add_suite(loader, shared, g_steal_pointer(&whole));
     }
     const Node *overrides = layers_find(shared, "overrides", NULL);
-    gboolean may_grow = loader->request->before_build && command_is_set(&loader->settings->build.run);
+    gboolean may_grow =
+        loader->request->before_build && command_is_set(&loader->settings->build.run);
     if (overrides != NULL &&
         !check_overrides_apply(overrides, members, matches_vary || may_grow, loader->error))
         return FALSE;

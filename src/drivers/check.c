@@ -125,7 +125,10 @@ static void check_module(Checker *checker, const Runner *runner)
     if (program == NULL)
         return;
     g_autofree char *own_env = job->suite->env != NULL ? g_strjoinv("\n", job->suite->env) : NULL;
-    if (!g_hash_table_add(checker->found, g_strjoin("\n", runner->name, "in", program, checker->is_optional || checker->is_prepared ? "later" : "now", own_env, NULL)))
+    if (!g_hash_table_add(checker->found,
+                          g_strjoin("\n", runner->name, "in", program,
+                                    checker->is_optional || checker->is_prepared ? "later" : "now",
+                                    own_env, NULL)))
         return;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, program);

@@ -8,6 +8,7 @@ extern const Runner runner_cargo;
 extern const Runner runner_catch2;
 extern const Runner runner_ctest;
 extern const Runner runner_dart;
+extern const Runner runner_django;
 extern const Runner runner_dotnet;
 extern const Runner runner_go;
 extern const Runner runner_gradle;
@@ -25,10 +26,12 @@ extern const Runner runner_vitest;
 
 /* Detection asks in this order. */
 static const Runner *const runners[] = {
-    &runner_pytest, &runner_unittest, &runner_go,     &runner_cargo,  &runner_nextest,
-    &runner_ctest,  &runner_meson,    &runner_gtest,  &runner_catch2, &runner_unity,
-    &runner_dotnet, &runner_jest,     &runner_vitest, &runner_mocha,  &runner_node,
-    &runner_maven,  &runner_gradle,   &runner_dart,   &runner_bats,   NULL,
+    &runner_pytest, &runner_unittest, &runner_django, &runner_go,
+    &runner_cargo,  &runner_nextest,  &runner_ctest,  &runner_meson,
+    &runner_gtest,  &runner_catch2,   &runner_unity,  &runner_dotnet,
+    &runner_jest,   &runner_vitest,   &runner_mocha,  &runner_node,
+    &runner_maven,  &runner_gradle,   &runner_dart,   &runner_bats,
+    NULL,
 };
 
 const Runner *const *runner_all(void)

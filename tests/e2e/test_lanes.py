@@ -193,7 +193,10 @@ def test_an_override_may_be_for_what_the_build_is_yet_to_make(project, name, wor
     project.configure(f"""
         build: {{run: echo 'test $WORD' > new.sh}}
         suites:
-          all: {{each: '*.sh', run: [sh, $PROCTOR_PATH], overrides: {{{name}: {{env: {{WORD: x}}}}}}}}
+          all:
+            each: '*.sh'
+            run: [sh, $PROCTOR_PATH]
+            overrides: {{{name}: {{env: {{WORD: x}}}}}}
         """)
     outcome = project.run(*words)
     assert outcome.code == code, outcome

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
+from harness import REPOSITORY
 from scenarios import Scenarios, exactly, executed_names
 
 SHOP = "tests/test_shop.py"
@@ -57,6 +59,42 @@ class TestUnittest(PythonScenarios):
 
     def test_selects_by_path_and_name(self, built):
         assert self.play(built, "pass", f"{SHOP}::Orders::test_refunds").counts == (1, 0, 0)
+
+
+class TestDjango(PythonScenarios):
+    runner = "django"
+    sample = "tests/projects/django"
+    suite = {"program": [sys.executable, "manage.py", "test"]}
+    edits = {"broken": {"shop/test_broken.py": "def test(:\n"}}
+    total = 6
+    failing = "shop.tests.Orders.test_refunds"
+    hit = ("Name=test_adds|Category=slow", 2)
+    awkward_names = ["shop.tests.Orders.test_it's (a, b)"]
+
+    def test_keeps_the_projects_runner_and_runs_in_parallel(self, project):
+        project.copy(self.sample)
+        project.write("shop/test_more.py", CASE)
+        project.write(
+            "store/runner.py",
+            """
+            from django.test.runner import DiscoverRunner
+            class Own(DiscoverRunner):
+                def teardown_databases(self, *arguments, **options): open("own", "w")
+            """,
+        )
+        with (project.root / "store/settings.py").open("a") as settings:
+            settings.write("TEST_RUNNER = 'store.runner.Own'")
+        command = ["--", sys.executable, "manage.py", "test", "--parallel", "2"]
+        outcome = project.run(*command)
+        assert (outcome.verdict, outcome.counts) == ((0, []), (7, 0, 0)), outcome
+        assert (project.root / "own").exists()
+        assert project.run("-f", "Name=test_ok", *command).counts == (1, 0, 0)
+
+    @pytest.mark.parametrize("folder", [".", "site"])
+    def test_is_detected(self, project, folder):
+        shutil.copytree(REPOSITORY / self.sample, project.root / folder, dirs_exist_ok=True)
+        outcome = project.run()
+        assert (outcome.verdict, outcome.counts) == ((0, []), (6, 0, 0)), outcome
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-/* Finds Python projects, and tells those for pytest from those for unittest. */
+/* Finds Python projects, and tells those for pytest from those for unittest or Django. */
 #include "runners/python/python.h"
 
 #include "base/glob.h"
@@ -28,6 +28,11 @@ static const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash != NULL ? slash + 1 : path;
+}
+
+static gboolean has_name(gconstpointer path, gconstpointer name)
+{
+    return strcmp(base_name(path), name) == 0;
 }
 
 static gboolean file_matches(const ProjectFolder *folder, const char *file, const char *pattern)
@@ -195,6 +200,40 @@ gboolean python_detect_pytest(const ProjectFolder *folder, GPtrArray *suites)
     return FALSE;
 }
 
+/* The folder of the manage.py that has all of the project's tests below it, or NULL. */
+static char *django_folder(const ProjectFolder *folder, const Survey *survey)
+{
+    for (guint i = 0; !survey->for_pytest && i < folder->files->len; i++) {
+        const char *file = folder->files->pdata[i], *name = base_name(file);
+        gboolean covers = strcmp(name, "manage.py") == 0;
+        for (guint n = 0; covers && n < survey->tests->len; n++)
+            covers = strncmp(survey->tests->pdata[n], file, name - file) == 0;
+        if (covers && file_matches(folder, file, "\\bdjango\\b|DJANGO_"))
+            return g_path_get_dirname(file);
+    }
+    return NULL;
+}
+
+gboolean python_detect_django(const ProjectFolder *folder, GPtrArray *suites)
+{
+    g_auto(Survey) survey = {0};
+    if (!is_project(folder) ||
+        !g_ptr_array_find_with_equal_func((GPtrArray *)folder->files, "manage.py", has_name,
+                                          NULL) ||
+        !survey_folder(folder, &survey))
+        return FALSE;
+    g_autofree char *home = django_folder(folder, &survey);
+    if (home == NULL)
+        return FALSE;
+    Suite *suite = add_suite(suites, folder, "django");
+    if (strcmp(home, ".") != 0) {
+        g_free(suite->path);
+        suite->path = strcmp(folder->path, ".") == 0 ? g_steal_pointer(&home)
+                                                     : g_build_filename(folder->path, home, NULL);
+    }
+    return survey.nested->len == 0;
+}
+
 /* Where discovery must start to reach `file`: it enters only packages. */
 static char *discovery_start(const ProjectFolder *folder, const char *file)
 {
@@ -228,8 +267,8 @@ gboolean python_detect_unittest(const ProjectFolder *folder, GPtrArray *suites)
     g_auto(Survey) survey = {0};
     if (!survey_folder(folder, &survey))
         return FALSE;
-    /* Django's tests need its own command, or pytest-django. */
-    if (survey.for_pytest || g_hash_table_contains(folder->entries, "manage.py"))
+    g_autofree char *django = django_folder(folder, &survey);
+    if (survey.for_pytest || django != NULL)
         return survey.nested->len == 0;
 
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -5,6 +5,7 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "embedded/runners/python/loader.py.h"
+#include "embedded/runners/python/proctor_django.py.h"
 #include "embedded/runners/python/proctor_link.py.h"
 #include "embedded/runners/python/proctor_pytest.py.h"
 #include "embedded/runners/python/proctor_unittest.py.h"
@@ -18,6 +19,8 @@ enum {
 static const struct {
     const char *name, *text;
 } modules[] = {
+    {"proctor_django.py", embedded_loader_py},
+    {"proctor_django-code.txt", embedded_proctor_django_py},
     {"proctor_link.py", embedded_loader_py},
     {"proctor_link-code.txt", embedded_proctor_link_py},
     {"proctor_pytest.py", embedded_loader_py},

@@ -41,11 +41,14 @@ def identity(test: Any) -> dict[str, Any]:
     name, file = name_of(test), file_of(test)
     method_name = getattr(test, "_testMethodName", "")
     short_name = method_name if name.endswith(f".{method_name}") else name.rpartition(".")[2]
-    code = getattr(getattr(type(test), method_name, None), "__code__", None)
+    method = getattr(type(test), method_name, None)
+    code = getattr(method, "__code__", None)
+    tags = [getattr(each, "tags", None) for each in (type(test), method)]  # Django's.
     return {
         "name": name,
         "fixture": name[: -len(short_name) - 1] or name,
         "short_name": short_name,
+        "categories": sorted({str(tag) for each in tags if isinstance(each, set) for tag in each}),
         "file": file,
         "line": code.co_firstlineno if code and code.co_filename == file else 0,
     }
@@ -164,15 +167,28 @@ class Result(unittest.TextTestResult):
         self.note("failed", message="it passed, but is marked as an expected failure")
 
 
+def send_end(result: Any, total: int) -> None:
+    if result.shouldStop and result.testsRun < total:
+        link.send("stopped", text=f"unittest stopped after {result.testsRun} of {total} tests")
+    link.send("end")
+
+
+def send_listing(suite: Any) -> None:
+    for test in leaves(suite):
+        if stands_for_module(test) and hasattr(test, "_exception"):
+            send_import_failure(test)
+        else:
+            link.send_case(status="skipped", **identity(test))
+    link.send("end")
+
+
 class Runner(unittest.TextTestRunner):
     resultclass = Result
 
     def run(self, test: Any) -> Any:
         total = test.countTestCases()
         result = super().run(test)
-        if result.shouldStop and result.testsRun < total:
-            link.send("stopped", text=f"unittest stopped after {result.testsRun} of {total} tests")
-        link.send("end")
+        send_end(result, total)
         return result
 
 
@@ -186,15 +202,10 @@ class Program(unittest.TestProgram):
     def runTests(self) -> None:
         if link.names or link.paths or link.shuffle_seed:
             arrange(self.test)
-        if not link.listing:
+        if link.listing:
+            send_listing(self.test)
+        else:
             super().runTests()
-            return
-        for test in leaves(self.test):
-            if stands_for_module(test) and hasattr(test, "_exception"):
-                send_import_failure(test)
-            else:
-                link.send_case(status="skipped", **identity(test))
-        link.send("end")
 
 
 if __name__ == "__main__":

@@ -24,8 +24,10 @@ static char **default_program(const RunnerJob *job, GError **error)
 
 static const char *const *probe(const RunnerJob *job)
 {
-    static const char *const words[] = {
-        "-c", "import sys; del sys.path[0]; import importlib.util as u; sys.exit(not u.find_spec('pytest'))", NULL};
+    static const char *const words[] = {"-c",
+                                        "import sys; del sys.path[0]; import importlib.util as u; "
+                                        "sys.exit(not u.find_spec('pytest'))",
+                                        NULL};
     /* A launcher such as `uv run` would install things. */
     gboolean is_plain = g_strv_length(job->program) == 3 && strcmp(job->program[1], "-m") == 0 &&
                         strcmp(job->program[2], "pytest") == 0;

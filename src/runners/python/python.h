@@ -1,4 +1,4 @@
-/* python.h: what the pytest and unittest runners share. */
+/* python.h: what the pytest, unittest and Django runners share. */
 #ifndef RUNNERS_PYTHON_PYTHON_H
 #define RUNNERS_PYTHON_PYTHON_H
 
@@ -47,7 +47,8 @@ extern const StackRequest python_stacks;
  * ended itself, past its `case-timeout`. */
 char *python_read_stacks(const char *folder, const char *root, gboolean *overran);
 
-/* detect.c: each is a Runner.detect. A project is for one of the two. */
+/* detect.c: each is a Runner.detect. A project is for one of the three. */
+gboolean python_detect_django(const ProjectFolder *folder, GPtrArray *suites);
 gboolean python_detect_pytest(const ProjectFolder *folder, GPtrArray *suites);
 gboolean python_detect_unittest(const ProjectFolder *folder, GPtrArray *suites);
 
