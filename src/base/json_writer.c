@@ -113,8 +113,13 @@ void json_put_seconds(JsonWriter *json, const char *key, gint64 microseconds)
     digits_append_scaled(json->out, microseconds, 6);
 }
 
-void json_put_bool(JsonWriter *json, const char *key, gboolean value)
+void json_put_verbatim(JsonWriter *json, const char *key, const char *text)
 {
     start_value(json, key);
-    g_string_append(json->out, value ? "true" : "false");
+    g_string_append(json->out, text);
+}
+
+void json_put_bool(JsonWriter *json, const char *key, gboolean value)
+{
+    json_put_verbatim(json, key, value ? "true" : "false");
 }

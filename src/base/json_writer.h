@@ -34,6 +34,8 @@ void json_put_texts(JsonWriter *json, const char *key, const GPtrArray *texts);
 void json_put_int(JsonWriter *json, const char *key, gint64 number);
 void json_put_double(JsonWriter *json, const char *key, double number); /* null unless finite. */
 void json_put_seconds(JsonWriter *json, const char *key, gint64 microseconds);
+/* `text` is JSON already. */
+void json_put_verbatim(JsonWriter *json, const char *key, const char *text);
 void json_put_bool(JsonWriter *json, const char *key, gboolean value);
 
 #endif

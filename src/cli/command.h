@@ -38,6 +38,7 @@ typedef struct {
 
 /* All of them, ending in NULL. */
 const CliCommand *const *cli_commands(void);
+const CliCommand *cli_find_command(const char *name, GError **error);
 /* The options that every command takes. */
 const GOptionEntry *cli_global_options(void);
 

@@ -8,12 +8,22 @@ extern const CliCommand command_show;
 extern const CliCommand command_history;
 extern const CliCommand command_workspace;
 extern const CliCommand command_recover;
+extern const CliCommand command_explain;
+extern const CliCommand command_generate;
 
 /* Lookup and help both read this table. */
 static const CliCommand *const commands[] = {
-    &command_run,       &command_init,    &command_check,
-    &command_verify,    &command_show,    &command_history,
-    &command_workspace, &command_recover, NULL,
+    &command_run,
+    &command_init,
+    &command_check,
+    &command_verify,
+    &command_show,
+    &command_history,
+    &command_workspace,
+    &command_recover,
+    &command_explain,
+    &command_generate,
+    NULL,
 };
 
 const CliCommand *const *cli_commands(void)

@@ -81,7 +81,7 @@ void cli_recover_journals(void)
     os_terminal_write(OS_STDERR, out->str, out->len, 5000, &written);
 }
 
-static const CliCommand *find_command(const char *name, GError **error)
+const CliCommand *cli_find_command(const char *name, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const CliCommand *const *command = cli_commands(); *command != NULL; command++) {
@@ -154,7 +154,7 @@ static const char *take_command_word(char **words)
             memmove(words, words + 1, g_strv_length(words) * sizeof *words);
             return word;
         }
-        if (options_take_next_word(global_options, word) && words[1] != NULL)
+        if (options_awaiting_value(global_options, word) != NULL && words[1] != NULL)
             words++;
     }
     return NULL;
@@ -180,7 +180,7 @@ static int dispatch(char **words, GError **error)
         wants_help = TRUE;
         name = take_command_word(words);
     }
-    const CliCommand *command = name != NULL ? find_command(name, error) : NULL;
+    const CliCommand *command = name != NULL ? cli_find_command(name, error) : NULL;
     if (name != NULL && command == NULL)
         return EXIT_BAD_INPUT;
 

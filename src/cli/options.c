@@ -69,12 +69,12 @@ static gboolean is_option(const char *word)
     return word[0] == '-' && word[1] != '\0';
 }
 
-gboolean options_take_next_word(const GOptionEntry *entries, const char *word)
+const GOptionEntry *options_awaiting_value(const GOptionEntry *entries, const char *word)
 {
     const GOptionEntry *entry = is_option(word) ? find_entry(entries, word) : NULL;
     if (entry == NULL || entry->arg == G_OPTION_ARG_NONE)
-        return FALSE;
-    return word[1] == '-' ? strchr(word, '=') == NULL : word[2] == '\0';
+        return NULL;
+    return (word[1] == '-' ? strchr(word, '=') == NULL : word[2] == '\0') ? entry : NULL;
 }
 
 static void refuse_unknown(const GOptionEntry *entries, const char *word, GError **error)
@@ -112,7 +112,7 @@ static char **spell_out(const GOptionEntry *entries, char **words, guint count, 
             g_strv_builder_add(builder, word);
             continue;
         }
-        gboolean apart = options_take_next_word(entries, word);
+        gboolean apart = options_awaiting_value(entries, word) != NULL;
         if (apart && i + 1 == count) {
             diag_set(error, "%s needs a value", word);
             diag_next(error, "write %s %s", word, entry->arg_description);

@@ -12,8 +12,8 @@ Options *options_new(const GOptionEntry *global, const GOptionEntry *own, const 
 void options_free(Options *options); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
-/* Whether the word after `word` is its value, in a table that ends with an empty entry. */
-gboolean options_take_next_word(const GOptionEntry *entries, const char *word);
+/* The option `word`, if the next word is its value; otherwise NULL. */
+const GOptionEntry *options_awaiting_value(const GOptionEntry *entries, const char *word);
 
 /* Sets the tables' variables from the first `count` words, and returns the other words. */
 char **options_parse(Options *options, char **words, guint count, GError **error);

@@ -21,10 +21,9 @@ static gboolean show_run(const Invocation *invocation, const char *root, GError 
     g_autoptr(StoredRun) stored = folder != NULL ? stored_runs_open(root, folder, error) : NULL;
     if (stored == NULL)
         return FALSE;
-    g_autoptr(Console) console = console_new(&(ConsoleOptions){.json = invocation->json,
-                                                               .verbose = invocation->verbose,
-                                                               .quiet = invocation->quiet,
-                                                               .color = invocation->color});
+    ConsoleOptions console_options = cli_console_options(invocation);
+    console_options.replays = TRUE;
+    g_autoptr(Console) console = console_new(&console_options);
     stored_runs_replay(stored, &(EventSink){console_handle, console});
     return console_flush(console, error);
 }

@@ -114,6 +114,7 @@ void settings_free(Settings *settings)
     g_strfreev(settings->build.outputs);
     g_ptr_array_unref(settings->build.param_envs);
     g_hash_table_unref(settings->selections);
+    g_clear_pointer(&settings->quarantine, g_array_unref);
     g_free(settings->triage_note);
     g_strfreev(settings->not_inputs);
     g_strfreev(settings->workspace.writable);

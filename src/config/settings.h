@@ -34,6 +34,7 @@ typedef struct {
     BuildSetting build;
     Policy policy;
     GHashTable *selections; /* Name to filter text, known to parse. */
+    GArray *quarantine;     /* Quarantine; NULL if there is none. */
     char *triage_note;
     char **not_inputs; /* Globs of files that no test reads. */
     WorkspaceSetting workspace;

@@ -38,6 +38,8 @@ static gboolean read_selections(Node *node, gpointer field, GError **error)
 
 #define FIELD(name) offsetof(Settings, name)
 
+extern const KeyType type_quarantine;
+
 static const KeyType type_suite = {.keys = suite_keys};
 static const KeyType type_suites = {.values = &type_suite};
 static const KeyType type_lane = {.keys = lane_keys};
@@ -54,6 +56,7 @@ const Key top_keys[] = {
     {"jobs", &type_positive, FIELD(jobs), "The most suites that run at once."},
     {"policy", &type_policy, FIELD(policy), "The weight of findings: allow, warn or fail."},
     {"selections", &type_selections, FIELD(selections), "Named filters, for --select."},
+    {"quarantine", &type_quarantine, FIELD(quarantine), "Flaky tests that do not block, for now."},
     {"triage-note", &type_text, FIELD(triage_note), "Text that heads failures.md."},
     {"exclude-projects", &type_texts, FIELD(exclusions.projects), "Globs of folders to leave out."},
     {"workspace", &type_workspace, 0, "How the working tree is searched and guarded."},

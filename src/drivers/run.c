@@ -7,6 +7,7 @@
 #include "report/outputs.h"
 #include "tree/git.h"
 #include "tree/path.h"
+#include "verdict/quarantine.h"
 #include "verdict/verdict.h"
 
 static gboolean is_lone_command(const RunRequest *request)
@@ -125,11 +126,25 @@ static RunResult *begin_result(const Run *run)
     return result;
 }
 
-static void judge(Run *run, const char *empty_hint)
+static GPtrArray *planned_suites(const Run *run)
 {
-    g_autoptr(GPtrArray) suites = g_ptr_array_sized_new(run->plan->suites->len);
+    GPtrArray *suites = g_ptr_array_sized_new(run->plan->suites->len);
     for (guint i = 0; i < run->plan->suites->len; i++)
         g_ptr_array_add(suites, (gpointer)plan_suite(run->plan, i)->suite);
+    return suites;
+}
+
+static void check_quarantine(Run *run)
+{
+    const Settings *settings = run->settings;
+    g_autoptr(GPtrArray) suites = planned_suites(run);
+    if (run->result->full)
+        quarantine_report_unmatched(settings->quarantine, settings->suites, suites, run->result);
+}
+
+static void judge(Run *run, const char *empty_hint)
+{
+    g_autoptr(GPtrArray) suites = planned_suites(run);
     RunTerms terms = {suites, run->plan->whole_lanes, &run->settings->policy, run->plan->filtered,
                       empty_hint};
     verdict_judge_run(run->result, &terms);
@@ -219,6 +234,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     run_history_compare(run->history, run->result);
     if (request->only_failed && run->plan->suites->len == 0)
         empty_hint = g_strdup("no failure is on record for these suites: run without --failed");
+    check_quarantine(run);
     judge(run, empty_hint);
 
     g_autoptr(GError) failure = NULL;

@@ -5,6 +5,7 @@
 #include "engine/selection.h"
 #include "engine/steps.h"
 #include "tree/find.h"
+#include "verdict/quarantine.h"
 #include "verdict/verdict.h"
 
 #include <string.h>
@@ -244,6 +245,7 @@ SuiteResult *attempt_run(SuiteRun *run, AttemptKind kind, const GPtrArray *names
     if (attempt.steps_not_started > 0)
         report_steps_not_started(run, attempt.steps_not_started);
 
+    quarantine_apply(run->engine->run.settings->quarantine, run->job.suite, result->report);
     if (run->results_path != NULL)
         secrets_mask_files(run->engine->secrets, run->results_path);
     suite_result_free(attempt.first_blind_death);

@@ -12,6 +12,7 @@
 #include "model/placement.h"
 #include "os/keeper.h"
 #include "os/machine.h"
+#include "verdict/quarantine.h"
 #include "verdict/verdict.h"
 
 #include <string.h>
@@ -31,6 +32,7 @@ typedef struct {
 static gboolean conclude(SuiteRun *run)
 {
     SuiteResult *result = run->result;
+    quarantine_report(run->engine->run.settings->quarantine, run->job.suite, result);
     verdict_judge_suite(result, run->job.suite);
     if (!run->job.suite->keep_output)
         withhold_output(result);
@@ -144,9 +146,12 @@ static void take_plan(Director *director, EventKind kind)
     Engine *engine = &director->engine;
     const Plan *plan = engine->run.plan;
     g_autoptr(GPtrArray) ids = g_ptr_array_sized_new(plan->suites->len);
-    for (guint i = 0; i < plan->suites->len; i++)
+    g_autofree gint64 *expected_us = g_new(gint64, plan->suites->len);
+    for (guint i = 0; i < plan->suites->len; i++) {
         g_ptr_array_add(ids, plan_suite(plan, i)->suite->id);
-    engine_send(engine, &(Event){.kind = kind, .run = engine->run.result, .planned = ids});
+        expected_us[i] = plan_suite(plan, i)->expected_us;
+    }
+    engine_send(engine, &(Event){kind, engine->run.result, ids, expected_us, engine->jobs});
     g_clear_pointer(&director->runs, g_ptr_array_unref);
     director->runs = suite_runs_new(engine, &engine_services);
     selection_admit(director->runs);

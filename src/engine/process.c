@@ -273,8 +273,10 @@ static void add_usage(SuiteRun *run, const StepEvidence *evidence, StepPurpose p
     g_mutex_lock(&run->engine->lock);
     if (purpose == STEP_TESTS) {
         suite_result_add_usage(result, &evidence->usage);
-        if (result->command == NULL)
+        if (result->command == NULL) {
             result->command = g_strdup(evidence->command);
+            result->folder = g_strdup(run->job.cwd);
+        }
     }
     g_mutex_unlock(&run->engine->lock);
 }

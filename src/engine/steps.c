@@ -55,7 +55,8 @@ static gboolean run_step(gpointer data, const Turn *turn, Slot *slot)
         run->planned->runner->interpret(&run->job, step, evidence);
     work->evidence->pdata[turn->item] = evidence;
     gboolean succeeded = verdict_step_succeeded(evidence);
-    if (!succeeded && run->retries == 0)
+    /* A failure that may yet be retried or excused stops nothing. */
+    if (!succeeded && run->retries == 0 && run->engine->run.settings->quarantine == NULL)
         engine_note_failure(run->engine);
     return succeeded;
 }

@@ -21,7 +21,9 @@ typedef enum {
 typedef struct {
     EventKind kind;
     const RunResult *run;
-    const GPtrArray *planned; /* The ids of the suites that will be reported. */
+    const GPtrArray *planned;  /* The ids of the suites that will be reported. */
+    const gint64 *expected_us; /* NULL, or how long each of those took last time. */
+    guint jobs;                /* With it: how many can run at once. */
     const char *suite_id;
     const SuiteResult *suite;
     const char *text; /* NULL ends an activity. */

@@ -22,6 +22,7 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_TOO_FEW_TESTS] = {"too-few-tests", SEVERITY_UNTRUSTED},
     [FINDING_INCONCLUSIVE] = {"inconclusive", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_FLAKY] = {"flaky", SEVERITY_WARNING, .adjustable = TRUE},
+    [FINDING_QUARANTINED] = {"quarantined", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_ORPHANS] = {"orphans", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_TESTS_VANISHED] = {"tests-vanished", SEVERITY_WARNING, .adjustable = TRUE},
     [FINDING_MEMORY_LIMIT] = {"memory-limit", SEVERITY_FAILED},

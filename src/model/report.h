@@ -25,6 +25,7 @@ typedef struct {
     guint8 status;               /* CaseStatus */
     guint8 flaky : 1;            /* Passed after it had failed. */
     guint8 expected_failure : 1; /* Skipped, as a TAP TODO or a pytest xfail is. */
+    guint8 quarantined : 1;      /* It ran in quarantine: skipped then means that it failed. */
 } TestCase;
 
 typedef struct {

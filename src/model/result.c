@@ -23,6 +23,7 @@ void suite_result_free(SuiteResult *result)
     g_free(result->lane);
     g_free(result->runner);
     g_free(result->command);
+    g_free(result->folder);
     g_free(result->rerun);
     g_free(result->largest_process);
     g_free(result->framework);

@@ -43,6 +43,7 @@ typedef struct {
     char *lane;
     char *runner;           /* NULL for a plain command. */
     char *command;          /* NULL if none started. */
+    char *folder;           /* Where it ran; NULL for a stored run. */
     char *rerun;            /* "proctor run api -p year=2024"; NULL if proctor did not run it. */
     gboolean selects_cases; /* A filter added to `rerun` runs one case. */
     gboolean partial;       /* A filter applied, so `report` may not hold all of its cases. */
@@ -53,9 +54,10 @@ typedef struct {
 
     Verdict verdict;
     Counts counts;
-    Report *report;      /* Never NULL. */
-    GPtrArray *findings; /* Finding * */
-    GPtrArray *notes;    /* char *: things to say aloud that are no finding. */
+    gint64 quarantined_passed, quarantined_failed; /* Among the passed, and the skipped. */
+    Report *report;                                /* Never NULL. */
+    GPtrArray *findings;                           /* Finding * */
+    GPtrArray *notes; /* char *: things to say aloud that are no finding. */
 
     gint64 started_us; /* Since the run began. */
     gint64 duration_us;

@@ -2,6 +2,7 @@
 
 #include "report/closing.h"
 #include "report/formats.h"
+#include "report/github.h"
 #include "report/outlet.h"
 #include "report/progress.h"
 #include "report/relay.h"
@@ -175,6 +176,18 @@ static void finish(Console *console, const RunResult *run)
                 console->has_spoken || console->canvas.text->len > 0);
 }
 
+/* A summary page that cannot be written takes nothing from the verdict or the evidence. */
+static void tell_ci_service(Console *console, const RunResult *run)
+{
+    g_autoptr(GError) error = NULL;
+    github_annotate(console->err.held, run);
+    if (!github_summarize(run, &error)) {
+        g_string_append(console->err.held, "note: ");
+        canvas_put(&(Canvas){console->err.held}, PAINT_PLAIN, error->message);
+        g_string_append_c(console->err.held, '\n');
+    }
+}
+
 void console_handle(const Event *event, gpointer data)
 {
     Console *console = data;
@@ -205,6 +218,8 @@ void console_handle(const Event *event, gpointer data)
         break;
     case EVENT_RUN_FINISHED:
         finish(console, event->run);
+        if (!console->options.replays)
+            tell_ci_service(console, event->run);
         break;
     }
     speak(console);

@@ -18,6 +18,7 @@ typedef struct {
     gboolean quiet;   /* Only failures, findings and the tally; nothing at all for a clean pass. */
     ColorChoice color;
     gboolean attached; /* A suite has the terminal, so no progress line is drawn. */
+    gboolean replays;  /* The run is an earlier one, so a CI service is not told of it again. */
 } ConsoleOptions;
 
 typedef struct Console Console;

@@ -15,7 +15,7 @@ void progress_follow(Progress *progress, const Event *event);
 /* The activity, once it has lasted long enough to be worth a line of its own; then NULL again. */
 const char *progress_take_long_activity(Progress *progress);
 
-/* "[3/12] 4.2s  412 passed, 1 failed  api, unit", escaped. */
+/* "[3/12] 4.2s, about 9.0s left  412 passed, 1 failed  api, unit", escaped. */
 GString *progress_line(const Progress *progress);
 
 #endif

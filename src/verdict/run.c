@@ -9,6 +9,7 @@
 /* The suites of one lane, or of the whole run. */
 typedef struct {
     Counts counts;
+    gint64 quarantined_passed, quarantined_failed;
     guint suites;
     guint started;
     gboolean broke_down;   /* A finding other than a failed case says why tests may be missing. */
@@ -36,8 +37,11 @@ static Tally tally_suites(const RunResult *run, const RunTerms *terms, const Lan
         if (lane != NULL && suite->lane != lane)
             continue;
         /* What runs only for another's sake must not hide that a filter matched nothing. */
-        if (!(terms->filtered && result->supporting))
+        if (!(terms->filtered && result->supporting)) {
             counts_add(&tally.counts, &result->counts);
+            tally.quarantined_passed += result->quarantined_passed;
+            tally.quarantined_failed += result->quarantined_failed;
+        }
         tally.suites++;
         tally.started += !result->left_out;
         tally.broke_down |= explains_missing_tests(result->findings);
@@ -55,7 +59,8 @@ static Tally tally_suites(const RunResult *run, const RunTerms *terms, const Lan
 
 static gboolean is_empty_unsaid(const Tally *tally)
 {
-    return counts_executed(&tally->counts) == 0 && !tally->broke_down && !tally->said_empty;
+    return counts_executed(&tally->counts) + tally->quarantined_failed == 0 && !tally->broke_down &&
+           !tally->said_empty;
 }
 
 static void report_empty(RunResult *run, const Tally *tally, const char *where,
@@ -80,7 +85,7 @@ static void report_empty(RunResult *run, const Tally *tally, const char *where,
 static void examine_lane(RunResult *run, const RunTerms *terms, const Lane *lane)
 {
     Tally tally = tally_suites(run, terms, lane);
-    gint64 executed = counts_executed(&tally.counts);
+    gint64 executed = counts_executed(&tally.counts) - tally.quarantined_passed;
     gboolean is_only_lane = tally.suites == run->suites->len;
     g_autofree char *where = strcmp(lane->name, "default") == 0 && is_only_lane
                                  ? g_strdup("")

@@ -122,17 +122,18 @@ static gboolean must_execute(const Suite *suite)
 void verdict_judge_suite(SuiteResult *result, const Suite *suite)
 {
     result->counts = report_counts(result->report);
-    gint64 executed = counts_executed(&result->counts);
+    gint64 executed = counts_executed(&result->counts) + result->quarantined_failed;
+    gint64 counted = counts_executed(&result->counts) - result->quarantined_passed;
     /* A suite that broke down has too few tests for that reason, which is said already. */
     gboolean floors_apply = !result->partial && !result->left_out && !is_blocked(result, suite);
     examine_cases(result);
     if (floors_apply && executed == 0 && must_execute(suite) && !is_blocked(result, suite))
         report_empty(result, suite);
-    if (floors_apply && executed < suite->min_tests && (executed > 0 || !is_blocked(result, suite)))
+    if (floors_apply && counted < suite->min_tests && (executed > 0 || !is_blocked(result, suite)))
         findings_add(result->findings, FINDING_TOO_FEW_TESTS,
                      "find the missing tests, or lower `min-tests` if they were removed on purpose",
-                     "%" G_GINT64_FORMAT " test%s executed, and `min-tests` is %u", executed,
-                     wording_plural(executed), suite->min_tests);
+                     "%" G_GINT64_FORMAT " test%s executed, and `min-tests` is %u", counted,
+                     wording_plural(counted), suite->min_tests);
 
     demote_consequences(result);
     weigh(result, suite);

@@ -101,6 +101,12 @@ ROWS = [
     Row("too-few-tests", 3, "printf '1..1\\nok 1 - a\\n'", suite={**TAP, "min-tests": 2}),
     Row("inconclusive", 3, f"echo '{NUNIT % 'Inconclusive'}'", f"echo '{NUNIT % 'Skipped'}'"),
     Row("flaky", 0, '[ "$PROCTOR_ATTEMPT" = 2 ]', "exit 0", suite={"retries": 1}),
+    Row(
+        "quarantined",
+        0,
+        "printf '1..2\\nok 1 - a\\nnot ok 2 - b\\n'",
+        config={"quarantine": [{"test": "b", "reason": "a race", "until": "2999-01-01"}]},
+    ),
     Row("orphans", 0, f"setsid sleep 600 & {PASSES}", f"setsid sleep 0.01 & wait; {PASSES}"),
     Row("tests-vanished", 0, "printf '1..1\\nok 1 - a\\n'", prepare=pass_once),
     Row("memory-limit", 1, HOLDS_64_MIB, suite={**TAP, "memory": {"fail": "48MiB"}}),
