@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    STATUS_SKIP = 77
+    STATUS_SKIP = 77,
+    SHELL_BROKEN_PIPE = 141,
 };
 
 static gboolean ask_for_report(RunnerJob *job, Step *step, GError **error)
@@ -46,8 +47,11 @@ static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *step
         return FALSE;
     g_ptr_array_add(steps, step);
     /* A shell string is never changed: it finds the arguments in "$@". */
-    if (step->shell_text != NULL && job->args[0] != NULL)
+    if (step->shell_text != NULL && job->args[0] != NULL) {
         step_add(step, job->suite->name, NULL);
+        if (!g_regex_match_simple("\\$\\{?[@*#1-9]", step->shell_text, G_REGEX_RAW, 0))
+            runner_job_note(job, "its command did not get the arguments: add \"$@\" to `run`");
+    }
     step_add_all(step, job->args);
     return ask_for_report(job, step, error);
 }
@@ -76,7 +80,10 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
             runner_job_note(job, "judged by its exit status only: it gave no report");
         return;
     }
-    g_autofree char *message = g_strdup_printf("exited with status %d", evidence->code);
+    const char *remark = step->shell_text != NULL && evidence->code == SHELL_BROKEN_PIPE
+                             ? ": a pipe's reader left early, as head and grep -q do, and pipefail is on"
+                             : "";
+    g_autofree char *message = g_strdup_printf("exited with status %d%s", evidence->code, remark);
     test->message = report_text(report, message);
     test->detail = report_text(report, evidence->log_tail);
     evidence->report_missing = FALSE;

@@ -327,3 +327,14 @@ def test_a_bad_command_line_runs_nothing(project, words, said):
     assert (outcome.code, outcome.stdout) == (2, "")
     assert said in outcome.stderr and "next:" in outcome.stderr
     assert not (project.root / "ran").exists()
+
+
+@pytest.mark.parametrize(("text", "is_noted"), [("echo", True), ('echo "$@"', False)])
+def test_arguments_that_shell_text_does_not_use_are_noted(project, text, is_noted):
+    project.configure(f"suites: {{a: {{run: '{text}'}}}}")
+    assert ("did not get the arguments" in project.run("a", "--", "-x").stdout) == is_noted
+
+
+def test_a_broken_pipe_in_shell_text_is_explained(project):
+    project.configure("suites: {a: {run: yes | head -1}}")
+    assert "pipefail" in project.run().json["failed"][0]["message"]
