@@ -80,9 +80,10 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
             runner_job_note(job, "judged by its exit status only: it gave no report");
         return;
     }
-    const char *remark = step->shell_text != NULL && evidence->code == SHELL_BROKEN_PIPE
-                             ? ": a pipe's reader left early, as head and grep -q do, and pipefail is on"
-                             : "";
+    const char *remark =
+        step->shell_text != NULL && evidence->code == SHELL_BROKEN_PIPE
+            ? ": a pipe's reader left early, as head and grep -q do, and pipefail is on"
+            : "";
     g_autofree char *message = g_strdup_printf("exited with status %d%s", evidence->code, remark);
     test->message = report_text(report, message);
     test->detail = report_text(report, evidence->log_tail);

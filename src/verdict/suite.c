@@ -135,7 +135,8 @@ void verdict_judge_suite(SuiteResult *result, const Suite *suite)
                      "%" G_GINT64_FORMAT " test%s executed, and `min-tests` is %u", counted,
                      wording_plural(counted), suite->min_tests);
 
-    demote_consequences(result);
+    if (suite->keep_output) /* They may quote the output, and notes are not withheld. */
+        demote_consequences(result);
     weigh(result, suite);
     weight_drop_allowed(result->findings);
     result->verdict = weight_verdict(weight_heaviest(result->findings));

@@ -401,3 +401,10 @@ def test_check_notices_a_python_without_pytest(project):
     (problem,) = project.proctor("--json", "check").json["problems"]
     assert "pytest is not installed for" in problem["message"]
     assert "pip install pytest" in problem["hint"]
+
+
+def test_the_reason_for_a_stop_is_withheld_with_the_output(project, run):
+    project.write("conftest.py", "def pytest_runtest_call(item): item.session.shouldstop = 'hush'")
+    outcome = run("pytest", "def test_a(): assert 0\n" + PASSING, **{"keep-output": False})
+    assert outcome.counts == (0, 1, 0)
+    assert "hush" not in outcome.stdout

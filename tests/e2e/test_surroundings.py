@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from harness import PROCTOR
+from harness import PROCTOR, Project
 
 CI_COMMANDS = [
     "::error file=a::boo",
@@ -125,3 +125,13 @@ def test_fail_on_log_reads_the_log_as_a_person_does(project, pattern, output, ma
     (project.root / "output").write_bytes(output)
     project.configure(f"suites: {{a: {{run: cat output, fail-on-log: ['{pattern}']}}}}")
     assert project.run().verdict == ((1, ["log-match"]) if matches else (0, []))
+
+
+def test_python_runs_below_a_folder_with_a_colon(tmp_path):
+    folder = tmp_path / "build 12:30 é"
+    folder.mkdir()
+    project = Project(folder)
+    project.write("api/test_a.py", "def test_a(): pass")
+    project.configure("suites: {a: {runner: pytest, path: api}}")
+    outcome = project.run()
+    assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0)), outcome

@@ -10,6 +10,9 @@
 #include "embedded/runners/python/proctor_pytest.py.h"
 #include "embedded/runners/python/proctor_unittest.py.h"
 #include "runners/link_events.h"
+#include "tree/path.h"
+
+#include <string.h>
 
 enum {
     STATUS_TESTS_FAILED = 1,
@@ -75,6 +78,23 @@ static gboolean write_request(const char *folder, const RunnerJob *job, const Se
     return write_file(path, text->str, error);
 }
 
+/* PYTHONPATH cannot quote its separator, so a folder above the project must not bring one. */
+static char *search_path_entry(const char *folder, const char *cwd)
+{
+    if (strchr(folder, G_SEARCHPATH_SEPARATOR) == NULL)
+        return g_strdup(folder);
+    GString *entry = g_string_new(NULL);
+    g_autofree char *above = g_strdup(cwd);
+    while (path_below(above, folder) == NULL && g_path_skip_root(above)[0] != '\0') {
+        g_autofree char *left = above;
+        above = g_path_get_dirname(left);
+        g_string_append(entry, "../");
+    }
+    const char *rest = path_below(above, folder);
+    return g_string_free(
+        rest != NULL ? g_string_append(entry, rest) : g_string_assign(entry, folder), FALSE);
+}
+
 const char *python_link_open(RunnerJob *job, Step *step, const Selection *selection,
                              gboolean listing, GError **error)
 {
@@ -90,9 +110,10 @@ const char *python_link_open(RunnerJob *job, Step *step, const Selection *select
     if (home == folder && !write_modules(folder, error))
         return NULL;
     const char *users = runner_job_getenv(job, "PYTHONPATH");
+    g_autofree char *entry = search_path_entry(home, job->cwd);
     g_autofree char *path = users != NULL && *users != '\0'
-                                ? g_strjoin(G_SEARCHPATH_SEPARATOR_S, users, home, NULL)
-                                : g_strdup(home);
+                                ? g_strjoin(G_SEARCHPATH_SEPARATOR_S, users, entry, NULL)
+                                : g_strdup(entry);
     step_set_env(step, "PYTHONPATH", path);
     python_activate(job, step);
     return folder;
