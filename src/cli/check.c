@@ -86,7 +86,8 @@ static void append_suites(Canvas *canvas, const GPtrArray *suites, guint most)
     for (guint i = 0; i < shown; i++) {
         const Suite *suite = suites->pdata[i];
         g_autofree char *command = command_of(suite);
-        g_autofree char *what = g_strdup_printf("%.60s", command != NULL ? command : suite->runner);
+        const char *tool = suite->runner != NULL ? suite->runner : "artifact checks";
+        g_autofree char *what = g_strdup_printf("%.60s", command != NULL ? command : tool);
         g_string_append(canvas->text, "  ");
         canvas_put_padded(canvas, PAINT_PLAIN, suite->id, width + 2);
         canvas_put(canvas, PAINT_FAINT, g_strchomp(g_strdelimit(what, "\n", ' ')));

@@ -53,6 +53,7 @@ extern const KeyType type_size;      /* gint64 bytes, above 0 */
 extern const KeyType type_command;   /* Command */
 extern const KeyType type_memory;    /* MemoryBudget */
 extern const KeyType type_files;     /* GArray of Placement */
+extern const KeyType type_artifacts; /* GPtrArray of Artifact * */
 extern const KeyType type_policy;    /* Policy */
 extern const KeyType type_workspace; /* The whole of Settings */
 

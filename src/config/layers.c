@@ -187,7 +187,8 @@ gboolean layers_apply(const Layers *layers, Suite *suite, GError **error)
         if (node != NULL && !key_read(key_find(suite_keys, *name), node, suite, error))
             return FALSE;
     }
-    if (suite->runner == NULL && layers_find(layers, "run", NULL) == NULL) {
+    if (suite->runner == NULL && layers_find(layers, "run", NULL) == NULL &&
+        layers_find(layers, "artifacts", NULL) == NULL) {
         diag_set(error, "the suite '%s' has nothing to run", suite->group);
         diag_next(error, "give it a command with 'run', or a test framework with 'runner'");
         return node_blame_name(layers->maps[LAYER_SUITE], error);

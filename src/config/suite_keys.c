@@ -118,6 +118,7 @@ const Key suite_keys[] = {
     {"log", &type_text, FIELD(log), "A log file that the command writes."},
     {"fail-on-log", &type_patterns, FIELD(fail_on_log),
      "Regular expressions that must not match a line of the output or the log."},
+    {"artifacts", &type_artifacts, FIELD(artifacts), "Built files to check; each check is a case."},
     {"min-tests", &type_count, FIELD(min_tests), "The fewest tests that must execute."},
     {"timeout", &type_duration, FIELD(timeout_us), "The limit for one attempt; by default 30m."},
     {"case-timeout", &type_duration, FIELD(case_timeout_us), "The limit for one case."},

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/vars.h"
 #include "config/detect.h"
+#include "model/artifact.h"
 #include "model/metric.h"
 #include "os/program.h"
 #include "runners/job_setup.h"
@@ -181,6 +182,16 @@ static void check_variables(Checker *checker, const char *text)
         report(checker, FALSE, error);
 }
 
+static void check_artifacts(Checker *checker, const GPtrArray *artifacts)
+{
+    for (guint i = 0; artifacts != NULL && i < artifacts->len; i++) {
+        GError *error = NULL;
+        artifact_free(artifact_expand(artifacts->pdata[i], checker->job.env, &error));
+        if (error != NULL)
+            report(checker, FALSE, error);
+    }
+}
+
 static void check_job(Checker *checker, char ***env)
 {
     RunnerJob *job = &checker->job;
@@ -205,6 +216,7 @@ static void check_job(Checker *checker, char ***env)
     check_variables(checker, suite->results.from);
     check_variables(checker, suite->log);
     check_variables(checker, suite->metrics != NULL ? suite->metrics->from : NULL);
+    check_artifacts(checker, suite->artifacts);
 }
 
 static void check_suite(Checker *checker, const Suite *suite, gboolean after_build)

@@ -4,6 +4,7 @@
 #include "engine/build.h"
 #include "engine/selection.h"
 #include "engine/services.h"
+#include "model/artifact.h"
 #include "os/file.h"
 
 #include <string.h>
@@ -72,6 +73,9 @@ static void rehearse_suite(SuiteRun *run)
             suite_run_give_up(run, error);
         for (guint i = 0; i < steps->len; i++)
             record(&run->job, steps->pdata[i]);
+        for (guint i = 0; suite->artifacts != NULL && i < suite->artifacts->len; i++)
+            runner_job_note(&run->job, "checks %s",
+                            ((const Artifact *)suite->artifacts->pdata[i])->path);
         record_chore(run, &suite->teardown);
         selection_clear(&chosen);
     }

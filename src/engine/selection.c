@@ -74,7 +74,8 @@ static gboolean can_list(const Runner *runner)
 static gboolean escapes_filter(const PlannedSuite *planned)
 {
     return planned->filter != NULL && planned->runner->can_select == NULL &&
-           !can_list(planned->runner) && !filters_itself(planned->suite);
+           !can_list(planned->runner) && !filters_itself(planned->suite) &&
+           !suite_only_checks_artifacts(planned->suite);
 }
 
 /* Why the whole suite is left out; NULL if it has its variables. */

@@ -1,5 +1,6 @@
 #include "engine/suite_life.h"
 
+#include "engine/artifacts.h"
 #include "engine/attempt.h"
 #include "engine/guarding.h"
 #include "engine/process.h"
@@ -136,10 +137,17 @@ static void tear_down(SuiteRun *run)
 
 static void test(SuiteRun *run)
 {
-    repeat_attempts(run);
+    if (suite_only_checks_artifacts(run->job.suite))
+        run->result->attempts = 1;
+    else
+        repeat_attempts(run);
     suite_run_start_clock(run);
     if (engine_interrupts(run->engine) == 0)
         selection_count_unavailable(run);
+    if (engine_interrupts(run->engine) == 0)
+        artifacts_check(run);
+    else if (run->job.suite->artifacts != NULL)
+        run->result->interrupted = TRUE;
 }
 
 /* The teardown follows a failed setup too, which may have done half of its work. */

@@ -43,7 +43,8 @@ static SuiteResult *result_for(const Engine *engine, const PlannedSuite *planned
     result->runner = g_strdup(suite->runner);
     result->framework = g_strdup(suite->framework);
     result->rerun = rerun_command(engine->run.settings, suite);
-    result->selects_cases = planned->runner->selects_names || planned->runner->can_select != NULL;
+    result->selects_cases = planned->runner->selects_names || planned->runner->can_select != NULL ||
+                            suite_only_checks_artifacts(suite);
     result->supporting = !planned->chosen;
     return result;
 }

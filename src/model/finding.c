@@ -13,6 +13,7 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_LOG_MATCH] = {"log-match", SEVERITY_FAILED},
     [FINDING_SETUP_FAILED] = {"setup-failed", SEVERITY_FAILED},
     [FINDING_BUILD_FAILED] = {"build-failed", SEVERITY_FAILED},
+    [FINDING_ARTIFACT] = {"artifact", SEVERITY_FAILED},
     [FINDING_NOT_STARTED] = {"not-started", SEVERITY_UNTRUSTED},
     [FINDING_NO_RESULTS] = {"no-results", SEVERITY_UNTRUSTED},
     [FINDING_STALE_RESULTS] = {"stale-results", SEVERITY_UNTRUSTED},

@@ -46,6 +46,7 @@ void suite_free(Suite *suite)
     g_free(suite->results.format);
     g_free(suite->results.from);
     g_free(suite->log);
+    g_clear_pointer(&suite->artifacts, g_ptr_array_unref);
     g_strfreev(suite->fail_on_log);
     metrics_setting_free(suite->metrics);
     g_strfreev(suite->regenerates);

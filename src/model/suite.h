@@ -92,6 +92,7 @@ typedef struct {
     Command run, setup, teardown;
     ResultsSetting results;
     char *log;
+    GPtrArray *artifacts; /* Artifact * */
 
     gint64 timeout_us;
     gint64 case_timeout_us; /* 0: none. */
@@ -147,6 +148,11 @@ static inline gboolean memory_budget_is_set(const MemoryBudget *budget)
 static inline gboolean command_is_set(const Command *command)
 {
     return command->shell != NULL || command->argv != NULL;
+}
+
+static inline gboolean suite_only_checks_artifacts(const Suite *suite)
+{
+    return suite->artifacts != NULL && suite->runner == NULL && !command_is_set(&suite->run);
 }
 
 #endif

@@ -128,7 +128,8 @@ const char *failure_message_beside_detail(const Failure *failure)
 
 gboolean finding_repeats_cases(const Finding *finding, const SuiteResult *suite)
 {
-    return finding->code == FINDING_TEST_FAILED && suite != NULL && suite->counts.failed > 0;
+    return (finding->code == FINDING_TEST_FAILED || finding->code == FINDING_ARTIFACT) &&
+           suite != NULL && suite->counts.failed > 0;
 }
 
 static void add_telling(GPtrArray *into, const GPtrArray *findings, const SuiteResult *suite,

@@ -42,6 +42,8 @@ static gboolean ask_for_report(RunnerJob *job, Step *step, GError **error)
 static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *steps, GError **error)
 {
     (void)selection;
+    if (suite_only_checks_artifacts(job->suite))
+        return TRUE;
     Step *step = runner_job_command_step(job, &job->suite->run, error);
     if (step == NULL)
         return FALSE;

@@ -22,7 +22,7 @@ static gboolean explains_missing_tests(const GPtrArray *findings)
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
         if (finding->severity >= SEVERITY_UNTRUSTED && finding->code != FINDING_TEST_FAILED &&
-            finding->code != FINDING_TOO_FEW_TESTS)
+            finding->code != FINDING_ARTIFACT && finding->code != FINDING_TOO_FEW_TESTS)
             return TRUE;
     }
     return FALSE;

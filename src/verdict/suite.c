@@ -6,7 +6,12 @@
 
 static gboolean is_failed(const TestCase *test)
 {
-    return test->status == CASE_FAILED;
+    return test->status == CASE_FAILED && !test->artifact_check;
+}
+
+static gboolean is_failed_check(const TestCase *test)
+{
+    return test->status == CASE_FAILED && test->artifact_check;
 }
 
 static gboolean is_inconclusive(const TestCase *test)
@@ -19,7 +24,7 @@ static gboolean is_flaky(const TestCase *test)
     return test->flaky;
 }
 
-/* Adds "2 tests failed: a, b". */
+/* Adds "2 tests failed: a, b", if there are any. */
 static void name_cases(SuiteResult *result, gboolean (*wanted)(const TestCase *), FindingCode code,
                        const char *what, const char *hint)
 {
@@ -29,9 +34,12 @@ static void name_cases(SuiteResult *result, gboolean (*wanted)(const TestCase *)
         if (wanted(test))
             g_ptr_array_add(names, (gpointer)test->name);
     }
+    if (names->len == 0)
+        return;
     g_autofree char *list = wording_list((const char *const *)names->pdata, names->len);
-    findings_add(result->findings, code, hint, "%u test%s %s: %s", names->len,
-                 wording_plural(names->len), what, list);
+    findings_add(result->findings, code, hint, "%u %s%s %s: %s", names->len,
+                 code == FINDING_ARTIFACT ? "check" : "test", wording_plural(names->len), what,
+                 list);
 }
 
 /* A crash or a timeout that names its unfinished cases needs no second finding for them. */
@@ -59,6 +67,9 @@ static void examine_cases(SuiteResult *result)
     if (result->counts.failed > 0 && !only_unfinished_cases_failed(result))
         name_cases(result, is_failed, FINDING_TEST_FAILED, "failed",
                    "fix the code or the test, and run again");
+    if (result->counts.failed > 0)
+        name_cases(result, is_failed_check, FINDING_ARTIFACT, "failed",
+                   "fix the build, or the suite's `artifacts`");
     if (result->counts.inconclusive > 0)
         name_cases(result, is_inconclusive, FINDING_INCONCLUSIVE, "gave no answer",
                    "give them what they need, or declare them `optional`");
@@ -81,9 +92,22 @@ static void demote_consequences(SuiteResult *result)
     }
 }
 
+/* Checks that stand beside a command must not hide that it ran no test. */
+static gint64 count_checks_aside(const SuiteResult *result, const Suite *suite)
+{
+    if (suite->artifacts == NULL || suite_only_checks_artifacts(suite))
+        return 0;
+    gint64 count = 0;
+    for (guint i = 0; i < result->report->cases->len; i++) {
+        const TestCase *test = report_case(result->report, i);
+        count += test->artifact_check && test->status != CASE_SKIPPED;
+    }
+    return count;
+}
+
 static void report_empty(SuiteResult *result, const Suite *suite)
 {
-    gint64 total = result->counts.total;
+    gint64 total = result->counts.total - count_checks_aside(result, suite);
     if (suite->origin == SUITE_EMPTY_EACH)
         findings_add(result->findings, FINDING_NO_TESTS,
                      "fix the pattern, or build what it should match", "`each: %s` matches nothing",
@@ -122,8 +146,10 @@ static gboolean must_execute(const Suite *suite)
 void verdict_judge_suite(SuiteResult *result, const Suite *suite)
 {
     result->counts = report_counts(result->report);
-    gint64 executed = counts_executed(&result->counts) + result->quarantined_failed;
-    gint64 counted = counts_executed(&result->counts) - result->quarantined_passed;
+    gint64 checks_aside = count_checks_aside(result, suite);
+    gint64 tests = counts_executed(&result->counts) - checks_aside;
+    gint64 executed = tests + result->quarantined_failed;
+    gint64 counted = tests - result->quarantined_passed;
     /* A suite that broke down has too few tests for that reason, which is said already. */
     gboolean floors_apply = !result->partial && !result->left_out && !is_blocked(result, suite);
     examine_cases(result);
@@ -144,6 +170,6 @@ void verdict_judge_suite(SuiteResult *result, const Suite *suite)
         result->verdict = VERDICT_INTERRUPTED;
     else if (result->verdict == VERDICT_PASSED && result->reused)
         result->verdict = VERDICT_REUSED;
-    else if (result->verdict == VERDICT_PASSED && executed == 0)
+    else if (result->verdict == VERDICT_PASSED && executed + checks_aside == 0)
         result->verdict = VERDICT_SKIPPED;
 }

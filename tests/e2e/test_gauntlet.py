@@ -76,6 +76,7 @@ ROWS = [
     ),
     Row("setup-failed", 1, "exit 1", "exit 0", suite={"run": "true", "setup": "./program"}),
     Row("build-failed", 1, "exit 1", "exit 0", {"run": "true"}, {"build": {"run": "./program"}}),
+    Row("artifact", 1, "echo MZ > a.exe", "cp /bin/true a.exe", suite={"artifacts": ["a.exe"]}),
     Row("not-started", 3, "#!/no/such/interpreter"),
     Row("no-results", 3, "exit 0", f"{PASSES} > report.tap", suite=REPORT_FILE),
     Row(
