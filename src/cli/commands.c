@@ -1,6 +1,10 @@
 #include "cli/command.h"
 
 extern const CliCommand command_run;
+extern const CliCommand command_build;
+extern const CliCommand command_status;
+extern const CliCommand command_wait;
+extern const CliCommand command_stop;
 extern const CliCommand command_init;
 extern const CliCommand command_check;
 extern const CliCommand command_verify;
@@ -19,6 +23,10 @@ static const CliCommand *const commands[] = {
     &command_verify,
     &command_show,
     &command_history,
+    &command_status,
+    &command_wait,
+    &command_stop,
+    &command_build,
     &command_workspace,
     &command_recover,
     &command_explain,

@@ -1,11 +1,11 @@
 #include "drivers/run.h"
 
-#include "base/diag.h"
-#include "cli/command.h"
+#include "base/json_writer.h"
+#include "cli/keeping.h"
 #include "cli/run_dry.h"
 #include "cli/run_options.h"
-#include "os/keeper.h"
 #include "report/console.h"
+#include "report/status_view.h"
 
 static int rehearse(const RunRequest *request, const Invocation *invocation, GError **error)
 {
@@ -30,6 +30,40 @@ static int keep(const RunRequest *request, const Invocation *invocation, GError 
     return run_result_exit_code(run->result);
 }
 
+/* The bundle shows the run as live from this event on, so `wait` can find it. */
+static void detach_once_started(const Event *event, gpointer wants_json)
+{
+    if (event->kind != EVENT_RUN_STARTED)
+        return;
+    g_autofree char *name = status_view_run_name(event->run);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (*(const gboolean *)wants_json) {
+        JsonWriter json = {.out = out, .line_depth = 1};
+        json_open_object(&json, NULL);
+        json_put_int(&json, "schema", 1);
+        json_put_text(&json, "verdict", verdict_name(VERDICT_RUNNING));
+        json_put_text(&json, "run", name);
+        json_put_text(&json, "bundle", event->run->bundle);
+        json_close(&json);
+    } else {
+        canvas_put(&(Canvas){out}, PAINT_PLAIN, name);
+        g_string_append_c(out, '\n');
+    }
+    (void)cli_print(out, NULL);
+    os_keeper_detach();
+}
+
+static int keep_detached(const RunRequest *request, const Invocation *invocation, GError **error)
+{
+    g_autoptr(Run) run = run_plan(request, error);
+    if (run == NULL)
+        return EXIT_BAD_INPUT;
+    gboolean wants_json = invocation->json;
+    if (!run_carry_out(run, &(EventSink){detach_once_started, &wants_json}, error))
+        return request->bundle_folder != NULL ? EXIT_BAD_INPUT : EXIT_REFUSED;
+    return run_result_exit_code(run->result);
+}
+
 static int run_command(const Invocation *invocation, GError **error)
 {
     const RunCall *call = run_options_read(invocation, error);
@@ -37,24 +71,9 @@ static int run_command(const Invocation *invocation, GError **error)
         return EXIT_BAD_INPUT;
     if (call->dry_run)
         return rehearse(&call->request, invocation, error);
-
-    int code = 0;
-    switch (os_keeper_split(&(OsKeeperOptions){.attach = call->request.options.attach}, &code)) {
-    case OS_KEEPER_IS_SELF:
-        return keep(&call->request, invocation, error);
-    case OS_KEEPER_EXITED:
-        return code;
-    case OS_KEEPER_KILLED:
-        cli_recover_journals();
-        diag_set(error, "the run was ended outright by %s, and has no verdict",
-                 os_signal_name(code));
-        diag_next(error, "'proctor show' has what it had found; run it again");
-        return EXIT_UNTRUSTED;
-    default:
-        diag_set_errno(error, code, "cannot start the run");
-        diag_next(error, "end some processes, or raise the limit on them");
-        return EXIT_REFUSED;
-    }
+    OsKeeperOptions options = {.attach = call->request.options.attach, .detach = call->detach};
+    return cli_keep(&options, call->detach ? keep_detached : keep, &call->request, invocation,
+                    error);
 }
 
 const CliCommand command_run = {

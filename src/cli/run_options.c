@@ -53,6 +53,7 @@ const GOptionEntry run_option_entries[] = {
          "Guard the working tree: off, audit, restore, isolate or copy"),
     TEXT("lock-wait", 0, lock_wait, "TIME", "Wait up to TIME for another run (default: 10m)"),
     FLAG("attach", call.request.options.attach, "Give one suite the terminal, with no time limit"),
+    FLAG("detach", call.detach, "Print the run's name, and go on in the background"),
     FLAG("dry-run", call.dry_run, "Show the commands, and run nothing"),
 
     TEXT("bundle", 0, call.request.bundle_folder, "DIR", "Keep the evidence in DIR"),
@@ -98,6 +99,12 @@ static gboolean read_workspace(WorkspaceMode *mode, GError **error)
     return diag_suggest(error, workspace, names);
 }
 
+gboolean run_options_read_lock_wait(const char *text, RunOptions *options, GError **error)
+{
+    return units_parse_duration(text != NULL ? text : "10m", &options->lock_wait_us, error) ||
+           diag_at(error, "--lock-wait");
+}
+
 const RunCall *run_options_read(const Invocation *invocation, GError **error)
 {
     RunRequest *request = &call.request;
@@ -116,9 +123,11 @@ const RunCall *run_options_read(const Invocation *invocation, GError **error)
         !read_workspace(&options->workspace, error) || !read_timeout(&options->timeout_us, error) ||
         !outputs_check_requests(request->outputs, error))
         return NULL;
-    if (!units_parse_duration(lock_wait != NULL ? lock_wait : "10m", &options->lock_wait_us,
-                              error)) {
-        diag_at(error, "--lock-wait");
+    if (!run_options_read_lock_wait(lock_wait, options, error))
+        return NULL;
+    if (call.detach && options->attach) {
+        diag_set(error, "--attach needs the terminal, and --detach gives it up");
+        diag_next(error, "leave out one of them");
         return NULL;
     }
     options->retries = retries != NULL ? (int)retry_count : -1;

@@ -12,9 +12,13 @@ extern const GOptionEntry run_option_entries[];
 typedef struct {
     RunRequest request;
     gboolean dry_run;
+    gboolean detach;
 } RunCall;
 
 /* NULL after an error; otherwise it lasts as long as the program. */
 const RunCall *run_options_read(const Invocation *invocation, GError **error);
+
+/* NULL `text` gives the default. */
+gboolean run_options_read_lock_wait(const char *text, RunOptions *options, GError **error);
 
 #endif

@@ -1,5 +1,5 @@
 #include "base/diag.h"
-#include "cli/command.h"
+#include "cli/stored.h"
 #include "config/settings.h"
 #include "drivers/stored_runs.h"
 #include "report/closing.h"
@@ -19,13 +19,7 @@ static gboolean show_run(const Invocation *invocation, const char *root, GError 
 {
     g_autofree char *folder = bundle_find(root, invocation->words[0], error);
     g_autoptr(StoredRun) stored = folder != NULL ? stored_runs_open(root, folder, error) : NULL;
-    if (stored == NULL)
-        return FALSE;
-    ConsoleOptions console_options = cli_console_options(invocation);
-    console_options.replays = TRUE;
-    g_autoptr(Console) console = console_new(&console_options);
-    stored_runs_replay(stored, &(EventSink){console_handle, console});
-    return console_flush(console, error);
+    return stored != NULL && cli_show_run(invocation, stored, error);
 }
 
 static gboolean show_failures(const Invocation *invocation, const char *root, GError **error)

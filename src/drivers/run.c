@@ -193,7 +193,7 @@ static gboolean has_same_suites(const Plan *one, const Plan *other)
     return same;
 }
 
-static gboolean replan(gpointer data, GError **error)
+gboolean run_replan(gpointer data, GError **error)
 {
     Run *run = data;
     gboolean can_change = !run->settings->declares_suites;
@@ -225,7 +225,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     Audience audience = {run->bundle, viewer};
     EngineTask task = {
         run->settings, run->plan, &request->options, run->bundle, &(EventSink){tell_all, &audience},
-        replan,        run};
+        run_replan,        run};
     g_autofree char *empty_hint = engine_run(&task, run->result);
     if (bundle_was_removed(run->bundle))
         g_ptr_array_add(run->result->notes,

@@ -42,6 +42,9 @@ Run *run_plan(const RunRequest *request, GError **error);
 void run_free(Run *run); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
+/* For EngineTask.replan, with the Run as `data`. */
+gboolean run_replan(gpointer data, GError **error);
+
 /* Call in the keeper. `viewer` hears every event. Fails only if no bundle can be made. */
 gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error);
 

@@ -57,7 +57,7 @@ static gboolean summary_says_passed(const char *folder)
 StoredRun *stored_runs_open(const char *root, const char *folder, GError **error)
 {
     /* Asked first: a run that ends in between is then read to its end. */
-    gboolean is_live = bundle_is_live(folder);
+    gboolean is_live = bundle_has_keeper(folder);
     g_autofree char *events = g_build_filename(folder, BUNDLE_EVENTS, NULL);
     StoredRun *stored = event_log_read(events, error);
     if (stored == NULL)

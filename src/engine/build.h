@@ -6,8 +6,20 @@
 
 #include <glib.h>
 
-/* Runs `build.run`, once for each choice of parameters. Its findings go to `findings`. */
-gboolean build_project(Engine *engine, const RunnerServices *services, GPtrArray *findings);
+/* The project's own build: `build.run`, once for each choice of parameters. */
+typedef struct {
+    Engine *engine;
+    const RunnerServices *services;
+    GPtrArray *findings, *notes;
+    gboolean even_if_fresh;
+    GPtrArray *states; /* NULL at first; see project_build_clear(). */
+} ProjectBuild;
+
+/* Builds what is stale, or refuses it under --no-build. FALSE means that the finding is added. */
+gboolean project_build_run(ProjectBuild *build);
+/* The tests have passed on this build. */
+void project_build_record_pass(const ProjectBuild *build);
+void project_build_clear(ProjectBuild *build);
 
 /* Runs the build of the suite's runner. FALSE means that the suite has the finding. */
 gboolean build_suite(SuiteRun *run);

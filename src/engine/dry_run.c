@@ -125,10 +125,13 @@ GPtrArray *dry_run(const Settings *settings, const Plan *plan, const RunOptions 
     stage.services.give_up = ignore_failure;
 
     GPtrArray *rehearsals = g_ptr_array_new_with_free_func(rehearsal_free);
-    if (command_is_set(&settings->build.run) && !options->no_build) {
+    if (command_is_set(&settings->build.run) &&
+        (!options->no_build || settings->build.inputs != NULL)) {
         g_autoptr(GPtrArray) findings = findings_new();
         stage.current = add_rehearsal(rehearsals, NULL);
-        build_project(&engine, &stage.services, findings);
+        ProjectBuild build = {&engine, &stage.services, findings, stage.current->notes};
+        project_build_run(&build);
+        project_build_clear(&build);
         note_findings(stage.current, findings);
     }
     g_autoptr(GPtrArray) runs = suite_runs_new(&engine, &stage.services);

@@ -2,6 +2,7 @@
 
 #include "engine/build.h"
 #include "engine/guarding.h"
+#include "engine/guards/locks.h"
 #include "engine/guards/workspace.h"
 #include "engine/near_names.h"
 #include "engine/selection.h"
@@ -15,6 +16,7 @@
 #include "verdict/quarantine.h"
 #include "verdict/verdict.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -25,6 +27,7 @@ typedef struct {
     const EngineTask *task;
     Engine engine;
     GPtrArray *runs; /* SuiteRun *, as in the plan. */
+    ProjectBuild build;
     char *empty_hint;
     gint is_done;
 } Director;
@@ -125,6 +128,7 @@ static Schedule *schedule_suites(const Engine *engine)
         schedule_weigh(schedule, i, planned->expected_bytes);
         if (suite->exclusive || suite->regenerates != NULL || changes_shared_tree(engine, suite))
             schedule_run_alone(schedule, i);
+        locks_claim(schedule, i, planned, &engine->run);
         claim_file(schedule, i, suite, suite->results.from);
         claim_file(schedule, i, suite, suite->log);
     }
@@ -178,13 +182,13 @@ static gboolean plan_again(Director *director)
 static gboolean build_all(Director *director)
 {
     Engine *engine = &director->engine;
-    gboolean any_runs = engine->run.plan->must_build;
+    gboolean any_runs = engine->run.plan->must_build || director->task->only_builds;
     for (guint i = 0; i < director->runs->len; i++) {
         const SuiteRun *run = director->runs->pdata[i];
         /* The build may make what an `each` is to match. */
         any_runs |= !run->is_over || run->job.suite->origin == SUITE_EMPTY_EACH;
     }
-    if (any_runs && (!build_project(engine, &engine_services, engine->run.result->findings) ||
+    if (any_runs && (!project_build_run(&director->build) ||
                      !plan_again(director)))
         return FALSE;
     for (guint i = 0; i < director->runs->len && engine_interrupts(engine) == 0; i++) {
@@ -218,16 +222,31 @@ static gboolean found_no_test(const Director *director)
     return TRUE;
 }
 
+static gboolean all_passed(const Director *director)
+{
+    gboolean any = FALSE;
+    for (guint i = 0; i < director->runs->len; i++) {
+        Verdict verdict = ((const SuiteRun *)director->runs->pdata[i])->result->verdict;
+        if (verdict != VERDICT_PASSED && verdict != VERDICT_SKIPPED)
+            return FALSE;
+        any |= verdict == VERDICT_PASSED;
+    }
+    return any;
+}
+
 static gpointer direct(gpointer data)
 {
     Director *director = data;
     Engine *engine = &director->engine;
-    if (guards_admit_run(&engine->guards, &engine->run) && build_all(director) &&
+    gboolean has_tests = !director->task->only_builds;
+    if (guards_admit_run(&engine->guards, &engine->run) && build_all(director) && has_tests &&
         guards_enter_run(&engine->guards, &engine->run)) {
         run_suites(director);
+        if (all_passed(director))
+            project_build_record_pass(&director->build);
         if (found_no_test(director) && engine_interrupts(engine) == 0)
             director->empty_hint = near_names_hint(director->runs);
-    } else {
+    } else if (has_tests) {
         abandon_suites(director);
     }
     guards_leave_run(&engine->guards, &engine->run);
@@ -245,6 +264,11 @@ static int keep_watch(Director *director)
         is_last = g_atomic_int_get(&director->is_done);
         int signal_number = 0;
         OsKeeperEvent event = os_keeper_wait(is_last ? 0 : TICK_MS, &signal_number);
+        if (event == OS_KEEPER_QUIET && bundle_take_stop_request(engine->bundle)) {
+            engine_set_paused(engine, FALSE);
+            event = OS_KEEPER_INTERRUPT;
+            signal_number = SIGTERM;
+        }
         if (event == OS_KEEPER_INTERRUPT) {
             first_signal = first_signal != 0 ? first_signal : signal_number;
             g_atomic_int_inc(&engine->interrupts);
@@ -265,6 +289,8 @@ char *engine_run(const EngineTask *task, RunResult *result)
     engine->run.result = result;
     engine->bundle = task->bundle;
     engine->sink = task->sink;
+    director.build =
+        (ProjectBuild){engine, &engine_services, result->findings, result->notes, task->only_builds};
     take_plan(&director, EVENT_RUN_STARTED);
 
     /* This thread stays free for signals and for the progress line. */
@@ -278,6 +304,7 @@ char *engine_run(const EngineTask *task, RunResult *result)
         g_ptr_array_add(result->suites,
                         g_steal_pointer(&((SuiteRun *)director.runs->pdata[i])->result));
     g_ptr_array_unref(director.runs);
+    project_build_clear(&director.build);
     engine_clear(engine);
     return director.empty_hint;
 }

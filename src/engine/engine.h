@@ -19,6 +19,7 @@ typedef struct {
      * replaced the contents of `settings` and `plan`; the earlier ones must outlast the run. */
     gboolean (*replan)(gpointer data, GError **error);
     gpointer replan_data;
+    gboolean only_builds; /* Builds even what is fresh, and leaves the suites unjudged. */
 } EngineTask;
 
 /* Call from the keeper's main thread. Builds, runs and judges the suites into `result`, and sends

@@ -8,9 +8,11 @@ extern const Guard guard_restore;
 extern const Guard guard_view;
 extern const Guard guard_regenerates;
 extern const Guard guard_files;
+extern const Guard guard_locks;
+extern const Guard guard_conflicts;
 
 static const Guard *const guards[] = {
-    &guard_workspace,   &guard_audit,  &guard_restore, &guard_view, &guard_files,
+    &guard_locks, &guard_workspace,   &guard_audit,  &guard_restore, &guard_view, &guard_conflicts, &guard_files,
     &guard_regenerates, &guard_memory, &guard_metrics, NULL,
 };
 

@@ -39,6 +39,8 @@ int os_remove_tree(const char *path);
 typedef struct OsFileLock OsFileLock;
 /* Creates `path` if needed. Gives EWOULDBLOCK at once if the lock is held, even by this process. */
 int os_file_lock_try(const char *path, OsFileLock **lock);
+/* From now on it ends with its holder, whatever that has started. */
+void os_file_lock_keep_to_self(OsFileLock *lock);
 /* Creates nothing, and never makes another process's os_file_lock_try() fail. */
 bool os_file_lock_is_held(const char *path);
 void os_file_lock_release(OsFileLock *lock); /* Accepts NULL. */

@@ -7,6 +7,7 @@
 
 typedef struct {
     bool attach; /* A command will get the terminal, so Ctrl-C belongs to that command. */
+    bool detach; /* The keeper will call os_keeper_detach(). */
 } OsKeeperOptions;
 
 typedef enum {
@@ -19,6 +20,10 @@ typedef enum {
 /* Call once, before any thread exists. The front relays signals and returns only when the keeper
  * and all that it started are gone. */
 OsKeeperRole os_keeper_split(const OsKeeperOptions *options, int *code);
+
+/* In the keeper, before any thread exists. The front exits with 0, and the keeper goes on without
+ * it and without the standard streams. */
+void os_keeper_detach(void);
 
 typedef enum {
     OS_KEEPER_QUIET,     /* The wait ran out, or os_keeper_wake() was called. */

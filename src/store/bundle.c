@@ -18,6 +18,7 @@ enum {
 struct Bundle {
     char *folder;
     OsFileLock *lock;
+    OsFileLock *keeper_lock; /* On the events. */
     EventLog *events;
 
     GMutex log_mutex;
@@ -26,7 +27,7 @@ struct Bundle {
 
 static const char *const parts[] = {
     BUNDLE_SUMMARY, BUNDLE_JUNIT,  BUNDLE_DIGEST,      BUNDLE_PAGES,
-    BUNDLE_LOG,     BUNDLE_SUITES, BUNDLE_DIAGNOSTICS,
+    BUNDLE_LOG,     BUNDLE_SUITES, BUNDLE_DIAGNOSTICS, BUNDLE_STOP,
 };
 
 static int make_folder(const char *path, const char *unused)
@@ -137,6 +138,8 @@ Bundle *bundle_create(const char *root, const char *label, const char *folder, G
         (folder != NULL && !remove_earlier_parts(bundle, error)))
         return NULL;
     g_autofree char *events = g_build_filename(bundle->folder, BUNDLE_EVENTS, NULL);
+    if (os_file_lock_try(events, &bundle->keeper_lock) == 0)
+        os_file_lock_keep_to_self(bundle->keeper_lock);
     bundle->events = event_log_create(events, error);
     if (bundle->events == NULL) {
         (void)os_remove_tree(folder != NULL ? events : bundle->folder);
@@ -145,7 +148,7 @@ Bundle *bundle_create(const char *root, const char *label, const char *folder, G
     g_autofree char *log = g_build_filename(bundle->folder, BUNDLE_LOG, NULL);
     bundle->log = out_file_open_held(log);
     /* So that it can be the latest run. The project's folder may well be read-only. */
-    if (folder != NULL)
+    if (folder != NULL && root != NULL)
         g_free(claim_name(root, label, make_signpost, bundle->folder, NULL));
     return g_steal_pointer(&bundle);
 }
@@ -161,6 +164,7 @@ void bundle_free(Bundle *bundle)
         g_autofree char *path = g_build_filename(bundle->folder, BUNDLE_LOCK, NULL);
         (void)g_remove(path);
     }
+    os_file_lock_release(bundle->keeper_lock);
     os_file_lock_release(bundle->lock);
     g_mutex_clear(&bundle->log_mutex);
     g_free(bundle->folder);
@@ -170,6 +174,12 @@ void bundle_free(Bundle *bundle)
 const char *bundle_folder(const Bundle *bundle)
 {
     return bundle->folder;
+}
+
+gboolean bundle_take_stop_request(Bundle *bundle)
+{
+    g_autofree char *path = g_build_filename(bundle->folder, BUNDLE_STOP, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) && g_unlink(path) == 0;
 }
 
 void bundle_record(Bundle *bundle, const Event *event)

@@ -17,11 +17,13 @@
 #define BUNDLE_LOG "console.log"
 #define BUNDLE_SUITES "suites"
 #define BUNDLE_LOCK ".live"
+#define BUNDLE_STOP ".stop"
 
 typedef struct Bundle Bundle;
 
 /* Makes a fresh bundle under `root`, or at `folder` if that is not NULL, and marks it as live until
- * it is freed. A folder that holds anything but an earlier bundle is refused. */
+ * it is freed. A folder that holds anything but an earlier bundle is refused. With a NULL `root`
+ * it is no project's run. */
 Bundle *bundle_create(const char *root, const char *label, const char *folder, GError **error);
 void bundle_free(Bundle *bundle); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
@@ -42,6 +44,9 @@ gboolean bundle_was_removed(const Bundle *bundle);
  * that failed since the bundle was made. */
 gboolean bundle_flush(Bundle *bundle, GError **error);
 
+/* Whether bundle_ask_to_stop() was called since this was last asked. */
+gboolean bundle_take_stop_request(Bundle *bundle);
+
 /* Removes the oldest bundles past the limits on count and size, and never a live one. */
 void bundle_prune(const char *root);
 
@@ -49,6 +54,11 @@ void bundle_prune(const char *root);
 char *bundle_find(const char *root, const char *run, GError **error);
 /* The folders (char *) of the project's bundles, the latest first. */
 GPtrArray *bundle_list(const char *root);
+/* Its run goes on, or was killed and has processes that are still being ended. */
 gboolean bundle_is_live(const char *folder);
+/* Only the first of those. */
+gboolean bundle_has_keeper(const char *folder);
+/* By a file, which needs no process id and no right to signal. */
+gboolean bundle_ask_to_stop(const char *folder, GError **error);
 
 #endif

@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #define LAYOUT_RUNS "runs"
+#define LAYOUT_BUILDS "builds"
 #define LAYOUT_HISTORY "history"
 
 /* ROOT/.proctor/PART */

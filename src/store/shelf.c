@@ -4,6 +4,7 @@
 
 #include "base/diag.h"
 #include "base/nearest.h"
+#include "base/out_file.h"
 #include "base/text.h"
 #include "os/file.h"
 #include "store/layout.h"
@@ -29,6 +30,19 @@ gboolean bundle_is_live(const char *folder)
 {
     g_autofree char *lock = g_build_filename(folder, BUNDLE_LOCK, NULL);
     return os_file_lock_is_held(lock);
+}
+
+gboolean bundle_has_keeper(const char *folder)
+{
+    g_autofree char *events = g_build_filename(folder, BUNDLE_EVENTS, NULL);
+    return os_file_lock_is_held(events);
+}
+
+gboolean bundle_ask_to_stop(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, BUNDLE_STOP, NULL);
+    return out_file_close(out_file_open(path), error) ||
+           diag_next(error, "stop it as the user who started it");
 }
 
 typedef struct {

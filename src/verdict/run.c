@@ -158,4 +158,28 @@ void verdict_judge_run(RunResult *run, const RunTerms *terms)
     g_autoptr(GPtrArray) findings = run_result_all_findings(run);
     run->verdict =
         run->signal != 0 ? VERDICT_INTERRUPTED : weight_verdict(weight_heaviest(findings));
+    /* `refused` promises that no test ran. */
+    if (run->verdict == VERDICT_REFUSED && counts_executed(&run->counts) > 0)
+        run->verdict = VERDICT_UNTRUSTED;
+}
+
+void verdict_judge_builds(RunResult *run, const Policy *policy)
+{
+    for (guint i = 0; i < run->suites->len; i++) {
+        SuiteResult *suite = run->suites->pdata[i];
+        for (guint n = 0; n < suite->findings->len; n++) {
+            Finding *finding = suite->findings->pdata[n];
+            if (finding->suite == NULL)
+                finding->suite = g_strdup(suite->id);
+        }
+        findings_absorb(run->findings, suite->findings);
+    }
+    g_ptr_array_set_size(run->suites, 0);
+    for (guint i = 0; i < run->findings->len; i++) {
+        Finding *finding = run->findings->pdata[i];
+        finding->severity = weight_of_finding(finding, policy);
+    }
+    weight_drop_allowed(run->findings);
+    run->verdict =
+        run->signal != 0 ? VERDICT_INTERRUPTED : weight_verdict(weight_heaviest(run->findings));
 }

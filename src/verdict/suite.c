@@ -123,9 +123,14 @@ static void report_empty(SuiteResult *result, const Suite *suite)
 
 static void weigh(SuiteResult *result, const Suite *suite)
 {
+    /* A failure beside a conflicting process is no evidence, unless a policy has weighed that. */
+    gboolean is_spoilt = findings_contain(result->findings, FINDING_CONTENDED) &&
+                         suite->policy.choices[FINDING_CONTENDED] == POLICY_UNSET;
     for (guint i = 0; i < result->findings->len; i++) {
         Finding *finding = result->findings->pdata[i];
         finding->severity = weight_of_finding(finding, &suite->policy);
+        if (is_spoilt)
+            finding->severity = MIN(finding->severity, SEVERITY_UNTRUSTED);
         if (finding->suite == NULL)
             finding->suite = g_strdup(result->id);
     }

@@ -42,4 +42,7 @@ typedef struct {
  * they name one), and sets the verdict: `interrupted` if `run->signal` is set. */
 void verdict_judge_run(RunResult *run, const RunTerms *terms);
 
+/* Instead, for a run that only built: takes over the findings of its suites, and drops those. */
+void verdict_judge_builds(RunResult *run, const Policy *policy);
+
 #endif

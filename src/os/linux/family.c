@@ -23,7 +23,7 @@ enum {
     FIELD_EXIT_SIGNAL = 38, /* -1 for a thread, which /proc answers for but does not list. */
 };
 
-static bool process_read(pid_t pid, Process *process)
+bool process_read(pid_t pid, Process *process)
 {
     char text[1024];
     if (procfs_read(pid, "stat", text, sizeof text) == 0)

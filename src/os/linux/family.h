@@ -41,6 +41,8 @@ void family_ask_to_end(const Family *family);
  * group that was made for the family. Repeat until the family is empty. */
 void family_kill(const Family *family, pid_t own_group);
 
+/* False if there is no such process. */
+bool process_read(pid_t pid, Process *process);
 /* Does nothing if the pid has since passed to another process. */
 void process_signal(const Process *process, int signal_number);
 bool process_matches(const Process *process, const OsProcessPattern *patterns, size_t count);

@@ -7,6 +7,7 @@
 #include "os/linux/slot.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,8 +19,12 @@
 #include <unistd.h>
 
 /* One byte at a time goes over the link: a signal's number to the keeper, and whether the terminal
- * is lent to the front. */
+ * is lent, or DETACHED, to the front. */
+enum {
+    DETACHED = 2
+};
 static int link_socket = -1;
+static bool front_is_gone;
 static int signals = -1;
 static int wakeups = -1;
 static pid_t job_group;
@@ -87,25 +92,27 @@ static void stop_until_continued(void)
     sigprocmask(SIG_BLOCK, &stop, NULL);
 }
 
-/* Returns the child's wait status. */
-static int relay_until_exit(pid_t child)
+/* Returns false if the keeper has detached, and otherwise sets the child's wait status. */
+static bool relay_until_exit(pid_t child, int *status)
 {
     bool lent = false;
     struct pollfd sources[] = {{signals, POLLIN}, {link_socket, POLLIN}};
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        (void)poll(sources, 2, -1);
+    for (bool has_exited = false; !has_exited;) {
+        has_exited = waitpid(child, status, WNOHANG) != 0;
+        (void)poll(sources, 2, has_exited ? 0 : -1);
         /* The Ctrl-C that ended a command is read after the news that it ended. */
         bool was_lent = lent;
         unsigned char news;
         ssize_t count;
         while ((count = recv(link_socket, &news, 1, MSG_DONTWAIT)) > 0) {
+            if (news == DETACHED)
+                return false;
             lent = news != 0;
             was_lent |= lent;
         }
         if (count == 0 || errno != EAGAIN)
             sources[1].fd = -1;
-        for (int number; (number = next_signal(was_lent)) != 0;) {
+        for (int number; !has_exited && (number = next_signal(was_lent)) != 0;) {
             tell(number);
             if (number == SIGTSTP) {
                 stop_until_continued();
@@ -113,7 +120,7 @@ static int relay_until_exit(pid_t child)
             }
         }
     }
-    return status;
+    return true;
 }
 
 /* Slots that lost their keeper need their own grace first. */
@@ -144,6 +151,34 @@ static void fork_keeper_below_heir(void)
     _exit(WEXITSTATUS(status));
 }
 
+static void silence_streams(void)
+{
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        (void)dup2(nothing, stream);
+    close(nothing);
+}
+
+/* A caller that reads to the end of our output must not wait for the first slot. */
+static void begin_custody_in_silence(void)
+{
+    int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, SLOT_SOCKET + 1);
+    int errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, SLOT_SOCKET + 1);
+    silence_streams();
+    custody_begin();
+    (void)dup2(output, STDOUT_FILENO);
+    (void)dup2(errors, STDERR_FILENO);
+    close(output);
+    close(errors);
+}
+
+void os_keeper_detach(void)
+{
+    silence_streams();
+    front_is_gone = true;
+    tell(DETACHED);
+}
+
 static void become_keeper(const OsKeeperOptions *options)
 {
     /* Only a member of the user's session can hand on the terminal. From the background, it may
@@ -155,11 +190,17 @@ static void become_keeper(const OsKeeperOptions *options)
         (void)setsid();
     }
     (void)prctl(PR_SET_NAME, "proctor-keeper");
-    custody_begin();
+    if (options->detach)
+        begin_custody_in_silence();
+    else
+        custody_begin();
 }
 
 OsKeeperRole os_keeper_split(const OsKeeperOptions *options, int *code)
 {
+    /* The run will outlive the caller, and must not keep its pipes and locks open. */
+    if (options->detach)
+        closefrom(STDERR_FILENO + 1);
     *code = custody_prepare();
     if (*code != 0)
         return OS_KEEPER_FAILED;
@@ -186,13 +227,15 @@ OsKeeperRole os_keeper_split(const OsKeeperOptions *options, int *code)
     link_socket = ends[child == 0];
     close(ends[child != 0]);
     if (child == 0) {
-        if (has_strangers)
+        if (has_strangers && !options->detach)
             fork_keeper_below_heir();
         become_keeper(options);
         return OS_KEEPER_IS_SELF;
     }
 
-    int status = relay_until_exit(child);
+    int status = 0;
+    if (!relay_until_exit(child, &status))
+        return OS_KEEPER_EXITED;
     if (!has_strangers)
         end_what_the_keeper_left();
     *code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
@@ -202,7 +245,6 @@ OsKeeperRole os_keeper_split(const OsKeeperOptions *options, int *code)
 /* Returns a signal's number, or 0. */
 static int await_signal(int timeout_ms)
 {
-    static bool front_is_gone;
     struct pollfd sources[] = {
         {front_is_gone ? -1 : link_socket, POLLIN},
         {signals, POLLIN},

@@ -1,7 +1,7 @@
 #include "os/file.h"
 
 #include "os/posix/file_info.h"
-
+#include "os/posix/folder.h"
 #include "os/posix/held_locks.h"
 
 #include <dirent.h>
@@ -50,8 +50,7 @@ int os_file_info(const char *path, bool follow_links, OsFileInfo *info)
     return 0;
 }
 
-/* Takes over `fd`. */
-static int visit_entries(int fd, OsFolderVisitor visit, void *data)
+int folder_visit_entries(int fd, OsFolderVisitor visit, void *data)
 {
     DIR *folder = fdopendir(fd);
     if (folder == NULL) {
@@ -83,7 +82,7 @@ static int visit_entries(int fd, OsFolderVisitor visit, void *data)
 int os_folder_list(const char *path, OsFolderVisitor visit, void *data)
 {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return fd < 0 ? errno : visit_entries(fd, visit, data);
+    return fd < 0 ? errno : folder_visit_entries(fd, visit, data);
 }
 
 typedef struct {
@@ -110,7 +109,7 @@ static int empty_folder(int parent, const char *name, mode_t mode)
     Removal removal = {openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), 0};
     if (removal.folder < 0)
         return errno == ENOENT ? 0 : errno;
-    int error = visit_entries(removal.folder, remove_entry, &removal);
+    int error = folder_visit_entries(removal.folder, remove_entry, &removal);
     return error != 0 ? error : removal.first_error;
 }
 
@@ -144,6 +143,7 @@ int os_remove_tree(const char *path)
 /* Locks belong to the open file, not to the process. Unlike flock(), they can be queried. */
 struct OsFileLock {
     int fd;
+    bool is_shared; /* With the slots. */
     OsFileLock *next;
 };
 
@@ -155,7 +155,7 @@ int held_locks_copy(int *descriptors, int limit)
     int count = 0;
     pthread_mutex_lock(&held_mutex);
     for (const OsFileLock *lock = held_locks; lock != NULL && count < limit; lock = lock->next) {
-        descriptors[count] = fcntl(lock->fd, F_DUPFD_CLOEXEC, 0);
+        descriptors[count] = lock->is_shared ? fcntl(lock->fd, F_DUPFD_CLOEXEC, 0) : -1;
         count += descriptors[count] >= 0;
     }
     pthread_mutex_unlock(&held_mutex);
@@ -180,8 +180,18 @@ int os_file_lock_try(const char *path, OsFileLock **lock)
 {
     *lock = NULL;
     int fd = open_lock_file(path);
-    if (fd < 0)
-        return errno;
+    return fd < 0 ? errno : held_locks_take(fd, lock);
+}
+
+void os_file_lock_keep_to_self(OsFileLock *lock)
+{
+    pthread_mutex_lock(&held_mutex);
+    lock->is_shared = false;
+    pthread_mutex_unlock(&held_mutex);
+}
+
+int held_locks_take(int fd, OsFileLock **lock)
+{
     struct flock whole = {.l_type = F_WRLCK};
     if (fcntl(fd, F_OFD_SETLK, &whole) != 0 || (*lock = malloc(sizeof **lock)) == NULL) {
         int error = errno == EACCES ? EWOULDBLOCK : errno;
@@ -189,7 +199,7 @@ int os_file_lock_try(const char *path, OsFileLock **lock)
         return error;
     }
     pthread_mutex_lock(&held_mutex);
-    **lock = (OsFileLock){fd, held_locks};
+    **lock = (OsFileLock){fd, true, held_locks};
     held_locks = *lock;
     pthread_mutex_unlock(&held_mutex);
     return 0;

@@ -35,7 +35,6 @@ static void add_suite(const ProjectFolder *folder, const char *platform, GPtrArr
     suite->runner = g_strdup("unity");
     suite->path = g_strdup(folder->path);
     suite->platform = g_strdup(platform);
-    suite->exclusive = TRUE; /* One editor at a time can open a project. */
     g_ptr_array_add(suites, suite);
 }
 

@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/text.h"
 #include "runners/arguments.h"
+#include "runners/job_setup.h"
 #include "runners/picking.h"
 #include "runners/unity/filter.h"
 #include "runners/unity/project.h"
@@ -209,6 +210,20 @@ static void interpret(RunnerJob *job G_GNUC_UNUSED, const Step *step, StepEviden
     drop_unselected(step->data, evidence->report);
 }
 
+static void needs_of_host(const Suite *suite, const char *root, HostNeeds *needs)
+{
+    const char *platform = option_value(suite->args, "-testPlatform");
+    platform = platform != NULL ? platform : suite->platform;
+    needs->is_alone = platform != NULL && g_ascii_strcasecmp(platform, "EditMode") != 0 &&
+                      g_ascii_strcasecmp(platform, "PlayMode") != 0;
+    RunnerJob job = {.suite = suite, .root = root};
+    job_setup_folders(&job);
+    job.args = g_strdupv(suite->args);
+    g_autofree char *project = place_for(&job, "-projectPath", job.cwd, job.path, NULL);
+    needs->project_lock = g_build_filename(project, "Temp", "UnityLockfile", NULL);
+    job_setup_clear(&job);
+}
+
 /* They serve every editor on the machine, and outlive the one that started them. */
 static const OsProcessPattern helpers[] = {
     {"Unity.Licensing.Client", NULL},
@@ -229,6 +244,7 @@ const Runner runner_unity = {
     .detect = unity_detect,
     .adopt = adopt,
     .validate = validate,
+    .needs_of_host = needs_of_host,
     .default_program = unity_find_editor,
     .plan = plan,
     .can_select = can_select,
