@@ -60,7 +60,8 @@ static int keep(const RunRequest *request, const Invocation *invocation, GError 
     if (!build_carry_out(run, &(EventSink){show_progress, console}, error))
         return EXIT_REFUSED;
     int code = run_result_exit_code(run->result);
-    gboolean printed = console_flush(console, error) && print_result(invocation, run->result, error);
+    gboolean printed =
+        console_flush(console, error) && print_result(invocation, run->result, error);
     return printed || code != EXIT_PASSED ? code : EXIT_UNTRUSTED;
 }
 

@@ -13,8 +13,8 @@ GPtrArray *live_runs_list(const char *root);
 /* The tickets (Ticket *) of all runs on the machine, in the order of the queue. */
 GPtrArray *live_runs_tickets(GError **error);
 
-/* Returns when the run in `folder` and all that it started have ended, or after `timeout_us`, unless
- * that is negative. */
+/* Returns when the run in `folder` and all that it started have ended, or after `timeout_us`,
+ * unless that is negative. */
 void live_runs_wait(const char *folder, gint64 timeout_us);
 
 #endif

@@ -225,7 +225,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     Audience audience = {run->bundle, viewer};
     EngineTask task = {
         run->settings, run->plan, &request->options, run->bundle, &(EventSink){tell_all, &audience},
-        run_replan,        run};
+        run_replan,    run};
     g_autofree char *empty_hint = engine_run(&task, run->result);
     if (bundle_was_removed(run->bundle))
         g_ptr_array_add(run->result->notes,

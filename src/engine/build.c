@@ -41,7 +41,8 @@ static gboolean run_command(ProjectBuild *build, char **param_env)
 
 static char **expand_globs(char *const *globs, const char *const *env, GError **error)
 {
-    g_auto(GStrv) expanded = globs != NULL ? g_new0(char *, g_strv_length((char **)globs) + 1) : NULL;
+    g_auto(GStrv) expanded =
+        globs != NULL ? g_new0(char *, g_strv_length((char **)globs) + 1) : NULL;
     for (guint i = 0; globs != NULL && globs[i] != NULL && *error == NULL; i++)
         expanded[i] = vars_expand_escaped(globs[i], env, glob_append_escaped, error);
     return g_steal_pointer(&expanded);
@@ -69,7 +70,8 @@ static BuildState *state_for(const GuardedRun *run, char **param_env, GError **e
                                           inputs, outputs});
 }
 
-static gboolean refuse(ProjectBuild *build, char **param_env, const char *reason, GPtrArray *changes)
+static gboolean refuse(ProjectBuild *build, char **param_env, const char *reason,
+                       GPtrArray *changes)
 {
     g_autofree char *params =
         param_env != NULL && *param_env != NULL ? g_strjoinv(" ", param_env) : NULL;
@@ -93,7 +95,8 @@ static gboolean build_and_stamp(ProjectBuild *build, BuildState *state, char **p
     g_free(layout_make(build->engine->run.settings->root, LAYOUT_BUILDS, NULL));
     build_state_begin(state, build->states);
     g_autoptr(GError) error = NULL;
-    gboolean built = run_command(build, param_env) && build_state_finish(state, build->notes, &error);
+    gboolean built =
+        run_command(build, param_env) && build_state_finish(state, build->notes, &error);
     if (error != NULL)
         findings_add_error(build->findings, FINDING_BUILD_FAILED, error);
     return built;
@@ -151,7 +154,8 @@ static gboolean make_all_fresh(ProjectBuild *build, const GPtrArray *param_envs)
     build->states = g_ptr_array_new_with_free_func((GDestroyNotify)build_state_free);
     g_autoptr(GError) error = NULL;
     for (guint i = 0; i < param_envs->len && error == NULL; i++)
-        g_ptr_array_add(build->states, state_for(&build->engine->run, param_envs->pdata[i], &error));
+        g_ptr_array_add(build->states,
+                        state_for(&build->engine->run, param_envs->pdata[i], &error));
     if (error != NULL) {
         findings_add_error(build->findings, FINDING_NOT_STARTED, error);
         return FALSE;
@@ -180,7 +184,8 @@ gboolean project_build_run(ProjectBuild *build)
 void project_build_record_pass(const ProjectBuild *build)
 {
     for (guint i = 0; build->states != NULL && i < build->states->len; i++)
-        build_state_record_pass(build->states->pdata[i], path_name(build->engine->run.bundle_folder));
+        build_state_record_pass(build->states->pdata[i],
+                                path_name(build->engine->run.bundle_folder));
 }
 
 void project_build_clear(ProjectBuild *build)

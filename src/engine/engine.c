@@ -188,8 +188,7 @@ static gboolean build_all(Director *director)
         /* The build may make what an `each` is to match. */
         any_runs |= !run->is_over || run->job.suite->origin == SUITE_EMPTY_EACH;
     }
-    if (any_runs && (!project_build_run(&director->build) ||
-                     !plan_again(director)))
+    if (any_runs && (!project_build_run(&director->build) || !plan_again(director)))
         return FALSE;
     for (guint i = 0; i < director->runs->len && engine_interrupts(engine) == 0; i++) {
         SuiteRun *run = director->runs->pdata[i];
@@ -289,8 +288,8 @@ char *engine_run(const EngineTask *task, RunResult *result)
     engine->run.result = result;
     engine->bundle = task->bundle;
     engine->sink = task->sink;
-    director.build =
-        (ProjectBuild){engine, &engine_services, result->findings, result->notes, task->only_builds};
+    director.build = (ProjectBuild){engine, &engine_services, result->findings, result->notes,
+                                    task->only_builds};
     take_plan(&director, EVENT_RUN_STARTED);
 
     /* This thread stays free for signals and for the progress line. */

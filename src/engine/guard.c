@@ -12,8 +12,8 @@ extern const Guard guard_locks;
 extern const Guard guard_conflicts;
 
 static const Guard *const guards[] = {
-    &guard_locks, &guard_workspace,   &guard_audit,  &guard_restore, &guard_view, &guard_conflicts, &guard_files,
-    &guard_regenerates, &guard_memory, &guard_metrics, NULL,
+    &guard_locks, &guard_workspace,   &guard_audit,  &guard_restore, &guard_view, &guard_conflicts,
+    &guard_files, &guard_regenerates, &guard_memory, &guard_metrics, NULL,
 };
 
 const Guard *const *guard_all(void)

@@ -16,7 +16,8 @@ static void give_up(const Wait *wait, const char *obstacle, const char *is_hopel
         findings_add(wait->findings, FINDING_NOT_STARTED, "run it again, to its end",
                      "the run ended while it waited for %s", obstacle);
     else if (is_hopeless != NULL)
-        findings_add(wait->findings, FINDING_LOCK_BUSY, is_hopeless, "cannot wait for %s", obstacle);
+        findings_add(wait->findings, FINDING_LOCK_BUSY, is_hopeless, "cannot wait for %s",
+                     obstacle);
     else
         findings_add(wait->findings, FINDING_LOCK_BUSY, wait->hint,
                      "gave up after %s of waiting for %s", duration, obstacle);

@@ -166,7 +166,8 @@ static gboolean has_stamp_path(gconstpointer state, gconstpointer path)
 
 void build_state_begin(BuildState *state, const GPtrArray *companions)
 {
-    g_autoptr(Stamp) known = state->present != NULL ? state->present : stamp_read(state->stamp_path);
+    g_autoptr(Stamp) known =
+        state->present != NULL ? state->present : stamp_read(state->stamp_path);
     g_autoptr(FileSet) inputs = scan(state, STAMP_INPUTS);
     state->identity = 0;
     state->outputs_before = scan(state, STAMP_OUTPUTS);

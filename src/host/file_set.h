@@ -8,8 +8,8 @@
 #include <glib.h>
 
 typedef struct {
-    const char *path; /* As the glob spells it: from the root, or absolute. */
-    guint64 mark;     /* Of its path, size, times and identity. */
+    const char *path;   /* As the glob spells it: from the root, or absolute. */
+    guint64 mark;       /* Of its path, size, times and identity. */
     gboolean is_recent; /* So new that a further change might leave the mark as it is. */
 } SetFile;
 

@@ -2,6 +2,7 @@
 
 import pytest
 from harness import Project, take_sanitizer_reports
+from hosts import Machine
 from workspaces import SEED, Workspace
 
 pytest.register_assert_rewrite("scenarios")
@@ -27,3 +28,11 @@ def repo(tmp_path):
     workspace = Workspace(tmp_path)
     workspace.sh(SEED)
     return workspace
+
+
+@pytest.fixture
+def machine(tmp_path):
+    """Makes projects that compete for one machine."""
+    shared = Machine(tmp_path)
+    yield shared
+    shared.clean_up()

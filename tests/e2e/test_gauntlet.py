@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import uuid
 from dataclasses import dataclass, field
 
 import pytest
@@ -61,7 +62,40 @@ def hold_placed_file(project):
     wait_until((project.root / "held").exists, "the other run holds the file")
 
 
+RIVAL = f"rival-{uuid.uuid4().hex}"
+
+
+def start_rival(project):
+    """A foreign process takes the rival's name once the tests have begun, until they are judged."""
+    wait = "for n in $(seq 1200); do ls %s 2>/dev/null && break; sleep 0.05; done"
+    stay = "touch rivalled; " + wait % ".proctor/runs/*/summary.json"
+    script = f"{wait % 'begun'}; exec -a {RIVAL} bash -c '{stay}'"
+    subprocess.Popen(["bash", "-c", script], cwd=project.root)
+
+
+def build_once(project):
+    project.write("source", "as built")
+    assert project.proctor("build").code == 0
+
+
 ROWS = [
+    Row(
+        "contended",
+        3,
+        f"touch begun; until [ -e rivalled ]; do sleep 0.02; done; {PASSES}",
+        f"(exec -a {RIVAL} sleep 0.2); {PASSES}",
+        suite={**TAP, "conflicts": RIVAL},
+        spoil=start_rival,
+    ),
+    Row(
+        "stale-build",
+        4,
+        PASSES,
+        config={"build": {"run": "true", "inputs": "source"}},
+        prepare=build_once,
+        spoil=lambda project: project.write("source", "as typed"),
+        words=["--no-build"],
+    ),
     Row("test-failed", 1, "printf '1..2\\nok 1 - a\\nnot ok 2 - b\\n'"),
     Row("exit-status", 1, f"{PASSES}; exit 3"),
     Row("crashed", 1, f"{PASSES}; ulimit -c 0; kill -SEGV $$"),

@@ -1,5 +1,6 @@
 """The unity runner, against a stand-in editor: see tests/projects/unity/editor.py."""
 
+import fcntl
 import json
 import shutil
 
@@ -105,6 +106,24 @@ def test_endings(game, scenario, platform, verdict, words):
     outcome = game.run(env={"SCENARIO": scenario})
     assert outcome.verdict == verdict, outcome
     assert words in outcome.stdout
+
+
+@pytest.mark.parametrize("lock", [fcntl.flock, fcntl.lockf])
+def test_an_open_editor_is_known_by_its_lock_and_not_by_the_file(game, lock):
+    configure(game)
+    with game.write("Temp/UnityLockfile", "").open("w") as file:
+        lock(file, fcntl.LOCK_EX)
+        outcome = game.run("--lock-wait", "50ms")
+    assert outcome.verdict == (4, ["lock-busy"]), outcome
+    assert "Temp/UnityLockfile" in outcome.finding("lock-busy")["message"]
+    assert game.run("--lock-wait", "50ms").verdict == (0, [])
+
+
+@pytest.mark.parametrize(("platform", "code"), [("PlayMode", 0), ("StandaloneLinux64", 4)])
+def test_a_player_run_needs_the_machine(game, machine, platform, code):
+    machine.hold("other")
+    configure(game, platform=platform)
+    assert game.run("--lock-wait", "50ms").code == code
 
 
 def test_only_the_projects_own_version_will_do(game):

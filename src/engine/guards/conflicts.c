@@ -1,4 +1,5 @@
-/* Waits out a suite's `conflicts` and its tool's own lock, and watches for those that come later. */
+/* Waits out a suite's `conflicts` and its tool's own lock, and watches for those that come later.
+ */
 #include "engine/guard.h"
 
 #include "engine/waiting.h"
