@@ -17,21 +17,9 @@ extern const CliCommand command_generate;
 
 /* Lookup and help both read this table. */
 static const CliCommand *const commands[] = {
-    &command_run,
-    &command_init,
-    &command_check,
-    &command_verify,
-    &command_show,
-    &command_history,
-    &command_status,
-    &command_wait,
-    &command_stop,
-    &command_build,
-    &command_workspace,
-    &command_recover,
-    &command_explain,
-    &command_generate,
-    NULL,
+    &command_run,       &command_init,    &command_check,   &command_verify,   &command_show,
+    &command_history,   &command_status,  &command_wait,    &command_stop,     &command_build,
+    &command_workspace, &command_recover, &command_explain, &command_generate, NULL,
 };
 
 const CliCommand *const *cli_commands(void)

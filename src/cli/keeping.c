@@ -12,6 +12,7 @@ int cli_keep(const OsKeeperOptions *options, KeptWork work, const RunRequest *re
     case OS_KEEPER_EXITED:
         return code;
     case OS_KEEPER_KILLED:
+        cli_recover_journals();
         diag_set(error, "the run was ended outright by %s, and has no verdict",
                  os_signal_name(code));
         diag_next(error, "'proctor show' has what it had found; run it again");
