@@ -4,11 +4,14 @@
 #include "base/json_writer.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "config/settings.h"
+#include "cli/history_suggest.h"
+#include "config/detect.h"
+#include "drivers/accept_metrics.h"
 #include "drivers/stored_runs.h"
 #include "report/history_view.h"
 #include "report/phrase.h"
 #include "store/baseline.h"
+#include "store/name_pattern.h"
 
 #include <string.h>
 
@@ -17,8 +20,8 @@ enum {
     EVERY_ENTRY = G_MAXINT32,
 };
 
-static gboolean failed, flaky, slowest;
-static char *stale, *test_name, *limit;
+static gboolean failed, flaky, slowest, suggest;
+static char *stale, *test_name, *metric_name, *limit;
 
 static const GOptionEntry options[] = {
     {"failed", 0, 0, G_OPTION_ARG_NONE, &failed, "List the tests whose latest outcome is a failure",
@@ -29,13 +32,17 @@ static const GOptionEntry options[] = {
     {"slowest", 0, 0, G_OPTION_ARG_NONE, &slowest, "List the slowest tests", NULL},
     {"test", 0, 0, G_OPTION_ARG_FILENAME, &test_name,
      "Plot the recent outcomes and times of a test or a suite", "NAME"},
+    {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric_name,
+     "Plot the recent values of a metric, or of all that a suite has", "NAME"},
+    {"suggest", 0, 0, G_OPTION_ARG_NONE, &suggest,
+     "Propose floors and memory budgets, to paste into proctor.yaml", NULL},
     {"limit", 0, 0, G_OPTION_ARG_FILENAME, &limit, "Show at most N entries", "N"},
     {0},
 };
 
 static int count_questions(void)
 {
-    return failed + flaky + slowest + (stale != NULL) + (test_name != NULL);
+    return failed + flaky + slowest + suggest + (stale != NULL) + (test_name != NULL) + (metric_name != NULL);
 }
 
 static gboolean read_limit(HistoryView *view, GError **error)
@@ -78,26 +85,79 @@ static gboolean plot(HistoryView *view, const History *history, GError **error)
     return diag_suggest(error, test_name, (const char *const *)names->pdata);
 }
 
+static gboolean plot_metrics(HistoryView *view, const char *root, GError **error)
+{
+    g_autoptr(GPtrArray) histories = metric_history_load_all(root);
+    g_autoptr(NamePattern) pattern = name_pattern_new(metric_name);
+    g_autoptr(GArray) trends = g_array_new(FALSE, FALSE, sizeof(MetricTrend));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < histories->len; i++) {
+        const MetricHistory *history = histories->pdata[i];
+        for (guint n = 0; n < history->series->len; n++) {
+            MetricTrend trend = {history, history->series->pdata[n]};
+            g_autofree char *title = g_strconcat(history->suite, ": ", trend.series->name, NULL);
+            g_ptr_array_add(names, trend.series->name);
+            if (name_pattern_matches(pattern, title))
+                g_array_append_val(trends, trend);
+        }
+    }
+    if (trends->len > 0) {
+        history_view_trends(view, trends);
+        return TRUE;
+    }
+    g_ptr_array_add(names, NULL);
+    diag_set(error, "the history has no metric named '%s'", metric_name);
+    diag_next(error, "name it under a suite's `metrics`, and run that");
+    return diag_suggest(error, metric_name, (const char *const *)names->pdata);
+}
+
+static Settings *load_settings(const char *config_file, GError **error)
+{
+    SettingsRequest request = {config_file};
+    g_autoptr(Settings) settings = settings_load(&request, error);
+    if (settings == NULL || !settings_detect(settings, &request, error))
+        return NULL;
+    return g_steal_pointer(&settings);
+}
+
+static gboolean propose(HistoryView *view, const History *history, const char *config_file,
+                        GError **error)
+{
+    g_autoptr(Settings) settings = load_settings(config_file, error);
+    if (settings == NULL)
+        return FALSE;
+    g_auto(Suggestions) suggestions = suggest_from_history(settings, history);
+    if (view->json)
+        suggestions_append_json(view->canvas.text, &suggestions);
+    else
+        suggestions_append_yaml(view->canvas.text, &suggestions, settings);
+    return TRUE;
+}
+
 static void list(HistoryView *view, HistoryList kind, GArray *answers)
 {
     history_view_list(view, kind, answers);
     g_array_unref(answers);
 }
 
-static gboolean answer(HistoryView *view, const char *root, GError **error)
+static gboolean answer(HistoryView *view, const char *root, const char *config_file, GError **error)
 {
     if (count_questions() > 1) {
         diag_set(error, "history answers one question at a time");
-        return diag_next(error, "give one of --failed, --stale, --flaky, --slowest and --test");
+        return diag_next(error, "give one of --failed, --stale, --flaky, --slowest, --test, --metric and --suggest");
     }
     gint64 age_us = 0;
     if (!read_limit(view, error) || (stale != NULL && !read_stale_age(&age_us, error)))
         return FALSE;
+    if (metric_name != NULL)
+        return plot_metrics(view, root, error);
     g_autoptr(History) history = history_load(root, error);
     if (history == NULL)
         return FALSE;
     if (test_name != NULL)
         return plot(view, history, error);
+    if (suggest)
+        return propose(view, history, config_file, error);
     if (history->runs->len == 0 && !view->json)
         g_string_append(view->canvas.text, "no run is recorded in this project\n");
     else if (failed)
@@ -136,18 +196,41 @@ static gboolean import(HistoryView *view, const char *root, char **bundles, GErr
     return TRUE;
 }
 
-static gboolean act(HistoryView *view, const char *root, char **words, GError **error)
+static gboolean accept_latest(HistoryView *view, const char *config_file, char **suites, GError **error)
 {
-    static const char *const actions[] = {"import", "reset-baseline", NULL};
+    g_autoptr(Settings) settings = load_settings(config_file, error);
+    g_autoptr(GPtrArray) done = g_ptr_array_new_with_free_func(g_free);
+    if (settings == NULL || !accept_metrics(settings, suites, done, error))
+        return FALSE;
+    if (view->json) {
+        JsonWriter json = {.out = view->canvas.text, .line_depth = 2};
+        json_open_object(&json, NULL);
+        json_put_texts(&json, "done", done);
+        json_close(&json);
+    }
+    for (guint i = 0; !view->json && i < done->len; i++) {
+        canvas_put(&view->canvas, PAINT_PLAIN, done->pdata[i]);
+        g_string_append_c(view->canvas.text, '\n');
+    }
+    return TRUE;
+}
+
+static gboolean act(HistoryView *view, const char *root, const char *config_file, char **words, GError **error)
+{
+    static const char *const actions[] = {"import", "reset-baseline", "accept-metrics", NULL};
     if (!g_strv_contains(actions, words[0])) {
         diag_set(error, "history has no action '%s'", words[0]);
         return diag_suggest(error, words[0], actions);
     }
     gboolean imports = strcmp(words[0], "import") == 0;
-    if (count_questions() > 0 || limit != NULL || (!imports && words[1] != NULL)) {
-        diag_set(error, "history %s takes %s", words[0], imports ? "only bundles" : "nothing more");
+    gboolean accepts = strcmp(words[0], "accept-metrics") == 0;
+    if (count_questions() > 0 || limit != NULL || (!imports && !accepts && words[1] != NULL)) {
+        const char *taken = accepts ? "only suites" : "nothing more";
+        diag_set(error, "history %s takes %s", words[0], imports ? "only bundles" : taken);
         return diag_next(error, "see: proctor history --help");
     }
+    if (accepts)
+        return accept_latest(view, config_file, words + 1, error);
     if (imports)
         return import(view, root, words + 1, error);
     g_string_append(view->canvas.text,
@@ -161,14 +244,14 @@ static int run_history(const Invocation *invocation, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     HistoryView view = {.canvas = {text, style_wants_color(invocation->color)},
                         .json = invocation->json};
-    gboolean done = invocation->words[0] != NULL ? act(&view, root, invocation->words, error)
-                                                 : answer(&view, root, error);
+    gboolean done = invocation->words[0] != NULL ? act(&view, root, invocation->config_file, invocation->words, error)
+                                                 : answer(&view, root, invocation->config_file, error);
     return done && cli_print(text, error) ? 0 : EXIT_BAD_INPUT;
 }
 
 const CliCommand command_history = {
     .name = "history",
-    .usage = "[import BUNDLE... | reset-baseline]",
+    .usage = "[import BUNDLE... | reset-baseline | accept-metrics [SUITE...]]",
     .summary = "List past runs, or the tests that fail, flake, are slow or have not run",
     .options = options,
     .run = run_history,

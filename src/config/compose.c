@@ -16,7 +16,7 @@ static const char NO_REPORT[] =
     "    # Judged by its exit status only. To count its tests, name the report that it writes:\n"
     "    # results: {from: report.xml}\n";
 
-static void append_text(GString *out, const char *text)
+void settings_compose_text(GString *out, const char *text)
 {
     if (g_regex_match_simple("\\A(?!null\\z)-*[\\w./][\\w./=+-]*\\z", text,
                              G_REGEX_RAW | G_REGEX_CASELESS, 0) &&
@@ -34,7 +34,7 @@ static void append_list(GString *out, char *const *words)
 {
     g_string_append_c(out, '[');
     for (gsize i = 0; words[i] != NULL; i++)
-        append_text(g_string_append(out, i > 0 ? ", " : ""), words[i]);
+        settings_compose_text(g_string_append(out, i > 0 ? ", " : ""), words[i]);
     g_string_append_c(out, ']');
 }
 
@@ -43,8 +43,8 @@ static void append_env(GString *out, char *const *env)
     g_string_append_c(out, '{');
     for (gsize i = 0; env[i] != NULL; i++) {
         g_auto(GStrv) halves = g_strsplit(env[i], "=", 2);
-        append_text(g_string_append(out, i > 0 ? ", " : ""), halves[0]);
-        append_text(g_string_append(out, ": "), halves[1] != NULL ? halves[1] : "");
+        settings_compose_text(g_string_append(out, i > 0 ? ", " : ""), halves[0]);
+        settings_compose_text(g_string_append(out, ": "), halves[1] != NULL ? halves[1] : "");
     }
     g_string_append_c(out, '}');
 }
@@ -54,7 +54,7 @@ static void append_path(GString *out, const char *path)
 {
     g_autoptr(GString) literal = g_string_new(path);
     g_string_replace(literal, "$", "$$", 0);
-    append_text(out, literal->str);
+    settings_compose_text(out, literal->str);
 }
 
 /* Appends nothing for a key that is not set, or is of a type that detection never sets. */
@@ -71,7 +71,7 @@ static void append_value(GString *out, const Key *key, const Suite *suite)
         append_env(out, suite->env);
     } else if (field == &suite->runner || type == &type_text || type == &type_filter) {
         if (*(char *const *)field != NULL)
-            append_text(out, *(char *const *)field);
+            settings_compose_text(out, *(char *const *)field);
     } else if (type == &type_words || type == &type_texts || type == &type_patterns) {
         char *const *words = *(char **const *)field;
         if (words != NULL && words[0] != NULL)
@@ -79,7 +79,7 @@ static void append_value(GString *out, const Key *key, const Suite *suite)
     } else if (type == &type_command && ((const Command *)field)->argv != NULL) {
         append_list(out, ((const Command *)field)->argv);
     } else if (type == &type_command && ((const Command *)field)->shell != NULL) {
-        append_text(out, ((const Command *)field)->shell);
+        settings_compose_text(out, ((const Command *)field)->shell);
     } else if (type == &type_flag) {
         g_string_append(out, *(const gboolean *)field ? "true" : "false");
     }
@@ -87,7 +87,7 @@ static void append_value(GString *out, const Key *key, const Suite *suite)
 
 static void append_suite(GString *out, const Suite *suite)
 {
-    append_text(g_string_append(out, "  "), suite->name);
+    settings_compose_text(g_string_append(out, "  "), suite->name);
     g_string_append(out, ":\n");
     g_autoptr(Suite) usual = suite_new("");
     g_autoptr(GString) value = g_string_new(NULL);

@@ -6,5 +6,7 @@
 
 /* A short, commented file that loads to the same suites as these detected ones. */
 char *settings_compose(const Settings *settings);
+/* Appends `text` as a YAML scalar, quoted only if it has to be. */
+void settings_compose_text(GString *out, const char *text);
 
 #endif

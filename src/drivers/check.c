@@ -4,6 +4,7 @@
 #include "base/vars.h"
 #include "config/detect.h"
 #include "model/artifact.h"
+#include "drivers/inventory.h"
 #include "model/metric.h"
 #include "os/program.h"
 #include "runners/job_setup.h"
@@ -285,6 +286,13 @@ static void check_settings(CheckResult *result)
         check_suite(&checker, settings->suites->pdata[i], builds);
 }
 
+static void take_inventory_remark(const char *suite, GError *error, gboolean is_doubtful,
+                                  gpointer data)
+{
+    CheckResult *result = data;
+    add_remark(is_doubtful ? result->notes : result->problems, suite, error);
+}
+
 CheckResult *check_project(const SettingsRequest *request)
 {
     CheckResult *result = g_new0(CheckResult, 1);
@@ -301,6 +309,7 @@ CheckResult *check_project(const SettingsRequest *request)
         add_remark(result->notes, NULL, g_steal_pointer(&error));
     }
     check_settings(result);
+    inventory_check(result->settings, request, take_inventory_remark, result);
     return result;
 }
 

@@ -58,13 +58,12 @@ static Baselines without_outliers(Baselines all, double regress)
     return kept;
 }
 
-/* Student's t at 99%, one-sided, for `count` values. Below five it would let everything pass. */
+/* Student's t at 99%, one-sided, for `count` values. Below five it would let everything pass. Past
+ * ten it stays, since baselines lack the values that failed, and so understate the noise. */
 static double student_t(guint count)
 {
-    static const double from_five[] = {3.747, 3.365, 3.143, 2.998, 2.896, 2.821, 2.764, 2.718,
-                                       2.681, 2.650, 2.624, 2.602, 2.583, 2.567, 2.552, 2.539};
-    G_STATIC_ASSERT(G_N_ELEMENTS(from_five) == METRIC_MOST_BASELINES - 4);
-    return from_five[MAX(count, 5) - 5];
+    static const double from_five[] = {3.747, 3.365, 3.143, 2.998, 2.896, 2.821};
+    return from_five[CLAMP(count, 5, 10) - 5];
 }
 
 Comparison baselines_compare(const Baselines *baselines, double value, double regress,

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "report/phrase.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -251,11 +252,17 @@ static void put_course_json(JsonWriter *json, const HistoryTest *test, const GAr
     json_close(json);
 }
 
+/* `height` is from 0 to 1. */
+static const char *bar_of(double height)
+{
+    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    return bars[lround(fmin(fmax(height, 0), 1) * (double)(G_N_ELEMENTS(bars) - 1))];
+}
+
 /* `field` is the offset of a gint64 in HistoryPoint. Bars start at zero. */
 static void put_bars(GString *out, const char *label, const GArray *points, gsize field,
                      char *(*format)(gint64))
 {
-    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     gint64 highest = 0;
     for (guint i = 0; i < points->len; i++)
         highest =
@@ -266,8 +273,7 @@ static void put_bars(GString *out, const char *label, const GArray *points, gsiz
     gint64 value = 0;
     for (guint i = 0; i < points->len; i++) {
         value = G_STRUCT_MEMBER(gint64, &g_array_index(points, HistoryPoint, i), field);
-        g_string_append(out,
-                        bars[(value * (gint64)(G_N_ELEMENTS(bars) - 1) + highest / 2) / highest]);
+        g_string_append(out, bar_of((double)value / (double)highest));
     }
     g_autofree char *last = format(value);
     g_autofree char *most = format(highest);
@@ -317,4 +323,87 @@ void history_view_courses(HistoryView *view, const History *history, const GArra
         close_document(&json);
     else
         put_remainder(view, answers->len, "more test");
+}
+
+static void put_trend_json(JsonWriter *json, const MetricTrend *trend)
+{
+    const MetricSeries *series = trend->series;
+    json_open_object(json, NULL);
+    json_put_text(json, "suite", trend->history->suite);
+    json_put_text(json, "name", series->name);
+    json_put_optional_text(json, "params", trend->history->params);
+    json_put_text(json, "machine", trend->history->machine);
+    json_put_optional_text(json, "unit", series->unit);
+    json_open_array(json, "runs");
+    for (guint i = 0; i < series->points->len; i++) {
+        const MetricPoint *point = &g_array_index(series->points, MetricPoint, i);
+        g_autofree char *time = phrase_timestamp(point->at_us);
+        json_open_object(json, NULL);
+        json_put_text(json, "started_at", time);
+        json_put_double(json, "value", point->value);
+        json_put_text(json, "status", metric_status_name(point->status));
+        json_put_bool(json, "sound", point->is_sound);
+        json_close(json);
+    }
+    json_close(json);
+    json_close(json);
+}
+
+static Look look_of_point(const MetricPoint *point)
+{
+    if (point->status >= METRIC_REGRESSED)
+        return look_of(OUTCOME_FAILED);
+    if (!point->is_sound)
+        return look_of(OUTCOME_UNDECIDED);
+    return look_of(point->status == METRIC_NOISY ? OUTCOME_FLAKY : OUTCOME_PASSED);
+}
+
+/* Bars span the least value to the most, since a change of a tenth matters here. */
+static void put_trend(Canvas *canvas, const MetricTrend *trend)
+{
+    const MetricSeries *series = trend->series;
+    guint count = MIN(series->points->len, POINTS_PLOTTED);
+    const MetricPoint *points =
+        &g_array_index(series->points, MetricPoint, series->points->len - count);
+    g_autofree char *suite = suite_key(trend->history->suite, trend->history->params);
+    g_autofree char *since = local_time(points[0].at_us);
+    GString *out = canvas->text;
+    g_string_append(out, "  ");
+    canvas_put(canvas, PAINT_PLAIN, suite);
+    g_string_append(out, ": ");
+    canvas_put(canvas, PAINT_STRONG, series->name);
+    g_string_append(out, "\n    gate     ");
+    double lowest = points[0].value;
+    double highest = lowest;
+    for (guint i = 0; i < count; i++) {
+        Look look = look_of_point(&points[i]);
+        canvas_put(canvas, look.paint, look.mark);
+        lowest = fmin(lowest, points[i].value);
+        highest = fmax(highest, points[i].value);
+    }
+    g_string_append_printf(out, "  since %s, on ", since);
+    canvas_put(canvas, PAINT_PLAIN, trend->history->machine);
+    g_string_append(out, "\n    value    ");
+    for (guint i = 0; i < count; i++)
+        g_string_append(
+            out, bar_of(highest > lowest ? (points[i].value - lowest) / (highest - lowest) : 0));
+    g_autofree char *last = metric_format(points[count - 1].value, series->unit);
+    g_autofree char *least = metric_format(lowest, series->unit);
+    g_autofree char *most = metric_format(highest, series->unit);
+    g_string_append_printf(out, "  last %s, least %s, most %s\n", last, least, most);
+}
+
+void history_view_trends(HistoryView *view, const GArray *trends)
+{
+    JsonWriter json = view->json ? open_document(view, "metrics", trends->len) : (JsonWriter){0};
+    for (guint i = 0; i < MIN(trends->len, view->limit); i++) {
+        if (view->json)
+            put_trend_json(&json, &g_array_index(trends, MetricTrend, i));
+        else
+            put_trend(&view->canvas, &g_array_index(trends, MetricTrend, i));
+    }
+    if (view->json)
+        close_document(&json);
+    else
+        put_remainder(view, trends->len, "more metric");
 }

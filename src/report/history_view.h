@@ -4,6 +4,7 @@
 
 #include "report/style.h"
 #include "store/history_query.h"
+#include "store/metric_history.h"
 
 #include <glib.h>
 
@@ -24,5 +25,13 @@ void history_view_runs(HistoryView *view, const History *history);
 void history_view_list(HistoryView *view, HistoryList list, const GArray *answers);
 /* A plot of the recent outcomes, times and memory of each answer's test. */
 void history_view_courses(HistoryView *view, const History *history, const GArray *answers);
+
+typedef struct {
+    const MetricHistory *history;
+    const MetricSeries *series;
+} MetricTrend;
+
+/* A plot of the recent values of each MetricTrend. */
+void history_view_trends(HistoryView *view, const GArray *trends);
 
 #endif

@@ -229,8 +229,11 @@ void verdict_examine_metrics(SuiteResult *result, const MetricEvidence *evidence
     if (learning->len == 0)
         return;
     g_autofree char *list = wording_list((const char *const *)learning->pdata, learning->len);
+    /* This run is one of those that were lacking. */
+    guint more = judge.runs_lacking - 1;
     g_ptr_array_add(result->notes,
-                    g_strdup_printf("`regress` only reports until it has %u more baseline%s from "
-                                    "this machine, this run included: %s",
-                                    judge.runs_lacking, wording_plural(judge.runs_lacking), list));
+                    more == 0 ? g_strdup_printf("%s; `regress` applies from the next run", list)
+                              : g_strdup_printf("%s; `regress` only reports, and needs %u more run%s "
+                                                "on this machine for its baselines",
+                                                list, more, wording_plural(more)));
 }

@@ -12,6 +12,7 @@ from harness import REPOSITORY, wait_until
 PASSES = "printf '1..2\\nok 1 - a\\nok 2 - b\\n'"
 TAP = {"results": {"from": "stdout"}}
 REPORT_FILE = {"results": {"from": "report.tap"}}
+GATED = {**TAP, "metrics": {"from": "$PROCTOR_OUT/m.json", "gates": {"errors": {"max": 0}}}}
 HOLDS_64_MIB = f"dd if=/dev/zero of=/dev/null bs=64M count=1 2>/dev/null; {PASSES}"
 NUNIT = (
     '<test-run result="Passed"><test-suite type="TestFixture" name="T" result="Passed">'
@@ -205,6 +206,20 @@ ROWS = [
         suite={"files": [{"to": "placed", "from": "proctor.yaml"}]},
         spoil=hold_placed_file,
         words=["--lock-wait", "50ms"],
+    ),
+    Row(
+        "metric",
+        1,
+        f"""echo '{{"errors": 2}}' > "$PROCTOR_OUT/m.json"; {PASSES}""",
+        f"""echo '{{"errors": 0}}' > "$PROCTOR_OUT/m.json"; {PASSES}""",
+        suite=GATED,
+    ),
+    Row(
+        "unmeasured",
+        3,
+        f"""echo '{{"errors": null}}' > "$PROCTOR_OUT/m.json"; {PASSES}""",
+        f"""echo '{{"errors": 0}}' > "$PROCTOR_OUT/m.json"; {PASSES}""",
+        suite=GATED,
     ),
 ]
 each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: row.code)
