@@ -42,7 +42,8 @@ static const GOptionEntry options[] = {
 
 static int count_questions(void)
 {
-    return failed + flaky + slowest + suggest + (stale != NULL) + (test_name != NULL) + (metric_name != NULL);
+    return failed + flaky + slowest + suggest + (stale != NULL) + (test_name != NULL) +
+           (metric_name != NULL);
 }
 
 static gboolean read_limit(HistoryView *view, GError **error)
@@ -144,7 +145,9 @@ static gboolean answer(HistoryView *view, const char *root, const char *config_f
 {
     if (count_questions() > 1) {
         diag_set(error, "history answers one question at a time");
-        return diag_next(error, "give one of --failed, --stale, --flaky, --slowest, --test, --metric and --suggest");
+        return diag_next(
+            error,
+            "give one of --failed, --stale, --flaky, --slowest, --test, --metric and --suggest");
     }
     gint64 age_us = 0;
     if (!read_limit(view, error) || (stale != NULL && !read_stale_age(&age_us, error)))
@@ -196,7 +199,8 @@ static gboolean import(HistoryView *view, const char *root, char **bundles, GErr
     return TRUE;
 }
 
-static gboolean accept_latest(HistoryView *view, const char *config_file, char **suites, GError **error)
+static gboolean accept_latest(HistoryView *view, const char *config_file, char **suites,
+                              GError **error)
 {
     g_autoptr(Settings) settings = load_settings(config_file, error);
     g_autoptr(GPtrArray) done = g_ptr_array_new_with_free_func(g_free);
@@ -215,7 +219,8 @@ static gboolean accept_latest(HistoryView *view, const char *config_file, char *
     return TRUE;
 }
 
-static gboolean act(HistoryView *view, const char *root, const char *config_file, char **words, GError **error)
+static gboolean act(HistoryView *view, const char *root, const char *config_file, char **words,
+                    GError **error)
 {
     static const char *const actions[] = {"import", "reset-baseline", "accept-metrics", NULL};
     if (!g_strv_contains(actions, words[0])) {
@@ -244,8 +249,9 @@ static int run_history(const Invocation *invocation, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     HistoryView view = {.canvas = {text, style_wants_color(invocation->color)},
                         .json = invocation->json};
-    gboolean done = invocation->words[0] != NULL ? act(&view, root, invocation->config_file, invocation->words, error)
-                                                 : answer(&view, root, invocation->config_file, error);
+    gboolean done = invocation->words[0] != NULL
+                        ? act(&view, root, invocation->config_file, invocation->words, error)
+                        : answer(&view, root, invocation->config_file, error);
     return done && cli_print(text, error) ? 0 : EXIT_BAD_INPUT;
 }
 

@@ -59,7 +59,8 @@ static gboolean write_file(const MetricHistory *history, const char *key, const 
     for (guint i = 0; i < history->series->len; i++) {
         const MetricSeries *series = history->series->pdata[i];
         Baselines baselines = metric_series_baselines(series);
-        const MetricPoint *last = &g_array_index(series->points, MetricPoint, series->points->len - 1);
+        const MetricPoint *last =
+            &g_array_index(series->points, MetricPoint, series->points->len - 1);
         if (baselines.count > 0 && last->at_us >= last_us)
             baseline_file_put(file, key, series->name, series->unit, &baselines);
     }

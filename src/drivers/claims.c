@@ -70,6 +70,8 @@ Claims *claims_new(const char *root, const GPtrArray *detected)
     Claims *claims = g_new(Claims, 1);
     *claims = (Claims){root, g_ptr_array_new_with_free_func(project_free),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    /* A project may be found once for each of its platforms. */
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < detected->len; i++) {
         const Suite *suite = detected->pdata[i];
         const char *tool = suite->runner != NULL ? suite->runner : suite->run.argv[0];
@@ -77,10 +79,13 @@ Claims *claims_new(const char *root, const GPtrArray *detected)
         if (strcmp(tool, "make") == 0)
             continue;
         g_autofree char *folder = detected_folder(root, suite);
+        if (!g_hash_table_add(seen, g_strjoin("\n", tool, folder, suite->path, NULL)))
+            continue;
         TestProject *project = g_new(TestProject, 1);
-        *project = (TestProject){
-            tool, suite->runner == NULL, g_canonicalize_filename(suite->path != NULL ? suite->path : folder, root),
-            g_canonicalize_filename(folder, root), .whole = g_ptr_array_new()};
+        *project =
+            (TestProject){tool, suite->runner == NULL,
+                          g_canonicalize_filename(suite->path != NULL ? suite->path : folder, root),
+                          g_canonicalize_filename(folder, root), .whole = g_ptr_array_new()};
         g_ptr_array_add(claims->projects, project);
     }
     return claims;
@@ -116,7 +121,8 @@ static gboolean claim_same(Claims *claims, const char *tool, const char *path, c
     return any;
 }
 
-static gboolean claim_members(Claims *claims, const char *tool, const char *file, const Suite *owner)
+static gboolean claim_members(Claims *claims, const char *tool, const char *file,
+                              const Suite *owner)
 {
     gboolean is_list = FALSE;
     for (const Runner *const *runner = runner_all(); *runner != NULL; runner++) {
@@ -175,8 +181,8 @@ static gboolean claim_namesake(Claims *claims, const char *tool, const char *pat
     for (guint i = 0; g_strcmp0(dot, ".dll") == 0 && i < claims->projects->len; i++) {
         TestProject *project = claims->projects->pdata[i];
         const char *own = path_name(project->path);
-        if (strncmp(own, name, (gsize)(dot - name)) == 0 && strrchr(own, '.') == own + (dot - name) &&
-            can_run(tool, project))
+        if (strncmp(own, name, (gsize)(dot - name)) == 0 &&
+            strrchr(own, '.') == own + (dot - name) && can_run(tool, project))
             any = project->is_claimed = TRUE;
     }
     return any;
@@ -190,9 +196,9 @@ static gboolean claim_for_tool(Claims *claims, const char *tool, const char *pat
     if (family == NULL || !family->needs_project_file)
         return claim_same(claims, tool, path, owner) || claim_below(claims, tool, path) ||
                claim_around(claims, tool, path);
-    return claim_members(claims, tool, path, owner) || claim_members_in(claims, tool, path, owner) ||
-           claim_same(claims, tool, path, owner) || claim_namesake(claims, tool, path) ||
-           claim_around(claims, tool, path);
+    return claim_members(claims, tool, path, owner) ||
+           claim_members_in(claims, tool, path, owner) || claim_same(claims, tool, path, owner) ||
+           claim_namesake(claims, tool, path) || claim_around(claims, tool, path);
 }
 
 static void add_words(GPtrArray *words, const char *text)
@@ -226,12 +232,14 @@ static GPtrArray *words_of(const char *command, const char *cwd)
     return words;
 }
 
-/* A command runs the projects that it names. If it names only their tool, it runs what that finds. */
+/* A command runs the projects that it names. If it names only their tool, it runs what that finds.
+ */
 static void claim_for_command(Claims *claims, const Suite *suite, const RunnerJob *job)
 {
     g_autofree char *command =
         suite->run.argv != NULL ? g_strjoinv(" ", suite->run.argv) : g_strdup(suite->run.shell);
-    if (command == NULL || !g_hash_table_add(claims->read, g_strjoin("\n", job->cwd, command, NULL)))
+    if (command == NULL ||
+        !g_hash_table_add(claims->read, g_strjoin("\n", job->cwd, command, NULL)))
         return;
     g_autoptr(GPtrArray) words = words_of(command, job->cwd);
     g_autoptr(GHashTable) tools = g_hash_table_new(NULL, NULL);
@@ -273,8 +281,7 @@ static void claim_scripts_around(Claims *claims, const char *path)
 {
     for (guint i = 0; i < claims->projects->len; i++) {
         TestProject *project = claims->projects->pdata[i];
-        project->is_claimed |=
-            project->is_script && path_below(project->folder, path) != NULL;
+        project->is_claimed |= project->is_script && path_below(project->folder, path) != NULL;
     }
 }
 

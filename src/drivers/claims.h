@@ -10,8 +10,8 @@
 typedef struct {
     const char *tool;   /* Its runner, */
     gboolean is_script; /* or the program that starts its `test` script. */
-    char *path;   /* Absolute: its project file, or else its folder. */
-    char *folder; /* Absolute. */
+    char *path;         /* Absolute: its project file, or else its folder. */
+    char *folder;       /* Absolute. */
     gboolean is_claimed;
     GPtrArray *whole; /* The Suite * (borrowed) that name exactly this project. */
 } TestProject;

@@ -49,7 +49,8 @@ static gboolean report_overlap(const Inventory *inventory, const TestProject *pr
     GError *error = NULL;
     diag_set(&error, "the test project %s is %sin two lanes: %s (suite %s) and %s (suite %s)%s",
              name_of(inventory, project), has_same_filter ? "" : "partly ", a->lane->name, a->name,
-             b->lane->name, b->name, has_same_filter && !is_certain ? ", with different `env`" : "");
+             b->lane->name, b->name,
+             has_same_filter && !is_certain ? ", with different `env`" : "");
     diag_at(&error, "%s", b->place);
     diag_next(&error, "take it out of one, or give each a `filter` for its own share");
     inventory->report(b->id, error, !is_certain, inventory->data);

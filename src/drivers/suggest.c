@@ -134,7 +134,8 @@ Suggestions suggest_from_history(const Settings *settings, const History *histor
     }
     for (guint i = 0; i < settings->lanes->len; i++) {
         const Lane *lane = settings->lanes->pdata[i];
-        LaneSuggestion suggestion = {lane, GPOINTER_TO_UINT(g_hash_table_lookup(lane_floors, lane))};
+        LaneSuggestion suggestion = {lane,
+                                     GPOINTER_TO_UINT(g_hash_table_lookup(lane_floors, lane))};
         if (suggestion.min_tests > 0 && strcmp(lane->name, "default") != 0)
             g_array_append_val(all.lanes, suggestion);
     }

@@ -79,6 +79,7 @@ static const Reading *find_in_report(BaselineFile *file, const MetricGate *gate,
         file->readings = readings_new();
         file->by_name = g_hash_table_new(g_str_hash, g_str_equal);
         metric_report_find(file->report, gate->name, file->readings);
+        readings_number_namesakes(file->readings);
         for (guint i = 0; i < file->readings->len; i++) {
             Reading *reading = &g_array_index(file->readings, Reading, i);
             g_hash_table_insert(file->by_name, reading->name, reading);

@@ -44,6 +44,21 @@ GArray *readings_new(void)
     return readings;
 }
 
+void readings_number_namesakes(GArray *readings)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < readings->len; i++) {
+        Reading *reading = &g_array_index(readings, Reading, i);
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(counts, reading->name)) + 1;
+        /* The table keeps the first one's text as its key. */
+        g_hash_table_insert(counts, reading->name, GUINT_TO_POINTER(number));
+        if (number > 1) {
+            g_autofree char *shared = reading->name;
+            reading->name = g_strdup_printf("%s#%u", shared, number);
+        }
+    }
+}
+
 typedef struct {
     GArray *readings;
     GString *trail;             /* The path so far. */

@@ -21,6 +21,9 @@ typedef struct {
 /* An empty array of Reading, which owns their text. */
 GArray *readings_new(void);
 
+/* The second reading of a name becomes "name#2", so that each is judged on its own. */
+void readings_number_namesakes(GArray *readings);
+
 /* Adds each value that `path` leads to. Its steps are keys, positions from 0, and the names of a
  * list's items, in any letter case: "a.b", "runs[0].p95", "runs.read.p95". In a step, * stands for
  * any text. A step may itself hold dots. */

@@ -131,25 +131,6 @@ static void read_hyperfine(const Json *rows, GPtrArray *benchmarks)
     }
 }
 
-/* Namesakes, as from several jobs of BenchmarkDotNet, become "name#1" and "name#2". */
-static void number_namesakes(GPtrArray *benchmarks)
-{
-    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree guint *numbers = g_new(guint, benchmarks->len);
-    for (guint i = 0; i < benchmarks->len; i++) {
-        const char *name = ((const Benchmark *)benchmarks->pdata[i])->name;
-        numbers[i] = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name)) + 1;
-        g_hash_table_insert(counts, g_strdup(name), GUINT_TO_POINTER(numbers[i]));
-    }
-    for (guint i = 0; i < benchmarks->len; i++) {
-        Benchmark *benchmark = benchmarks->pdata[i];
-        if (GPOINTER_TO_UINT(g_hash_table_lookup(counts, benchmark->name)) == 1)
-            continue;
-        g_ptr_array_add(benchmark->labels, benchmark->name);
-        benchmark->name = g_strdup_printf("%s#%u", benchmark->name, numbers[i]);
-    }
-}
-
 static const struct {
     const char *list, *mark, *other_mark; /* The first item of the list has both keys. */
     void (*read)(const Json *rows, GPtrArray *benchmarks);
@@ -168,7 +149,6 @@ GPtrArray *tools_read_benchmarks(const Json *report)
             json_member(json_item(rows, 0), tools[i].other_mark) != NULL)
             tools[i].read(rows, benchmarks);
     }
-    number_namesakes(benchmarks);
     return benchmarks;
 }
 

@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 typedef struct {
-    char *name;        /* Unique in its report. */
+    char *name;
     GPtrArray *labels; /* char *: the other names that it answers to. */
     Json *fields;
     const char *time_unit;

@@ -232,8 +232,9 @@ void verdict_examine_metrics(SuiteResult *result, const MetricEvidence *evidence
     /* This run is one of those that were lacking. */
     guint more = judge.runs_lacking - 1;
     g_ptr_array_add(result->notes,
-                    more == 0 ? g_strdup_printf("%s; `regress` applies from the next run", list)
-                              : g_strdup_printf("%s; `regress` only reports, and needs %u more run%s "
-                                                "on this machine for its baselines",
-                                                list, more, wording_plural(more)));
+                    more == 0
+                        ? g_strdup_printf("%s; `regress` applies from the next run", list)
+                        : g_strdup_printf("%s; `regress` only reports, and needs %u more run%s "
+                                          "on this machine for its baselines",
+                                          list, more, wording_plural(more)));
 }

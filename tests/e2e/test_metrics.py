@@ -225,6 +225,14 @@ def test_a_retry_of_another_case_keeps_the_values(project):
     assert measure(project, "bench", errors=1).verdict == (1, ["flaky", "metric"])
 
 
+def test_namesakes_in_several_reports_are_judged_apart(project):
+    run = 'for n in $REPORT; do echo "{\\"p95\\": $n}" > "$PROCTOR_OUT/$((++i)).json"; done'
+    gate(project, P95, run, {"from": "$PROCTOR_OUT/*.json", "min-baselines": 1})
+    assert project.run(env={"REPORT": "1 100 900"}).verdict == PASSED
+    outcome = project.run(env={"REPORT": "1 100 2000"})
+    assert outcome.finding("metric")["message"].startswith("p95#3 is 2000")
+
+
 def test_limits_hold_for_every_repetition(project):
     run = f'echo "{{\\"n\\": $((PROCTOR_ATTEMPT == 2 ? 9 : PROCTOR_ATTEMPT))}}" > "{REPORT}"'
     gate(project, {"n": {"max": 5}}, run)

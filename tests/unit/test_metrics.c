@@ -11,6 +11,7 @@ static char *describe_find(Json *json, const char *path)
     g_autoptr(MetricReport) report = metric_report_new(json);
     g_autoptr(GArray) readings = readings_new();
     metric_report_find(report, path, readings);
+    readings_number_namesakes(readings);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < readings->len; i++) {
         const Reading *reading = &g_array_index(readings, Reading, i);
@@ -23,7 +24,8 @@ static char *describe_find(Json *json, const char *path)
 
 static void test_lookup(void)
 {
-    static const char runs[] = "{'runs': [{'name': 'read', 'p95': 1}, {'name': 'w.x[1]', 'p95': 2}]}";
+    static const char runs[] =
+        "{'runs': [{'name': 'read', 'p95': 1}, {'name': 'w.x[1]', 'p95': 2}]}";
     static const struct {
         const char *json, *path, *found;
     } rows[] = {
@@ -54,7 +56,7 @@ static void test_lookup(void)
         {"{'a': -1e999}", "a", "a=it is not a finite number"},
         {"{'results': [{'command': 'a', 'times': [], 'mean': 1}, "
          "{'command': 'a', 'times': [], 'mean': 2}]}",
-         "a.mean", "a#1.mean=1 s; a#2.mean=2 s"},
+         "a.mean", "a.mean=1 s; a.mean#2=2 s"},
         {"{'Benchmarks': [{'FullName': 'T.M', 'DisplayInfo': '', 'Statistics': null}]}", "*.Mean",
          "T.M.Mean=the benchmark failed to build or to run"},
     };
@@ -134,8 +136,8 @@ static double simulate_history(double truth)
     for (guint project = 0; project < PROJECTS; project++) {
         MetricPoint points[BEFORE + AFTER];
         for (guint run = 0; run < BEFORE + AFTER; run++) {
-            points[run] = (MetricPoint){1, noisy_value(random, run < BEFORE ? 1 : truth),
-                                        METRIC_OK, TRUE};
+            points[run] =
+                (MetricPoint){1, noisy_value(random, run < BEFORE ? 1 : truth), METRIC_OK, TRUE};
             Baselines baselines = baselines_choose(points, run, 0);
             if (run >= BEFORE)
                 points[run].status =

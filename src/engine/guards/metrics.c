@@ -95,6 +95,8 @@ static Round *read_round(const MetricsSetting *setting, const Freshness *watch)
     round->has_report = fresh->len > 0;
     for (guint i = 0; i < fresh->len; i++)
         read_report(round, setting, fresh->pdata[i]);
+    for (guint i = 0; i < round->readings->len; i++)
+        readings_number_namesakes(round->readings->pdata[i]);
     if (!round->has_report)
         findings_add(round->findings, FINDING_UNMEASURED,
                      "have the command write it there, or correct `from`",
