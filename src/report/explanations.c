@@ -79,6 +79,9 @@ static const Explanation explanations[FINDING_CODE_COUNT] = {
     [FINDING_METRIC] = {"A benchmark's figure failed its gate.",
                         "Compare the figure with its limit or its past runs. If the change is "
                         "meant, move the limit or renew the baseline."},
+    [FINDING_ARTIFACT] =
+        {"A built file failed a check under `artifacts`.",
+         "The message says what the file holds instead. Mend the build, or the expectation."},
     [FINDING_UNMEASURED] = {"A declared budget, boundary or gate could not be measured.",
                             "What was not measured never passes. Where a system cannot measure it, "
                             "`policy: {unmeasured: warn}` accepts that aloud."},

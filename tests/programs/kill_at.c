@@ -16,11 +16,10 @@ static long trace(long request, pid_t pid, long address, long data)
 static bool changes_a_file(unsigned long long call)
 {
     static const unsigned long long calls[] = {
-        SYS_renameat2, SYS_linkat,  SYS_unlinkat,  SYS_mkdirat,         SYS_fsync,
-        SYS_pwrite64,  SYS_fchmod,  SYS_utimensat, SYS_copy_file_range, SYS_fchmodat,
+        SYS_renameat2, SYS_linkat,    SYS_unlinkat,        SYS_mkdirat,  SYS_fsync, SYS_pwrite64,
+        SYS_fchmod,    SYS_utimensat, SYS_copy_file_range, SYS_fchmodat,
 #ifdef SYS_rename
-        SYS_rename,    SYS_link,    SYS_unlink,    SYS_mkdir,           SYS_rmdir,
-        SYS_chmod,
+        SYS_rename,    SYS_link,      SYS_unlink,          SYS_mkdir,    SYS_rmdir, SYS_chmod,
 #endif
         SYS_renameat,
     };
