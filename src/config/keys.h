@@ -54,6 +54,8 @@ extern const KeyType type_command;   /* Command */
 extern const KeyType type_memory;    /* MemoryBudget */
 extern const KeyType type_files;     /* GArray of Placement */
 extern const KeyType type_artifacts; /* GPtrArray of Artifact * */
+extern const KeyType type_forbid;    /* guint: Boundary bits */
+extern const KeyType type_allow;     /* char **: see model/boundary.h */
 extern const KeyType type_policy;    /* Policy */
 extern const KeyType type_workspace; /* The whole of Settings */
 

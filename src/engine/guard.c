@@ -1,6 +1,7 @@
 #include "engine/guard.h"
 
 extern const Guard guard_memory;
+extern const Guard guard_boundaries;
 extern const Guard guard_metrics;
 extern const Guard guard_workspace;
 extern const Guard guard_audit;
@@ -12,8 +13,9 @@ extern const Guard guard_locks;
 extern const Guard guard_conflicts;
 
 static const Guard *const guards[] = {
-    &guard_locks, &guard_workspace,   &guard_audit,  &guard_restore, &guard_view, &guard_conflicts,
-    &guard_files, &guard_regenerates, &guard_memory, &guard_metrics, NULL,
+    &guard_locks,  &guard_workspace, &guard_audit,      &guard_restore,
+    &guard_view,   &guard_conflicts, &guard_files,      &guard_regenerates,
+    &guard_memory, &guard_metrics,   &guard_boundaries, NULL,
 };
 
 const Guard *const *guard_all(void)

@@ -105,3 +105,12 @@ LinkProgress link_events_read(const char *path, const char *root, StepEvidence *
     }
     return log;
 }
+
+void link_events_name_running(const Step *step, GPtrArray *names)
+{
+    g_autofree char *path = g_build_filename(step->data, "events.jsonl", NULL);
+    g_autoptr(StepEvidence) so_far = step_evidence_new();
+    link_events_read(path, "/", so_far);
+    for (guint i = 0; i < so_far->report->unfinished->len; i++)
+        g_ptr_array_add(names, g_strdup(so_far->report->unfinished->pdata[i]));
+}

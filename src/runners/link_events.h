@@ -24,5 +24,7 @@ typedef struct {
 
 /* Fills the evidence's report, and adds remarks to its log. A missing file has no events. */
 LinkProgress link_events_read(const char *path, const char *root, StepEvidence *evidence);
+/* Step.name_running, for a step whose `data` is the folder of its events.jsonl. */
+void link_events_name_running(const Step *step, GPtrArray *names);
 
 #endif

@@ -146,6 +146,7 @@ ROWS = [
     Row("orphans", 0, f"setsid sleep 600 & {PASSES}", f"setsid sleep 0.01 & wait; {PASSES}"),
     Row("tests-vanished", 0, "printf '1..1\\nok 1 - a\\n'", prepare=pass_once),
     Row("memory-limit", 1, HOLDS_64_MIB, suite={**TAP, "memory": {"fail": "48MiB"}}),
+    Row("boundary", 1, f"/bin/true || :; {PASSES}", suite={**TAP, "forbid": ["spawn"]}),
     Row("memory-warning", 0, HOLDS_64_MIB, suite={**TAP, "memory": {"warn": "48MiB"}}),
     Row(
         "unmeasured",

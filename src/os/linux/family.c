@@ -17,10 +17,15 @@ enum {
     FIELD_PARENT = 4,
     FIELD_GROUP = 5,
     FIELD_SESSION = 6,
+    FIELD_FLAGS = 9,
     FIELD_FAULTS = 10,
     FIELD_THREADS = 20,
     FIELD_STARTED = 22,
     FIELD_EXIT_SIGNAL = 38, /* -1 for a thread, which /proc answers for but does not list. */
+};
+
+enum {
+    FLAG_FORK_NO_EXEC = 0x40,
 };
 
 bool process_read(pid_t pid, Process *process)
@@ -45,6 +50,7 @@ bool process_read(pid_t pid, Process *process)
     process->session = (pid_t)fields[FIELD_SESSION];
     process->started = (uint64_t)fields[FIELD_STARTED];
     process->faults = (uint64_t)fields[FIELD_FAULTS];
+    process->only_forked = (fields[FIELD_FLAGS] & FLAG_FORK_NO_EXEC) != 0;
     if (process->state == 'Z' && fields[FIELD_THREADS] > 1)
         process->state = 'S';
     return fields[FIELD_EXIT_SIGNAL] >= 0;

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t started; /* Clock ticks since boot. With the pid, it identifies the process. */
     char state;       /* As ps shows it, but 'Z' only once every thread is gone. */
     uint64_t faults;  /* Page faults so far. */
+    bool only_forked; /* It still runs its parent's program. */
     char name[16];
 } Process;
 
@@ -41,7 +42,7 @@ void family_ask_to_end(const Family *family);
  * group that was made for the family. Repeat until the family is empty. */
 void family_kill(const Family *family, pid_t own_group);
 
-/* False if there is no such process. */
+/* False if there is no such process, as for the id of a thread. */
 bool process_read(pid_t pid, Process *process);
 /* Does nothing if the pid has since passed to another process. */
 void process_signal(const Process *process, int signal_number);

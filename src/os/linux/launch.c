@@ -1,6 +1,7 @@
 #include "os/linux/launch.h"
 
 #include "os/linux/view.h"
+#include "os/linux/watch_filter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,6 +101,8 @@ static __attribute__((noinline)) int become_command(const Order *order)
     }
     if (order->command.cwd != NULL && chdir(order->command.cwd) != 0)
         return errno;
+    if (order->command.watch != NULL)
+        watch_filter_install(order->descriptors[order_descriptor_count(order) - 1]);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

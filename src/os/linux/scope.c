@@ -4,6 +4,7 @@
 #include "os/linux/custody.h"
 #include "os/linux/front.h"
 #include "os/linux/slot.h"
+#include "os/linux/watch_filter.h"
 #include "os/linux/wire.h"
 #include "os/posix/clock.h"
 #include "os/posix/held_locks.h"
@@ -134,6 +135,8 @@ void os_scope_start(OsScope *scope, const OsCommand *command)
     int error = provide_streams(scope, &order);
     int *locks = order.descriptors + STREAM_COUNT;
     order.lock_count = held_locks_copy(locks, MOST_LOCKS);
+    if (command->watch != NULL)
+        locks[order.lock_count] = watch_channel(command->watch);
 
     pthread_mutex_lock(&scope->mutex);
     if (error == 0)

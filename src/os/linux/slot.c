@@ -41,6 +41,7 @@ typedef struct {
     Phase phase;
     int64_t phase_began, deadline;
     bool suspended;
+    bool spares_none;
     bool abandoned; /* The socket closed. */
     Sampler sampler;
     OsExit exit;
@@ -52,7 +53,7 @@ static bool is_spared(const Process *process, const void *data)
 {
     const Watch *watch = data;
     bool is_leader = process->pid == watch->leader && !watch->leader_over;
-    return !is_leader &&
+    return !is_leader && !watch->spares_none &&
            process_matches(process, watch->command->spared, watch->command->spared_count);
 }
 
@@ -190,6 +191,17 @@ static bool press_on(Watch *watch)
     return remain;
 }
 
+/* Without its listener, a watched build server could not start a compiler or open a socket, and
+ * would fail the next build. Returns whether there is now more to end. */
+static bool end_watched_servers(Watch *watch)
+{
+    if (watch->command->watch == NULL || watch->spares_none)
+        return false;
+    watch->spares_none = true;
+    begin_ending(watch, DEFAULT_GRACE_MS);
+    return true;
+}
+
 static void await_news(Watch *watch, int timeout_ms)
 {
     struct pollfd sources[] = {
@@ -241,7 +253,7 @@ static bool supervise(Watch *watch)
         }
         int sample_ms = watch_memory(watch);
         bool pressing = watch->phase >= PHASE_LINGERING && !watch->suspended;
-        if (pressing && !press_on(watch))
+        if (pressing && !press_on(watch) && !end_watched_servers(watch))
             return !reap(watch);
         await_news(watch, pressing ? RECHECK_MS : sample_ms);
     }
@@ -278,7 +290,7 @@ static bool run(const Order *order)
         take_terminal_back(input, order->terminal_group, &modes);
     bool heard = report(&watch, (Reply){.final = true, .retiring = !childless});
     sampler_clear(&watch.sampler);
-    for (int i = 0; i < STREAM_COUNT + order->lock_count; i++)
+    for (int i = 0; i < order_descriptor_count(order); i++)
         close(order->descriptors[i]);
     return heard && childless;
 }

@@ -14,13 +14,13 @@ typedef struct {
 } Header;
 
 typedef union {
-    char bytes[CMSG_SPACE(sizeof(int[STREAM_COUNT + MOST_LOCKS]))];
+    char bytes[CMSG_SPACE(sizeof(int[MOST_DESCRIPTORS]))];
     struct cmsghdr alignment;
 } StreamParcel;
 
 static size_t descriptors_size(const Order *order)
 {
-    return sizeof(int) * (size_t)(STREAM_COUNT + order->lock_count);
+    return sizeof(int) * (size_t)order_descriptor_count(order);
 }
 
 static bool send_rest(int socket, const char *bytes, size_t size)

@@ -17,6 +17,7 @@ typedef enum {
 enum {
     STREAM_COUNT = 3,
     MOST_LOCKS = 64,
+    MOST_DESCRIPTORS = STREAM_COUNT + MOST_LOCKS + 1,
 };
 
 typedef struct {
@@ -24,12 +25,18 @@ typedef struct {
     int value;
     OsCommand command;
     /* For ORDER_START: */
-    /* The command's standard input, output and error; then locks for the slot alone to hold. */
-    int descriptors[STREAM_COUNT + MOST_LOCKS];
+    /* The command's standard input, output and error; then locks for the slot alone to hold; then
+     * the channel of its watch, if it has one. */
+    int descriptors[MOST_DESCRIPTORS];
     int lock_count;
     pid_t terminal_group; /* 0, or the user's job, which an attached command joins. */
     void *storage;        /* Of a received order: what `command` points into. */
 } Order;
+
+static inline int order_descriptor_count(const Order *order)
+{
+    return STREAM_COUNT + order->lock_count + (order->command.watch != NULL);
+}
 
 typedef struct {
     bool final;    /* Otherwise the command is over, and its leftovers are kept. */

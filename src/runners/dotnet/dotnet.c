@@ -123,6 +123,11 @@ static gint64 overdue(const Step *step)
     return session_is_overdue(session) ? session->case_limit_us : 0;
 }
 
+static void name_running(const Step *step, GPtrArray *names)
+{
+    session_name_running(step->data, names);
+}
+
 /* As `dotnet test` does, so that a program that the tests start finds the same runtime. */
 static void name_the_runtime(const RunnerJob *job, const DotnetModule *module, Step *step)
 {
@@ -144,6 +149,7 @@ static Step *module_step(RunnerJob *job, const DotnetModule *module, const Selec
     step->label = g_strdup(module->label);
     step->data = session;
     step->data_free = (GDestroyNotify)session_free;
+    step->name_running = name_running;
     session->lists = selection == NULL;
     if (!load_settings(options, session, error) ||
         !select_cases(options, selection != NULL ? selection : &(Selection){0}, session, error))

@@ -169,6 +169,14 @@ gboolean session_is_overdue(DotnetSession *session)
     return g_hash_table_find(session->running, began_before, &earliest) != NULL;
 }
 
+void session_name_running(DotnetSession *session, GPtrArray *names)
+{
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&session->lock);
+    g_autoptr(GList) running = g_hash_table_get_keys(session->running);
+    for (const GList *name = running; name != NULL; name = name->next)
+        g_ptr_array_add(names, g_strdup(name->data));
+}
+
 void session_name_unfinished(DotnetSession *session)
 {
     g_autoptr(GList) names =

@@ -65,6 +65,8 @@ void session_case_began(DotnetSession *session, const char *name);
 void session_case_ended(DotnetSession *session, const char *name);
 /* Any thread: whether a case has run for longer than `case_limit_us`. */
 gboolean session_is_overdue(DotnetSession *session);
+/* Any thread: adds copies of the names of the cases in progress. */
+void session_name_running(DotnetSession *session, GPtrArray *names);
 /* Makes the cases in progress the report's unfinished ones. */
 void session_name_unfinished(DotnetSession *session);
 

@@ -15,6 +15,7 @@
 #include "embedded/runners/javascript/vitest_runner.mjs.h"
 #include "embedded/runners/javascript/vitest_tasks.cjs.h"
 #include "embedded/runners/javascript/watchdog.cjs.h"
+#include "runners/link_events.h"
 
 #include <string.h>
 
@@ -126,6 +127,7 @@ char *javascript_link_open(RunnerJob *job, Step *step, const Selection *selectio
     char *folder = runner_job_new_folder(job);
     step->data = folder;
     step->data_free = g_free;
+    step->name_running = link_events_name_running;
     step->held_file = g_build_filename(folder, "events.jsonl", NULL);
     step_set_env(step, "PROCTOR_LINK", folder);
     if (!write_request(folder, job, selection, listing, error))

@@ -101,6 +101,7 @@ const char *python_link_open(RunnerJob *job, Step *step, const Selection *select
     char *folder = runner_job_new_folder(job);
     step->data = folder;
     step->data_free = g_free;
+    step->name_running = link_events_name_running;
     step->held_file = g_build_filename(folder, "events.jsonl", NULL);
     if (!write_request(folder, job, selection, listing, error))
         return NULL;

@@ -1,0 +1,138 @@
+"""examples/service, built once. Its only provider is a server of this test's own."""
+
+import json
+import os
+import signal
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from test_dotnet import changed, compiler_servers, dotnet_project
+
+ACCIDENTS = """
+namespace Orders.Tests;
+
+[TestClass]
+public sealed class Accidents
+{
+    private static async Task Swallow(Func<Task> work)
+    {
+        var attempt = Task.Run(work);
+        await Task.WhenAny(attempt);
+        Assert.IsTrue(attempt.IsFaulted);
+    }
+
+    [TestMethod]
+    public Task Child() => Swallow(() => Task.FromResult(Receipts.Sort("")));
+
+    [TestMethod]
+    public Task Host() => Swallow(Api.StartAsync);
+
+    [TestMethod]
+    public Task Store() => Swallow(() => Task.FromResult(new OrderStore("orders.db")));
+
+    [TestMethod]
+    public Task Remote() => Swallow(() => Api.AskAsync(Environment.GetEnvironmentVariable("URL")!));
+}
+"""
+
+
+class Rates(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests += 1
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"108")
+
+
+@pytest.fixture
+def provider():
+    with HTTPServer(("127.0.0.1", 0), Rates) as server:
+        server.requests = 0
+        server.url = f"http://127.0.0.1:{server.server_port}/"
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    project = dotnet_project(tmp_path_factory.mktemp("service"))
+    project.copy("examples/service")
+    project.env.pop("RATES_URL", None)
+    try:
+        project.first = project.run()
+        yield project
+    finally:
+        for pid in compiler_servers(project):
+            os.kill(pid, signal.SIGTERM)
+
+
+def test_the_healthy_lanes_pass(service):
+    assert service.first.verdict == (0, []), service.first
+    lanes = {suite["name"]: suite["lane"] for suite in service.first.json["suites"]}
+    assert lanes == {
+        "unit/Pricing.Tests": "fast",
+        "unit/Receipts.Tests": "fast",
+        "hosted/Api.Tests": "integration",
+        "hosted/Storage.Tests": "integration",
+    }
+    assert service.first.counts[:2] == (11, 0)
+
+
+def test_memory_is_published_without_output(service):
+    suites = json.loads((service.first.bundle / "diagnostics.json").read_text())["suites"]
+    assert all(suite["peak_private_bytes"] > 0 for suite in suites)
+    assert len(list(service.first.bundle.rglob("results.trx"))) == 2
+
+
+def test_the_live_test_runs_once_its_variable_is_set(service, provider):
+    outcome = service.run("--no-build", "hosted/Api.Tests", env={"RATES_URL": provider.url})
+    assert (outcome.verdict, outcome.counts, provider.requests) == ((0, []), (3, 0, 0), 1), outcome
+
+
+def test_the_performance_lane_runs_when_named(service):
+    outcome = service.run("performance")
+    assert outcome.verdict == (0, []), outcome
+    (report,) = outcome.bundle.rglob("storage.json")
+    assert json.loads(report.read_text())["errors"] == 0
+
+
+@pytest.mark.parametrize(
+    ("mode", "keys"),
+    [
+        ("Microsoft.Testing.Platform", {"args": ["--report-trx"]}),
+        ("VSTest", {}),
+        ("VSTest", {"args": ["--logger", "console"], "case-timeout": "5m"}),
+    ],
+    ids=["mtp-with-controller", "vstest", "vstest-console"],
+)
+def test_no_other_way_to_host_the_tests_crosses_a_boundary(service, mode, keys):
+    suite = {
+        "runner": "dotnet",
+        "path": "tests/Pricing.Tests/bin/Debug/net10.0/Pricing.Tests.dll",
+        "forbid": ["spawn", "network", "listen", "database"],
+    }
+    files = {
+        "proctor.yaml": json.dumps({"suites": {"it": {**suite, **keys}}}),
+        "global.json": json.dumps({"test": {"runner": mode}}),
+    }
+    with changed(service, files):
+        outcome = service.run()
+    assert (outcome.verdict, outcome.counts) == ((0, []), (5, 0, 0)), outcome
+
+
+def test_four_swallowed_accidents_in_the_fast_lane_are_each_caught(service, provider):
+    with changed(service, {"tests/Receipts.Tests/Accidents.cs": ACCIDENTS}):
+        outcome = service.run("unit/Receipts.Tests", env={"URL": provider.url})
+    assert (outcome.verdict, outcome.counts) == ((1, ["boundary"]), (6, 0, 0)), outcome
+    assert sorted(finding["message"] for finding in outcome.json["findings"]) == [
+        f"Orders.Tests.Accidents.{test} tried to {deed}, and `{boundary}` is forbidden"
+        for test, deed, boundary in [
+            ("Child", "start sort", "spawn"),
+            ("Host", "listen on a port of 127.0.0.1", "listen"),
+            ("Remote", f"connect to 127.0.0.1:{provider.server_port}", "network"),
+            ("Store", "open the SQLite file orders.db", "database"),
+        ]
+    ]
+    assert provider.requests == 0
