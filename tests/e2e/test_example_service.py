@@ -29,7 +29,7 @@ public sealed class Accidents
     public Task Host() => Swallow(Api.StartAsync);
 
     [TestMethod]
-    public Task Store() => Swallow(() => Task.FromResult(new OrderStore("orders.db")));
+    public Task Store() => Swallow(() => Task.FromResult(new OrderStore(Path.GetFullPath("orders.db"))));
 
     [TestMethod]
     public Task Remote() => Swallow(() => Api.AskAsync(Environment.GetEnvironmentVariable("URL")!));
@@ -91,11 +91,14 @@ def test_the_live_test_runs_once_its_variable_is_set(service, provider):
     assert (outcome.verdict, outcome.counts, provider.requests) == ((0, []), (3, 0, 0), 1), outcome
 
 
-def test_the_performance_lane_runs_when_named(service):
+def test_the_performance_lane_runs_when_named_and_is_gated(service):
     outcome = service.run("performance")
     assert outcome.verdict == (0, []), outcome
-    (report,) = outcome.bundle.rglob("storage.json")
-    assert json.loads(report.read_text())["errors"] == 0
+    strict = (
+        (service.root / "proctor.yaml").read_text().replace("errors: {max: 0}", "errors: {min: 1}")
+    )
+    with changed(service, {"proctor.yaml": strict}):
+        assert service.run("--no-build", "performance").verdict == (1, ["metric"])
 
 
 @pytest.mark.parametrize(
@@ -119,7 +122,7 @@ def test_no_other_way_to_host_the_tests_crosses_a_boundary(service, mode, keys):
     }
     with changed(service, files):
         outcome = service.run()
-    assert (outcome.verdict, outcome.counts) == ((0, []), (5, 0, 0)), outcome
+    assert (outcome.code, outcome.counts) == (0, (5, 0, 0)), outcome
 
 
 def test_four_swallowed_accidents_in_the_fast_lane_are_each_caught(service, provider):
