@@ -46,6 +46,9 @@ static SuiteResult *result_for(const Engine *engine, const PlannedSuite *planned
     result->selects_cases = planned->runner->selects_names || planned->runner->can_select != NULL ||
                             suite_only_checks_artifacts(suite);
     result->supporting = !planned->chosen;
+    result->memory_warn_bytes = suite->memory.warn_bytes;
+    result->memory_fail_bytes = suite->memory.fail_bytes;
+    result->memory_figure = suite->memory.figure;
     return result;
 }
 

@@ -32,6 +32,7 @@ void suite_result_free(SuiteResult *result)
     g_ptr_array_unref(result->findings);
     g_ptr_array_unref(result->notes);
     g_array_unref(result->log);
+    g_clear_pointer(&result->excerpts, g_hash_table_unref);
     g_free(result);
 }
 

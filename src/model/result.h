@@ -36,6 +36,12 @@ typedef struct {
     gint64 offset, length;
 } LogSpan;
 
+/* The lines of source around a failure. */
+typedef struct {
+    guint first_line;
+    char text[];
+} Excerpt;
+
 typedef struct {
     char *id; /* What users see as its name; see Suite. */
     char *name;
@@ -64,12 +70,15 @@ typedef struct {
     gint64 cpu_us;
     /* See OsMemoryFigure. 0: not measured. */
     gint64 peak_memory_bytes, peak_private_bytes, peak_tree_bytes;
-    char *largest_process; /* Its name, or NULL. */
-    char *framework;       /* As configured, or NULL. */
-    guint slot;            /* From 1; 0 if it never started. */
+    gint64 memory_warn_bytes, memory_fail_bytes; /* Its budget; 0: none. */
+    OsMemoryFigure memory_figure;                /* The peak that the budget is for. */
+    char *largest_process;                       /* Its name, or NULL. */
+    char *framework;                             /* As configured, or NULL. */
+    guint slot;                                  /* From 1; 0 if it never started. */
     guint attempts;
     struct Measurements *measurements; /* NULL unless it has `metrics`; see metric.h. */
     GArray *log;                       /* LogSpan */
+    GHashTable *excerpts; /* NULL, or from "FILE:LINE" of a failed case to Excerpt. Not stored. */
 } SuiteResult;
 
 typedef struct {
@@ -90,6 +99,7 @@ typedef struct {
     GPtrArray *suites;   /* SuiteResult *, in the order configured. */
     GPtrArray *findings; /* Those of no single suite. */
     GPtrArray *notes;
+    const struct Past *past; /* NULL, or borrowed: see store/past.h. Not stored. */
 } RunResult;
 
 SuiteResult *suite_result_new(const char *id);

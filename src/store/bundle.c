@@ -26,8 +26,8 @@ struct Bundle {
 };
 
 static const char *const parts[] = {
-    BUNDLE_SUMMARY, BUNDLE_JUNIT,  BUNDLE_DIGEST,      BUNDLE_PAGES,
-    BUNDLE_LOG,     BUNDLE_SUITES, BUNDLE_DIAGNOSTICS, BUNDLE_STOP,
+    BUNDLE_SUMMARY, BUNDLE_JUNIT,       BUNDLE_DIGEST, BUNDLE_PAGES, BUNDLE_LOG,
+    BUNDLE_SUITES,  BUNDLE_DIAGNOSTICS, BUNDLE_STOP,   BUNDLE_HTML,
 };
 
 static int make_folder(const char *path, const char *unused)

@@ -13,6 +13,7 @@
 #define BUNDLE_DIAGNOSTICS "diagnostics.json"
 #define BUNDLE_JUNIT "junit.xml"
 #define BUNDLE_DIGEST "failures.md"
+#define BUNDLE_HTML "report.html"
 #define BUNDLE_PAGES "failed"
 #define BUNDLE_LOG "console.log"
 #define BUNDLE_SUITES "suites"

@@ -255,6 +255,11 @@ void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
     json_put_int(json, "peak_bytes", suite->peak_memory_bytes);
     json_put_int(json, "private_bytes", suite->peak_private_bytes);
     json_put_int(json, "tree_bytes", suite->peak_tree_bytes);
+    if (suite->memory_warn_bytes > 0 || suite->memory_fail_bytes > 0) {
+        json_put_int(json, "warn_bytes", suite->memory_warn_bytes);
+        json_put_int(json, "fail_bytes", suite->memory_fail_bytes);
+        json_put_int(json, "budget_figure", suite->memory_figure);
+    }
     json_put_optional_text(json, "largest_process", suite->largest_process);
     json_put_optional_text(json, "framework", suite->framework);
     json_put_int(json, "slot", suite->slot);
@@ -289,6 +294,9 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->peak_memory_bytes = take_amount(json, "peak_bytes");
     suite->peak_private_bytes = take_amount(json, "private_bytes");
     suite->peak_tree_bytes = take_amount(json, "tree_bytes");
+    suite->memory_warn_bytes = take_amount(json, "warn_bytes");
+    suite->memory_fail_bytes = take_amount(json, "fail_bytes");
+    suite->memory_figure = (OsMemoryFigure)MIN(take_amount(json, "budget_figure"), OS_MEMORY_TREE);
     take_text(json, "largest_process", &suite->largest_process);
     take_text(json, "framework", &suite->framework);
     suite->slot = (guint)take_amount(json, "slot");
