@@ -4,5 +4,6 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ["src/report/page/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/projects/{jest,mocha}/**"], languageOptions: { globals: globals.jest } },
 ];

@@ -30,8 +30,9 @@ check ruff ruff check --quiet
 check "ruff format" ruff format --quiet --diff
 check mypy on_files '*.py' ':!tests' ':!*/test_*.py' -- mypy --no-error-summary
 check eslint on_files '*.js' '*.[cm]js' ':!tests/data' -- eslint --config tools/eslint.config.mjs
-check prettier on_files '*.js' '*.[cm]js' ':!tests/data' -- prettier --print-width 100 --check --log-level warn
+check prettier on_files '*.js' '*.[cm]js' 'src/*.css' 'src/*.html' ':!tests/data' -- prettier --print-width 100 --check --log-level warn
 check tsc tsc --project tools
+check "tsc (page)" tsc --project tools/tsconfig.page.json
 check shellcheck on_files 'tools/*.sh' .ci/run -- shellcheck --exclude=SC2317
 check clang-tidy tidy
 exit $status

@@ -58,7 +58,7 @@ const GOptionEntry run_option_entries[] = {
 
     TEXT("bundle", 0, call.request.bundle_folder, "DIR", "Keep the evidence in DIR"),
     LIST("report", 0, call.request.outputs, "FORMAT=PATH",
-         "Also write the result as junit, ctrf or markdown"),
+         "Also write the result as junit, ctrf, markdown or html"),
     {0},
 };
 

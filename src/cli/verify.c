@@ -23,7 +23,7 @@ static const GOptionEntry options[] = {
     {"policy", 0, 0, G_OPTION_ARG_STRING_ARRAY, &policies,
      "Change the weight of a finding to allow, warn or fail", "CODE=CHOICE"},
     {"report", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reports,
-     "Also write the result as junit, ctrf or markdown", "FORMAT=PATH"},
+     "Also write the result as junit, ctrf, markdown or html", "FORMAT=PATH"},
     {0},
 };
 

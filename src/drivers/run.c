@@ -236,6 +236,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
         empty_hint = g_strdup("no failure is on record for these suites: run without --failed");
     check_quarantine(run);
     judge(run, empty_hint);
+    run_history_look_back(run->history, run->result);
 
     g_autoptr(GError) failure = NULL;
     record_end(run);

@@ -3,6 +3,7 @@
 #include "store/baseline.h"
 #include "store/durations.h"
 #include "store/history_query.h"
+#include "store/past.h"
 #include "verdict/wording.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@ struct RunHistory {
     const Settings *settings;
     Durations *durations; /* NULL when there is no order to choose. */
     Baseline *baseline;
+    Past *past;
 
     /* From a suite's key to the names of its failed cases: none if it failed as a whole. */
     GHashTable *failures;
@@ -61,6 +63,7 @@ void run_history_free(RunHistory *history)
         return;
     durations_free(history->durations);
     baseline_free(history->baseline);
+    past_free(history->past);
     g_clear_pointer(&history->failures, g_hash_table_unref);
     g_clear_error(&history->failures_error);
     g_free(history);
@@ -126,6 +129,11 @@ void run_history_compare(RunHistory *history, RunResult *run)
     g_autoptr(GArray) losses = baseline_compare(history->baseline, run);
     for (guint i = 0; i < losses->len; i++)
         report_loss(run, &g_array_index(losses, Vanished, i));
+}
+
+void run_history_look_back(RunHistory *history, RunResult *run)
+{
+    run->past = history->past = past_load(run);
 }
 
 void run_history_record(RunHistory *history, const RunResult *run)

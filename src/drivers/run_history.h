@@ -21,6 +21,9 @@ void run_history_recall(const Suite *suite, SuitePast *past, gpointer history);
 
 /* Adds `tests-vanished` findings to the run, and a note if its failures could not be recalled. */
 void run_history_compare(RunHistory *history, RunResult *run);
+
+/* Once it is judged: lends `run` the past that its reports show. */
+void run_history_look_back(RunHistory *history, RunResult *run);
 void run_history_record(RunHistory *history, const RunResult *run);
 
 #endif

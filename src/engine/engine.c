@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "engine/build.h"
+#include "engine/excerpts.h"
 #include "engine/guarding.h"
 #include "engine/guards/locks.h"
 #include "engine/guards/workspace.h"
@@ -39,6 +40,8 @@ static gboolean conclude(SuiteRun *run)
     verdict_judge_suite(result, run->job.suite);
     if (!run->job.suite->keep_output)
         withhold_output(result);
+    else
+        excerpts_collect(result, run->engine->run.settings->root, run->job.cwd);
     secrets_mask_result(run->engine->secrets, result);
     engine_send(run->engine,
                 &(Event){.kind = EVENT_SUITE_FINISHED, .suite_id = result->id, .suite = result});

@@ -129,6 +129,10 @@ void secrets_mask_result(const Secrets *secrets, SuiteResult *result)
         for (gsize n = 0; n < G_N_ELEMENTS(texts); n++)
             mask_text(secrets, texts[n]);
     }
+    g_autoptr(GList) excerpts =
+        result->excerpts != NULL ? g_hash_table_get_values(result->excerpts) : NULL;
+    for (const GList *excerpt = excerpts; excerpt != NULL; excerpt = excerpt->next)
+        mask_text(secrets, ((const Excerpt *)excerpt->data)->text);
     mask_texts(secrets, report->errors);
     mask_texts(secrets, report->unfinished);
     mask_text(secrets, report->defect);

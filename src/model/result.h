@@ -78,7 +78,7 @@ typedef struct {
     guint attempts;
     struct Measurements *measurements; /* NULL unless it has `metrics`; see metric.h. */
     GArray *log;                       /* LogSpan */
-    GHashTable *excerpts; /* NULL, or from "FILE:LINE" of a failed case to Excerpt. Not stored. */
+    GHashTable *excerpts; /* NULL, or from a failed TestCase * to its Excerpt. Not stored. */
 } SuiteResult;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "model/filter.h"
+#include "report/cause.h"
 
 #include <string.h>
 
@@ -10,52 +11,41 @@ enum {
     SMALLEST_GROUP = 4,
 };
 
-/* A message such as "Failed", or a command's exit status, names no cause: the detail does. */
-static const char *telling_detail(const Failure *failure)
+typedef struct {
+    guint64 cause;
+    Failure *failure;
+} Clue;
+
+static int by_cause(gconstpointer left, gconstpointer right)
 {
-    const TestCase *test = failure->test;
-    gboolean is_terse = strchr(test->message, ' ') == NULL || failure->suite->counts.total == 1;
-    return is_terse && test->detail != NULL ? test->detail : "";
+    guint64 a = ((const Clue *)left)->cause;
+    guint64 b = ((const Clue *)right)->cause;
+    return (a > b) - (a < b);
 }
 
-static guint hash_cause(gconstpointer data)
+/* Groups the failures that are in no group yet. The sort keeps the order of equals. */
+static void group_by(GArray *failures, guint64 (*cause_of)(const Failure *))
 {
-    const Failure *failure = data;
-    return g_str_hash(failure->test->message) * 31 + g_str_hash(telling_detail(failure));
-}
-
-static gboolean have_same_cause(gconstpointer left, gconstpointer right)
-{
-    const Failure *a = left;
-    const Failure *b = right;
-    return strcmp(a->test->message, b->test->message) == 0 &&
-           strcmp(telling_detail(a), telling_detail(b)) == 0;
-}
-
-static void group_by_cause(GArray *failures)
-{
-    g_autoptr(GHashTable) firsts = g_hash_table_new(hash_cause, have_same_cause);
-    for (guint i = failures->len; i-- > 0;) {
-        Failure *failure = &g_array_index(failures, Failure, i);
-        if (failure->test->message == NULL || *failure->test->message == '\0')
-            continue;
-        Failure *later = g_hash_table_lookup(firsts, failure);
-        if (later != NULL) {
-            failure->next_alike = later;
-            failure->alike_count = later->alike_count + 1;
-            later->alike_count = 0;
-            later->is_repeat = TRUE;
-        }
-        g_hash_table_add(firsts, failure);
-    }
+    if (failures->len < SMALLEST_GROUP)
+        return;
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Clue));
     for (guint i = 0; i < failures->len; i++) {
         Failure *failure = &g_array_index(failures, Failure, i);
-        if (failure->is_repeat || failure->alike_count + 1 >= SMALLEST_GROUP)
-            continue;
-        if (failure->next_alike != NULL)
-            g_array_index(failures, Failure, failure->next_alike->number - 1).is_repeat = FALSE;
-        failure->next_alike = NULL;
-        failure->alike_count = 0;
+        Clue clue = {failure->is_repeat || failure->alike_count > 0 ? 0 : cause_of(failure),
+                     failure};
+        if (clue.cause != 0)
+            g_array_append_val(found, clue);
+    }
+    g_array_sort(found, by_cause);
+    const Clue *clues = (const Clue *)(void *)found->data;
+    for (guint first = 0, end = 0; first < found->len; first = end) {
+        while (end < found->len && clues[end].cause == clues[first].cause)
+            end++;
+        for (guint i = first + 1; end - first >= SMALLEST_GROUP && i < end; i++) {
+            clues[first].failure->alike_count++;
+            clues[i - 1].failure->next_alike = clues[i].failure;
+            clues[i].failure->is_repeat = TRUE;
+        }
     }
 }
 
@@ -68,11 +58,15 @@ GArray *failures_collect(const RunResult *run)
             const TestCase *test = report_case(suite->report, k);
             if (test->status != CASE_FAILED)
                 continue;
-            Failure failure = {.suite = suite, .test = test, .number = failures->len + 1};
+            Failure failure = {.suite = suite,
+                               .test = test,
+                               .number = failures->len + 1,
+                               .past = past_of_case(run->past, test)};
             g_array_append_val(failures, failure);
         }
     }
-    group_by_cause(failures);
+    group_by(failures, cause_by_message);
+    group_by(failures, cause_by_place);
     return failures;
 }
 

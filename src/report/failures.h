@@ -4,15 +4,17 @@
 #define REPORT_FAILURES_H
 
 #include "model/result.h"
+#include "store/past.h"
 
 #include <glib.h>
 
 typedef struct Failure {
     const SuiteResult *suite;
     const TestCase *test;
-    guint number; /* From 1. */
+    guint number;         /* From 1. */
+    const CasePast *past; /* NULL when history does not tell. */
 
-    /* When many failures have one message, the first stands for the rest. */
+    /* When many failures have one cause, the first stands for the rest. */
     guint alike_count; /* Of the first: how many it stands for, besides itself. */
     gboolean is_repeat;
     const struct Failure *next_alike;

@@ -15,6 +15,7 @@ void summary_json_put_counts(JsonWriter *json, const Counts *counts);
 void diagnostics_json_write(OutFile *file, const RunResult *run);
 void junit_xml_write(OutFile *file, const RunResult *run);
 void ctrf_json_write(OutFile *file, const RunResult *run);
+void html_write(OutFile *file, const RunResult *run);
 /* Stands alone, as in a pull request. */
 void markdown_write_summary(OutFile *file, const RunResult *run);
 /* failures.md, which links to the pages. */

@@ -12,6 +12,7 @@ enum {
     MOST_ALIKE_LISTED = 20,
     MOST_SUITE_ROWS = 100,
     LONGEST_EXCERPT = 4000,
+    LONGEST_VARIANT = 160,
 };
 
 static void put_line(GString *out, const char *markup, const char *text)
@@ -27,15 +28,7 @@ static void put_block(GString *out, const char *text, gsize longest)
     if (text == NULL || *text == '\0')
         return;
     g_string_append_c(out, '\n');
-    gsize length = strlen(text);
-    if (longest == 0 || length <= longest) {
-        escape_markdown_block(out, text);
-        return;
-    }
-    const char *head_end = g_utf8_find_prev_char(text, text + longest / 2);
-    const char *tail = g_utf8_find_next_char(text + length - longest / 2, NULL);
-    g_autofree char *excerpt = g_strdup_printf(
-        "%.*s\n[...]\n%s", head_end != NULL ? (int)(head_end - text) : 0, text, tail);
+    g_autofree char *excerpt = phrase_abridged(text, longest != 0 ? longest : G_MAXSIZE);
     escape_markdown_block(out, excerpt);
 }
 
@@ -58,6 +51,11 @@ static void put_failure_body(GString *out, const Failure *failure, gsize longest
 {
     g_autofree char *place = failure_place(failure);
     g_autofree char *rerun = failure_rerun(failure);
+    if (failure->past != NULL) {
+        g_autofree char *age = phrase_age(failure->past);
+        age[0] = g_ascii_toupper(age[0]);
+        g_string_append_printf(out, "\n**%s.**\n", age);
+    }
     if (place != NULL)
         put_line(out, "\nAt ", place);
     put_block(out, failure_message_beside_detail(failure), longest);
@@ -67,17 +65,46 @@ static void put_failure_body(GString *out, const Failure *failure, gsize longest
     put_block(out, rerun, 0);
 }
 
+/* " (2 new, 297 already failing)", of those that the first stands for. */
+static void put_ages(GString *out, const Failure *first)
+{
+    guint fresh = 0;
+    guint old = 0;
+    for (const Failure *other = first->next_alike; other != NULL; other = other->next_alike) {
+        fresh += other->past != NULL && other->past->failing_runs == 0;
+        old += other->past != NULL && other->past->failing_runs > 0;
+    }
+    if (fresh + old > 0)
+        g_string_append_printf(out, " (%u new, %u already failing)", fresh, old);
+}
+
+static void put_other(GString *out, const Failure *other, const Failure *first)
+{
+    g_autofree char *title = failure_title(other);
+    g_string_append(out, "- ");
+    escape_markdown(out, title);
+    if (other->past != NULL)
+        g_string_append(out, other->past->failing_runs == 0 ? " (new)" : " (already failing)");
+    if (strcmp(other->test->message, first->test->message) == 0) {
+        g_string_append_c(out, '\n');
+        return;
+    }
+    g_autofree char *message = phrase_abridged(other->test->message, LONGEST_VARIANT);
+    put_line(out, ": ", message);
+}
+
 static void put_alike(GString *out, const Failure *first)
 {
     if (first->alike_count == 0)
         return;
-    g_string_append(out, "\nThe same message came from ");
+    g_string_append(out, "\nThe same cause failed ");
     phrase_count(out, first->alike_count, "more test");
+    put_ages(out, first);
     g_string_append(out, ":\n\n");
     guint listed = 0;
     for (const Failure *other = first->next_alike; other != NULL && listed < MOST_ALIKE_LISTED;
          other = other->next_alike, listed++)
-        put_title(out, "- ", other);
+        put_other(out, other, first);
     put_remainder(out, "- ", first->alike_count - listed, "other");
 }
 

@@ -19,6 +19,7 @@ static const Format formats[] = {
     {"junit", junit_xml_write},
     {"ctrf", ctrf_json_write},
     {"markdown", markdown_write_summary},
+    {"html", html_write},
 };
 
 /* What every bundle gets, besides the summary. */
@@ -26,6 +27,7 @@ static const Format bundle_files[] = {
     {BUNDLE_JUNIT, junit_xml_write},
     {BUNDLE_DIAGNOSTICS, diagnostics_json_write},
     {BUNDLE_DIGEST, markdown_write_digest},
+    {BUNDLE_HTML, html_write},
 };
 
 static gboolean write_document(OutFile *file, FormatWriter write, const RunResult *run,

@@ -3,6 +3,8 @@
 #include "base/digits.h"
 #include "base/units.h"
 
+#include <string.h>
+
 enum {
     MOST_SUITES_NAMED = 3
 };
@@ -125,4 +127,28 @@ GPtrArray *phrase_notes(const RunResult *run)
         g_ptr_array_add(notes, attribute_note(note, g_hash_table_lookup(suites_by_note, note)));
     }
     return notes;
+}
+
+char *phrase_age(const CasePast *past)
+{
+    if (past->outcomes[0] == '\0')
+        return g_strdup("new: it had not run before");
+    if (past->failing_runs == 0)
+        return g_strdup(strpbrk(past->outcomes, "F~") != NULL
+                            ? "new: it passed last time, but has failed before"
+                            : "new: it passed last time");
+    g_autofree char *since = phrase_timestamp(past->failing_since_us);
+    return g_strdup_printf("already failing: %u runs in a row, since %.10s", past->failing_runs + 1,
+                           since);
+}
+
+char *phrase_abridged(const char *text, gsize longest)
+{
+    gsize length = strlen(text);
+    if (length <= longest)
+        return g_strdup(text);
+    const char *head_end = g_utf8_find_prev_char(text, text + longest / 2);
+    const char *tail = g_utf8_find_next_char(text + length - longest / 2, NULL);
+    return g_strdup_printf("%.*s\n[...]\n%s", head_end != NULL ? (int)(head_end - text) : 0, text,
+                           tail);
 }

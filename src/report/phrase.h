@@ -3,6 +3,7 @@
 #define REPORT_PHRASE_H
 
 #include "model/result.h"
+#include "store/past.h"
 
 #include <glib.h>
 
@@ -16,6 +17,10 @@ char *phrase_tally(const RunResult *run);
 char *phrase_verdict(Verdict verdict);
 /* "2027-01-02T17:15:00Z" */
 char *phrase_timestamp(gint64 microseconds_since_1970);
+/* "new: it passed last time", or "already failing: 3 runs in a row since ...". */
+char *phrase_age(const CasePast *past);
+/* `text` without its middle, if it has more than `longest` bytes. */
+char *phrase_abridged(const char *text, gsize longest);
 
 /* The notes of the run and its suites, one text each (char *). Suites that have the same note
  * share an entry. */

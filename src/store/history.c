@@ -4,6 +4,7 @@
 #include "store/history_fold.h"
 #include "store/layout.h"
 #include "store/metric_history.h"
+#include "store/trends.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -160,6 +161,7 @@ gboolean history_add(const char *root, const RunResult *run, GError **error)
     if (folder == NULL)
         return FALSE;
     metric_history_add_run(root, run);
+    trends_add(root, run);
     g_autoptr(GPtrArray) waiting = layout_list_runs(folder);
     g_autofree char *name = record_name(run);
     g_autofree char *path = g_build_filename(folder, name, NULL);

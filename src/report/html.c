@@ -1,0 +1,265 @@
+/* report.html: the files of page/ around the run as JSON. page/run.js describes that data. */
+#include "report/formats.h"
+
+#include "base/escape.h"
+#include "embedded/report/page/charts.js.h"
+#include "embedded/report/page/comparison.js.h"
+#include "embedded/report/page/dom.js.h"
+#include "embedded/report/page/failures.js.h"
+#include "embedded/report/page/lists.js.h"
+#include "embedded/report/page/main.js.h"
+#include "embedded/report/page/page.css.h"
+#include "embedded/report/page/page.html.h"
+#include "embedded/report/page/run.js.h"
+#include "embedded/report/page/verdict.js.h"
+#include "report/phrase.h"
+#include "store/past.h"
+#include "store/result_json.h"
+
+#include <string.h>
+
+enum {
+    PAGE_SCHEMA = 1,
+    LONGEST_TEXT = 16 * 1024,
+    /* Once failures have brought this much text, later ones get a short message and no detail. */
+    TEXT_BUDGET = 16 << 20,
+    SHORT_TEXT = 300,
+    PASS_ON_BYTES = 16 * 1024,
+};
+
+/* They become one module, so each comes after those whose constants it needs at its start. */
+static const char *const scripts[] = {
+    embedded_dom_js,    embedded_run_js,   embedded_comparison_js, embedded_verdict_js,
+    embedded_charts_js, embedded_lists_js, embedded_failures_js,   embedded_main_js,
+};
+
+typedef struct {
+    OutFile *file;
+    const RunResult *run;
+    JsonWriter json;
+    gsize text_bytes;
+} Page;
+
+/* With no "<" in it, no text can end the script element that holds the data. */
+static void pass_on(Page *page, gsize least)
+{
+    GString *data = page->json.out;
+    if (data->len < least)
+        return;
+    const char *rest = data->str;
+    for (const char *angle; (angle = strchr(rest, '<')) != NULL; rest = angle + 1) {
+        g_string_append_len(page->file->text, rest, angle - rest);
+        g_string_append(page->file->text, "\\u003c");
+    }
+    g_string_append(page->file->text, rest);
+    g_string_truncate(data, 0);
+    out_file_spill(page->file);
+}
+
+static void put_bounded(Page *page, const char *key, const char *text)
+{
+    if (text == NULL)
+        return;
+    g_autofree char *kept =
+        phrase_abridged(text, page->text_bytes < TEXT_BUDGET ? LONGEST_TEXT : SHORT_TEXT);
+    page->text_bytes += strlen(kept);
+    json_put_optional_text(&page->json, key, kept);
+}
+
+static void put_trend(Page *page, const SuiteResult *suite)
+{
+    const Past *past = page->run->past;
+    g_autoptr(GArray) points = past != NULL ? trends_until(past->trends, page->run, suite) : NULL;
+    if (points == NULL)
+        return;
+    JsonWriter *json = &page->json;
+    json_open_array(json, "trend");
+    for (guint i = 0; i < points->len; i++) {
+        const TrendPoint *point = &g_array_index(points, TrendPoint, i);
+        json_open_object(json, NULL);
+        json_put_int(json, "at_us", point->started_at_us);
+        json_put_int(json, "us", point->duration_us);
+        json_put_int(json, "bytes", point->peak_memory_bytes);
+        json_put_int(json, "passed", point->passed);
+        json_put_int(json, "failed", point->failed);
+        json_put_text(json, "verdict", verdict_name(point->verdict));
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void put_cases(Page *page, const Report *report)
+{
+    JsonWriter *json = &page->json;
+    json_open_array(json, "cases");
+    for (guint i = 0; i < report->cases->len; i++) {
+        const TestCase *test = report_case(report, i);
+        json_open_array(json, NULL);
+        json_put_text(json, NULL, test->name);
+        json_put_int(json, NULL, test_case_microseconds(test));
+        if (test->status != CASE_PASSED || test->flaky)
+            json_put_text(json, NULL,
+                          test->status == CASE_PASSED ? "flaky" : case_status_name(test->status));
+        if ((test->status == CASE_SKIPPED || test->status == CASE_INCONCLUSIVE) &&
+            test->message != NULL) {
+            g_autofree char *reason = phrase_abridged(test->message, SHORT_TEXT);
+            json_put_text(json, NULL, reason);
+        }
+        json_close(json);
+        pass_on(page, PASS_ON_BYTES);
+    }
+    json_close(json);
+}
+
+static void put_suites(Page *page)
+{
+    JsonWriter *json = &page->json;
+    json_open_array(json, "suites");
+    for (guint i = 0; i < page->run->suites->len; i++) {
+        const SuiteResult *suite = page->run->suites->pdata[i];
+        json_open_object(json, NULL);
+        result_json_put_suite(json, suite);
+        put_trend(page, suite);
+        put_cases(page, suite->report);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void put_age(JsonWriter *json, const CasePast *past)
+{
+    if (past == NULL)
+        return;
+    g_autofree char *age = phrase_age(past);
+    json_put_text(json, "age", age);
+    json_put_bool(json, "is_new", past->failing_runs == 0);
+    json_put_text(json, "outcomes", past->outcomes);
+}
+
+static void put_failure(Page *page, const Failure *failure)
+{
+    JsonWriter *json = &page->json;
+    g_autofree char *place = failure_place(failure);
+    g_autofree char *rerun = failure_rerun(failure);
+    GHashTable *excerpts = failure->suite->excerpts;
+    const Excerpt *excerpt = excerpts != NULL ? g_hash_table_lookup(excerpts, failure->test) : NULL;
+    gboolean has_room = page->text_bytes < TEXT_BUDGET;
+    json_open_object(json, NULL);
+    json_put_int(json, "number", failure->number);
+    put_bounded(page, "message", failure->test->message);
+    if (has_room)
+        put_bounded(page, "detail", failure->test->detail);
+    else if (failure->test->detail != NULL)
+        json_put_bool(json, "lacks_detail", TRUE);
+    json_put_optional_text(json, "place", place);
+    json_put_optional_text(json, "rerun", rerun);
+    if (excerpt != NULL && has_room) {
+        json_open_object(json, "source");
+        json_put_int(json, "first", excerpt->first_line);
+        json_put_int(json, "line", failure->test->line);
+        put_bounded(page, "text", excerpt->text);
+        json_close(json);
+    }
+    put_age(json, failure->past);
+    json_close(json);
+    pass_on(page, PASS_ON_BYTES);
+}
+
+/* The failures that stand for a cause come first, so that repeats cannot use up their room. */
+static void put_failures(Page *page)
+{
+    JsonWriter *json = &page->json;
+    g_autoptr(GArray) failures = failures_collect(page->run);
+    json_open_array(json, "failures");
+    for (int repeats = FALSE; repeats <= TRUE; repeats++) {
+        for (guint i = 0; i < failures->len; i++) {
+            if (g_array_index(failures, Failure, i).is_repeat == repeats)
+                put_failure(page, &g_array_index(failures, Failure, i));
+        }
+    }
+    json_close(json);
+    json_open_array(json, "causes");
+    for (guint i = 0; i < failures->len; i++) {
+        const Failure *failure = &g_array_index(failures, Failure, i);
+        if (failure->is_repeat)
+            continue;
+        json_open_array(json, NULL);
+        for (; failure != NULL; failure = failure->next_alike)
+            json_put_int(json, NULL, failure->number);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void put_data(OutFile *file, const RunResult *run)
+{
+    g_autoptr(GString) data = g_string_new(NULL);
+    Page page = {file, run, {.out = data}};
+    JsonWriter *json = &page.json;
+    g_autoptr(GPtrArray) findings = failures_findings(run, SEVERITY_WARNING);
+    g_autoptr(GPtrArray) notes = phrase_notes(run);
+    g_autofree char *tally = phrase_tally(run);
+    json_open_object(json, NULL);
+    json_put_int(json, "schema", PAGE_SCHEMA);
+    json_put_text(json, "verdict", verdict_name(run->verdict));
+    json_put_int(json, "exit_code", run_result_exit_code(run));
+    json_put_text(json, "tally", tally);
+    json_put_optional_text(json, "label", run->typed != NULL ? run->typed : run->label);
+    json_put_optional_text(json, "branch", run->branch);
+    json_put_optional_text(json, "triage_note", run->triage_note);
+    json_put_int(json, "started_at_us", run->started_at_us);
+    json_put_int(json, "duration_us", run->duration_us);
+    result_json_put_findings(json, findings);
+    json_put_texts(json, "notes", notes);
+    put_trend(&page, NULL);
+    put_suites(&page);
+    put_failures(&page);
+    json_close(json);
+    pass_on(&page, 0);
+}
+
+static void put_scripts(OutFile *file, const RunResult *run)
+{
+    (void)run;
+    for (gsize i = 0; i < G_N_ELEMENTS(scripts); i++) {
+        const char *body = scripts[i];
+        for (const char *import; (import = strstr(body, "\nimport ")) != NULL;)
+            body = strchr(import, ';') + 1;
+        g_string_append(file->text, body);
+    }
+}
+
+static void put_style(OutFile *file, const RunResult *run)
+{
+    (void)run;
+    g_string_append(file->text, embedded_page_css);
+}
+
+static void put_headline(OutFile *file, const RunResult *run)
+{
+    g_autofree char *verdict = phrase_verdict(run->verdict);
+    g_autofree char *tally = phrase_tally(run);
+    g_autofree char *headline = g_strconcat(verdict, ": ", tally, NULL);
+    escape_xml(file->text, headline);
+}
+
+void html_write(OutFile *file, const RunResult *run)
+{
+    /* In the order of page.html. */
+    static const struct {
+        const char *mark;
+        FormatWriter write;
+    } gaps[] = {
+        {"@headline@", put_headline},     {"/* @style@ */", put_style},
+        {"@headline@", put_headline},     {"\"@data@\"", put_data},
+        {"/* @scripts@ */", put_scripts},
+    };
+    const char *rest = embedded_page_html;
+    for (gsize i = 0; i < G_N_ELEMENTS(gaps); i++) {
+        const char *gap = strstr(rest, gaps[i].mark);
+        g_string_append_len(file->text, rest, gap - rest);
+        gaps[i].write(file, run);
+        rest = gap + strlen(gaps[i].mark);
+    }
+    g_string_append(file->text, rest);
+}
