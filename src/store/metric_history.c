@@ -1,8 +1,9 @@
 #include "store/metric_history.h"
 
-#include "base/diag.h"
+#include "base/digits.h"
 #include "base/json.h"
 #include "base/json_writer.h"
+#include "base/out_file.h"
 #include "os/machine.h"
 #include "store/layout.h"
 #include "store/run_record.h"
@@ -184,9 +185,12 @@ static void put_series(JsonWriter *json, const MetricSeries *series, GString *te
         if (count - i > POINTS_KEPT && (!is_usable || usable >= METRIC_MOST_BASELINES))
             continue;
         char value[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append_printf(text, "%" G_GINT64_FORMAT " %s %s%s;", point->at_us,
-                               g_ascii_formatd(value, sizeof value, "%.15g", point->value),
-                               point->is_sound ? "" : "!", metric_status_name(point->status));
+        digits_append(text, point->at_us);
+        g_string_append_c(text, ' ');
+        g_string_append(text, g_ascii_formatd(value, sizeof value, "%.15g", point->value));
+        g_string_append(text, point->is_sound ? " " : " !");
+        g_string_append(text, metric_status_name(point->status));
+        g_string_append_c(text, ';');
     }
     json_open_object(json, NULL);
     json_put_text(json, "name", series->name);
@@ -200,9 +204,13 @@ gboolean metric_history_save(const MetricHistory *history, const char *root, GEr
 {
     if (history->is_of_later_release)
         return TRUE;
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *folder = layout_make(root, FOLDER, error);
+    if (folder == NULL)
+        return FALSE;
+    g_autofree char *path = path_of(root, history->suite, history->params, history->machine);
+    OutFile *file = out_file_replace(path);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    JsonWriter json = {.out = text, .line_depth = 2};
+    JsonWriter json = {.out = file->text, .line_depth = 2};
     json_open_object(&json, NULL);
     json_put_int(&json, "schema", SCHEMA);
     json_put_text(&json, "suite", history->suite);
@@ -214,15 +222,11 @@ gboolean metric_history_save(const MetricHistory *history, const char *root, GEr
         gint64 last_us = g_array_index(series->points, MetricPoint, series->points->len - 1).at_us;
         if (history->latest_us - last_us < DAYS_KEPT * G_TIME_SPAN_DAY)
             put_series(&json, series, scratch);
+        out_file_spill(file);
     }
     json_close(&json);
     json_close(&json);
-    g_autofree char *folder = layout_make(root, FOLDER, error);
-    g_autofree char *path = path_of(root, history->suite, history->params, history->machine);
-    return folder != NULL &&
-           (g_file_set_contents_full(path, text->str, (gssize)text->len,
-                                     G_FILE_SET_CONTENTS_CONSISTENT, 0666, error) ||
-            diag_next(error, "check that .proctor can be written"));
+    return out_file_close(file, error);
 }
 
 Baselines metric_series_baselines(const MetricSeries *series)

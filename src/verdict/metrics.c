@@ -156,8 +156,9 @@ static void apply_regress(Judge *judge, Metric *metric)
     raise_status(metric, METRIC_LEARNING);
     /* No further run adds to a file. */
     if (setting->baseline != NULL) {
-        say(judge, SAY_NO_BASELINE, "%s has %u of the %u baseline%s that %s needs",
-            setting->baseline, baselines.count, needed, wording_plural(needed), metric->name);
+        say(judge, SAY_NO_BASELINE, "%s has %u baseline%s for %s, and `regress` needs %u",
+            setting->baseline, baselines.count, wording_plural(baselines.count), metric->name,
+            needed);
         return;
     }
     g_autofree char *value = metric_format(metric->value, metric->unit);

@@ -55,7 +55,7 @@ def test_limits_apply_from_the_first_run(project):
         ('{"erors": 0}', "no value named 'errors' did you mean 'erors'?"),
         ('{"errors": "0"}', "it is text"),
         ('{"errors": NaN}', "not a finite number"),
-        ('{"errors": 0', "stops midway"),
+        ('{"errors": 0', "report m.json:2: the JSON stops midway"),
         ("", "stops midway"),
     ],
 )

@@ -8,6 +8,7 @@
 #include "metrics/baseline_file.h"
 #include "store/metric_history.h"
 #include "store/run_record.h"
+#include "tree/path.h"
 #include "verdict/metrics.h"
 
 /* What one repetition of the suite measured, after its retries. */
@@ -72,7 +73,11 @@ static void read_report(Round *round, const MetricsSetting *setting, const char 
     g_autoptr(GError) error = NULL;
     Json *json = json_read_file(path, &error);
     if (json == NULL) {
-        findings_add_error(round->findings, FINDING_UNMEASURED, error);
+        /* Its folder has another name once the suite is over. */
+        const char *place = diag_place(error);
+        findings_add(round->findings, FINDING_UNMEASURED, diag_next_step(error),
+                     "cannot read the metrics report %s: %s",
+                     path_name(place != NULL ? place : path), error->message);
         return;
     }
     g_autoptr(MetricReport) report = metric_report_new(json);
