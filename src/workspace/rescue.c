@@ -80,8 +80,9 @@ char *rescue_describe(const Rescue *rescue)
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree char *files = path_join(rescue->folder, RESCUE_FILES "/.");
     if (path_is_taken(files)) {
+        /* It asks first: what it would overwrite may be the only copy of uncommitted work. */
         g_autofree char *command =
-            escape_command((const char *const[]){"cp", "-RP", files, rescue->top, NULL});
+            escape_command((const char *const[]){"cp", "-RPi", files, rescue->top, NULL});
         g_string_printf(text, "what was there is saved; to get it back: %s", command);
     } else {
         g_string_printf(text, "what was there is saved in %s", rescue->folder);

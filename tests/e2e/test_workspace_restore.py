@@ -172,7 +172,11 @@ def test_what_it_replaces_can_be_had_back(repo, disk):
         assert saved.stat().st_mode & 0o777 == 0o700
         assert repo.saved("staged/top.txt") == {b"staged\n"}
         assert repo.sh("cat top.txt") == "top\n"
-        repo.sh(re.search("to get it back: (.*)", notes_of(outcome))[1])
+        command = re.search("to get it back: (.*)", notes_of(outcome))[1]
+        # What it would overwrite may be uncommitted work that was just restored.
+        repo.sh(f"yes n | {command} || true")
+        assert repo.sh("cat top.txt; rm -r b n") == "top\n"
+        repo.sh(f"yes | {command}")
     assert repo.sh("cat top.txt; readlink b; git -C n rev-parse --git-dir") == "edit\na\n.git\n"
 
 
