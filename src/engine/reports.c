@@ -4,6 +4,7 @@
 #include "os/disk.h"
 #include "results/results.h"
 #include "tree/path.h"
+#include "workspace/view_glob.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@ Freshness *reports_watch(const SuiteRun *run, const Step *step)
 {
     if (step->report_need == REPORT_NONE || step->report_from == NULL)
         return NULL;
-    g_autofree char *pattern = view_reach(run->guarded.view, step->report_from);
+    g_autofree char *pattern = view_reach_glob(run->guarded.view, step->report_from);
     return freshness_new(pattern);
 }
 

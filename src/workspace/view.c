@@ -4,6 +4,7 @@
 #include "base/state_folder.h"
 #include "workspace/clone.h"
 #include "workspace/paths.h"
+#include "workspace/view_glob.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -141,14 +142,24 @@ char *view_reach(const View *view, const char *path)
     if (view == NULL || view->os.owner == 0)
         return g_strdup(path);
     g_autofree char *real = path_resolve(path);
-    g_autofree char *top_pattern = glob_escape(view->real_top);
-    g_autofree char *bundle_pattern = glob_escape(view->bundle);
-    if ((path_below(view->real_top, real) == NULL && path_below(top_pattern, real) == NULL) ||
-        path_below(view->bundle, real) != NULL || path_below(bundle_pattern, real) != NULL)
+    if (path_below(view->real_top, real) == NULL || path_below(view->bundle, real) != NULL)
         return g_strdup(path);
     char prefix[LONGEST_PREFIX];
     os_view_prefix(&view->os, prefix, sizeof prefix);
     return g_strconcat(prefix, real, NULL);
+}
+
+char *view_reach_glob(const View *view, const char *pattern)
+{
+    if (view == NULL || view->os.owner == 0)
+        return g_strdup(pattern);
+    g_autofree char *start = g_strdup(pattern);
+    for (char *slash = NULL; glob_has_wildcard(start) && (slash = strrchr(start, '/')) != NULL;)
+        *slash = '\0';
+    g_autofree char *path = glob_unescape(start);
+    g_autofree char *reached = view_reach(view, path);
+    g_autofree char *escaped = glob_escape(reached);
+    return g_strconcat(escaped, pattern + strlen(start), NULL);
 }
 
 void view_close(View *view)

@@ -118,6 +118,10 @@ def test_isolate_takes_any_name_for_the_folder(repo):
     shutil.move(repo.root, odd)
     outcome = repo.run("--workspace", "isolate", cwd=odd)
     assert (outcome.verdict, (odd / "top.txt").exists()) == ((0, []), True)
+    link = repo.scratch / "link"
+    link.symlink_to(odd)
+    outcome = repo.run("--workspace", "isolate", cwd=link, env={"PWD": str(link)})
+    assert outcome.verdict == (0, [])
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@
 #include "store/run_record.h"
 #include "tree/path.h"
 #include "verdict/metrics.h"
+#include "workspace/view_glob.h"
 
 /* What one repetition of the suite measured, after its retries. */
 typedef struct {
@@ -63,7 +64,7 @@ static gboolean enter_attempt(GuardedAttempt *attempt, GuardState *state)
     }
     g_autofree char *folder = glob_escape(attempt->job->cwd);
     g_autofree char *pattern = g_canonicalize_filename(from, folder);
-    g_autofree char *reached = view_reach(attempt->suite->view, pattern);
+    g_autofree char *reached = view_reach_glob(attempt->suite->view, pattern);
     state->attempt = freshness_new(reached);
     return TRUE;
 }
