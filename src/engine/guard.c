@@ -6,6 +6,7 @@ extern const Guard guard_metrics;
 extern const Guard guard_workspace;
 extern const Guard guard_audit;
 extern const Guard guard_restore;
+extern const Guard guard_preconditions;
 extern const Guard guard_view;
 extern const Guard guard_regenerates;
 extern const Guard guard_files;
@@ -13,9 +14,9 @@ extern const Guard guard_locks;
 extern const Guard guard_conflicts;
 
 static const Guard *const guards[] = {
-    &guard_locks,  &guard_workspace, &guard_audit,      &guard_restore,
-    &guard_view,   &guard_conflicts, &guard_files,      &guard_regenerates,
-    &guard_memory, &guard_metrics,   &guard_boundaries, NULL,
+    &guard_locks,   &guard_workspace,  &guard_audit, &guard_restore,     &guard_preconditions,
+    &guard_view,    &guard_conflicts,  &guard_files, &guard_regenerates, &guard_memory,
+    &guard_metrics, &guard_boundaries, NULL,
 };
 
 const Guard *const *guard_all(void)

@@ -106,6 +106,25 @@ def test_own_outputs_are_no_litter(repo):
     assert "workspace" not in output
 
 
+def test_declared_outputs_are_no_litter_however_they_are_named(repo):
+    tap = "printf '1..1\\nok\\n' > "
+    repo.sh("mkdir -p parts/one; touch parts/one/file")
+    suites = {
+        "braces": {"run": tap + "a.tap", "results": {"from": "${PROCTOR_ROOT}/a.tap"}},
+        "part": {
+            "each": "parts/*",
+            "run": tap + "$PROCTOR_PATH/b.tap",
+            "results": {"from": "$PROCTOR_PATH/b.tap"},
+        },
+        "bench": {
+            "run": """echo '{"errors": 0}' > c.json""",
+            "metrics": {"from": "c.json", "gates": {"errors": {"max": 0}}},
+        },
+    }
+    repo.plan(suites)
+    assert repo.run().verdict == (0, [])
+
+
 def test_a_build_may_add_files_but_not_change_them(repo):
     repo.plan("test -f app", {}, build={"run": "touch app"})
     assert repo.run().verdict == (0, [])

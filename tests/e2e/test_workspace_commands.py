@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from harness import wait_until
 from workspaces import DIRTY, SUBMODULE, notes_of
 
 PUSH = "git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main"
@@ -143,3 +144,29 @@ def test_regenerates_compares_only_what_is_listed_and_needs_no_git(repo, glob, v
     repo.plan({"it": {"run": script, "regenerates": glob}})
     assert repo.run().verdict == verdict
     assert (repo.root / "src/x.o").exists()
+
+
+@pytest.mark.parametrize(
+    ("suite", "workspace", "verdict"),
+    [
+        ({"regenerates": ["top.txt"]}, {"mode": "off"}, (1, ["out-of-date"])),
+        ({}, {"mode": "restore", "require-clean": True}, (0, [])),
+    ],
+)
+def test_a_second_run_does_not_take_the_first_ones_changes_for_the_users(
+    repo, suite, workspace, verdict
+):
+    script = "echo x > top.txt; touch ../held; until test -e ../go; do sleep 0.01; done"
+    repo.plan({"it": {"run": script, **suite}}, workspace)
+    repo.sh("git add -A; git commit -qm plan")
+    first = repo.start("--json", "run")
+    try:
+        wait_until((repo.scratch / "held").exists, "the first run has changed the file")
+        second = repo.start("--json", "run")
+        impatient = repo.start("--json", "run", "--lock-wait", "10ms")
+        wait_until(lambda: impatient.poll() is not None, "the impatient run gives up")
+    finally:
+        (repo.scratch / "go").touch()
+    assert repo.finish(impatient).verdict == (4, ["lock-busy"])
+    assert [repo.finish(run).verdict for run in (first, second)] == [verdict] * 2
+    assert repo.sh("cat top.txt") == "top\n"

@@ -1,6 +1,7 @@
 /* Fails a generator that changes the files that it is said to have written, and puts them back. */
 #include "engine/guard.h"
 
+#include "engine/guards/turn.h"
 #include "engine/guards/workspace.h"
 #include "workspace/compare.h"
 #include "workspace/findings.h"
@@ -12,6 +13,11 @@ enum {
     MOST_DIFF_LINES = 400,
 };
 
+typedef struct {
+    OsFileLock *turn; /* NULL in a view, which no other run sees. */
+    Snapshot *snapshot;
+} Generation;
+
 static gboolean enter_suite(GuardedSuite *suite, GuardState *state)
 {
     char *const *patterns = suite->planned->suite->regenerates;
@@ -20,13 +26,16 @@ static gboolean enter_suite(GuardedSuite *suite, GuardState *state)
     const GuardedWorkspace *workspace = suite->run->workspace;
     const Bounds *whole = workspace->bounds;
     const View *view = suite->view;
+    Generation *generation = state->suite = g_new0(Generation, 1);
+    if (view == NULL && (generation->turn = turn_wait(suite->run, suite->result->findings)) == NULL)
+        return FALSE;
     g_autoptr(Bounds) bounds = bounds_new(view != NULL ? view->reached : whole->top);
     g_autofree char *root = path_moved(whole->root, whole->top, bounds->top);
     patterns_add_all(&bounds->only, root, patterns);
     patterns_add_path(&bounds->exempt, suite->run->bundle_folder);
     g_autoptr(GError) error = NULL;
-    state->suite = snapshot_take(bounds, view != NULL ? view->stack : workspace->stack,
-                                 SNAPSHOT_OF_RUN, &error);
+    generation->snapshot = snapshot_take(bounds, view != NULL ? view->stack : workspace->stack,
+                                         SNAPSHOT_OF_RUN, &error);
     if (error != NULL)
         findings_add_error(suite->result->findings, FINDING_NOT_STARTED, error);
     return error == NULL;
@@ -65,11 +74,8 @@ static void examine(const GuardedSuite *suite, const Snapshot *snapshot)
     }
 }
 
-static void leave_suite(GuardedSuite *suite, GuardState *state)
+static void conclude(GuardedSuite *suite, Snapshot *snapshot)
 {
-    g_autoptr(Snapshot) snapshot = state->suite;
-    if (snapshot == NULL)
-        return;
     /* What a generator wrote before it was cut short is no evidence. */
     if (!guard_is_interrupted(suite->run))
         examine(suite, snapshot);
@@ -83,6 +89,17 @@ static void leave_suite(GuardedSuite *suite, GuardState *state)
         report_unrestored(suite->result->findings, error);
     else
         snapshot_discard(snapshot->folder);
+}
+
+static void leave_suite(GuardedSuite *suite, GuardState *state)
+{
+    g_autofree Generation *generation = state->suite;
+    if (generation == NULL)
+        return;
+    if (generation->snapshot != NULL)
+        conclude(suite, generation->snapshot);
+    snapshot_free(generation->snapshot);
+    os_file_lock_release(generation->turn);
 }
 
 const Guard guard_regenerates = {.enter_suite = enter_suite, .leave_suite = leave_suite};

@@ -2,15 +2,11 @@
  * since only an absolute path can have reached it. */
 #include "engine/guard.h"
 
+#include "engine/guards/turn.h"
 #include "engine/guards/workspace.h"
 #include "workspace/findings.h"
 #include "workspace/fingerprint.h"
 #include "workspace/paths.h"
-
-enum {
-    LOOK_AGAIN_US = 50 * 1000,
-    PATIENCE_MINUTES = 30,
-};
 
 typedef struct {
     OsFileLock *lock;
@@ -18,36 +14,12 @@ typedef struct {
     gboolean is_needed; /* The last restoration failed, so the snapshot stays. */
 } Restorer;
 
-/* A second run would take what this one's tests did for the user's work, and put it back. */
-static OsFileLock *wait_for_lock(GuardedRun *run, GError **error)
-{
-    gint64 deadline = g_get_monotonic_time() + PATIENCE_MINUTES * G_TIME_SPAN_MINUTE;
-    OsFileLock *lock = snapshot_lock_try(run->workspace->stack, error);
-    if (lock != NULL || *error != NULL)
-        return lock;
-    guard_announce(run, "waiting for another run to restore the workspace");
-    while (lock == NULL && *error == NULL && !guard_is_interrupted(run) &&
-           g_get_monotonic_time() < deadline) {
-        g_usleep(LOOK_AGAIN_US);
-        lock = snapshot_lock_try(run->workspace->stack, error);
-    }
-    guard_announce(run, NULL);
-    return lock;
-}
-
 static gboolean admit_run(GuardedRun *run, GuardState *state)
 {
     if (run->workspace->mode != WORKSPACE_RESTORE && run->workspace->mode != WORKSPACE_COPY)
         return TRUE;
     Restorer *restorer = state->run = g_new0(Restorer, 1);
-    g_autoptr(GError) error = NULL;
-    restorer->lock = wait_for_lock(run, &error);
-    if (error != NULL)
-        findings_add_error(run->result->findings, FINDING_WORKSPACE_UNPROTECTED, error);
-    else if (restorer->lock == NULL)
-        findings_add(run->result->findings, FINDING_WORKSPACE_UNPROTECTED,
-                     "wait for that run, or use the mode `isolate`",
-                     "another run is still restoring this workspace");
+    restorer->lock = turn_wait(run, run->result->findings);
     return restorer->lock != NULL;
 }
 

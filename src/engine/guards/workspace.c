@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "engine/guard.h"
+#include "model/metric.h"
 #include "model/placement.h"
 #include "tree/git.h"
 #include "workspace/paths.h"
@@ -15,15 +16,30 @@ enum {
     MOST_FAULTS_LISTED = 50,
 };
 
+/* What follows the variable `name` and a slash at the start of `path`, or else NULL. */
+static const char *after_variable(const char *path, const char *name)
+{
+    if (path[0] != '$')
+        return NULL;
+    gboolean braced = path[1] == '{';
+    const char *start = path + 1 + braced;
+    const char *end = braced ? "}/" : "/";
+    return g_str_has_prefix(start, name) && g_str_has_prefix(start + strlen(name), end)
+               ? start + strlen(name) + strlen(end)
+               : NULL;
+}
+
 /* A report or log that a suite declares is no litter. Variables in it could stand for anything. */
-static void exempt_output(Bounds *bounds, const char *cwd, const char *path)
+static void exempt_output(Bounds *bounds, const Suite *suite, const char *cwd, const char *path)
 {
     if (path == NULL || strcmp(path, "stdout") == 0)
         return;
+    const char *in_root = after_variable(path, "PROCTOR_ROOT");
+    const char *in_match = suite->path != NULL ? after_variable(path, "PROCTOR_PATH") : NULL;
     const char *folder = cwd != NULL ? cwd : ".";
-    if (g_str_has_prefix(path, "$PROCTOR_ROOT/")) {
-        path += strlen("$PROCTOR_ROOT/");
-        folder = ".";
+    if (in_root != NULL || in_match != NULL) {
+        path = in_root != NULL ? in_root : in_match;
+        folder = in_root != NULL ? "." : suite->path;
     }
     if (path[0] == '$')
         return;
@@ -52,11 +68,13 @@ Bounds *workspace_bounds_for(const Settings *settings, const char *bundle, gbool
         if (runner != NULL && runner != last)
             bounds_add_caches(bounds, runner->caches);
         last = runner;
-        exempt_output(bounds, suite->cwd, suite->results.from);
-        exempt_output(bounds, suite->cwd, suite->log);
+        exempt_output(bounds, suite, suite->cwd, suite->results.from);
+        exempt_output(bounds, suite, suite->cwd, suite->log);
+        if (suite->metrics != NULL)
+            exempt_output(bounds, suite, suite->cwd, suite->metrics->from);
         for (guint n = 0; suite->files != NULL && n < suite->files->len; n++) {
             const Placement *placement = &g_array_index(suite->files, Placement, n);
-            exempt_output(bounds, NULL, placement->keep ? placement->to : NULL);
+            exempt_output(bounds, suite, NULL, placement->keep ? placement->to : NULL);
         }
     }
     return bounds;
@@ -166,16 +184,23 @@ static gboolean admit_run(GuardedRun *run, GuardState *state G_GNUC_UNUSED)
     run->env = git_strip_hook_variables(run->env);
     run->workspace = workspace_new(run);
     mention_left_over(run);
+    g_autoptr(GError) error = NULL;
+    if (run->workspace->mode < WORKSPACE_RESTORE ||
+        workspace_check_bounded(run->settings, run->workspace->in_git, &error))
+        return TRUE;
+    findings_add_error(run->result->findings, FINDING_WORKSPACE_UNPROTECTED, error);
+    return FALSE;
+}
 
+static gboolean meet_preconditions(GuardedRun *run, GuardState *state G_GNUC_UNUSED)
+{
     GPtrArray *findings = run->result->findings;
     g_autoptr(GError) error = NULL;
     if (!check_demands(run, &error))
         findings_add_error(findings, FINDING_DIRTY_WORKSPACE, error);
     if (findings_contain(findings, FINDING_DIRTY_WORKSPACE))
         return FALSE;
-    if ((run->workspace->mode < WORKSPACE_RESTORE ||
-         workspace_check_bounded(run->settings, run->workspace->in_git, &error)) &&
-        (!run->settings->workspace.backup || back_up(run, &error)))
+    if (!run->settings->workspace.backup || back_up(run, &error))
         return TRUE;
     findings_add_error(findings, FINDING_WORKSPACE_UNPROTECTED, error);
     return FALSE;
@@ -189,3 +214,5 @@ static void leave_run(GuardedRun *run, GuardState *state G_GNUC_UNUSED)
 }
 
 const Guard guard_workspace = {.admit_run = admit_run, .leave_run = leave_run};
+/* Comes after guard_restore, which waits until another run has put the tree back. */
+const Guard guard_preconditions = {.admit_run = meet_preconditions};
