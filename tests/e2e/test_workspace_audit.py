@@ -125,6 +125,14 @@ def test_declared_outputs_are_no_litter_however_they_are_named(repo):
     assert repo.run().verdict == (0, [])
 
 
+def test_a_glob_for_reports_does_not_hide_a_tracked_file(repo):
+    script = "printf '1..1\\nok\\n' | tee report.txt top.txt"
+    repo.plan({"it": {"run": script, "results": {"from": "*.txt"}}}, {})
+    outcome = repo.run()
+    assert outcome.verdict == (3, [CHANGED])
+    assert "modified top.txt" in outcome.finding(CHANGED)["message"]
+
+
 def test_a_build_may_add_files_but_not_change_them(repo):
     repo.plan("test -f app", {}, build={"run": "touch app"})
     assert repo.run().verdict == (0, [])

@@ -11,6 +11,7 @@
 
 typedef struct {
     Bounds *bounds;
+    Bounds *tools; /* Only the tools' own files: a suite's glob may match sources too. */
     gboolean watches_suites;
     gsize building;   /* See g_once_init_enter(). */
     Survey *survey;   /* NULL while nothing is watched, */
@@ -27,9 +28,12 @@ static gboolean admit_run(GuardedRun *run, GuardState *state)
         return TRUE;
     Audit *audit = state->run = g_new0(Audit, 1);
     audit->bounds = bounds_copy(workspace->bounds);
+    audit->tools = bounds_new(workspace->bounds->top);
     /* A plain command can start any tool. */
-    for (const Runner *const *runner = runner_all(); *runner != NULL; runner++)
+    for (const Runner *const *runner = runner_all(); *runner != NULL; runner++) {
         bounds_add_caches(audit->bounds, (*runner)->caches);
+        bounds_add_caches(audit->tools, (*runner)->caches);
+    }
     return TRUE;
 }
 
@@ -49,7 +53,7 @@ static gboolean is_excused(const GuardedRun *run, const GError *failure)
 
 static void conclude(GuardedRun *run, Audit *audit)
 {
-    WorkspaceReport report = {run->result->findings, audit->bounds, run->workspace->tentative};
+    WorkspaceReport report = {run->result->findings, audit->tools, run->workspace->tentative};
     g_autoptr(Survey) survey = g_steal_pointer(&audit->survey);
     g_autoptr(GError) failure = g_steal_pointer(&audit->failure);
     if (survey != NULL) {
@@ -99,6 +103,7 @@ static void leave_run(GuardedRun *run, GuardState *state)
         return;
     conclude(run, audit);
     bounds_free(audit->bounds);
+    bounds_free(audit->tools);
     g_free(audit);
 }
 
