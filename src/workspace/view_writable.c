@@ -61,7 +61,8 @@ gboolean view_keep_writable(View *view, Rescue *rescue, GError **error)
     /* Deepest first, so that a folder is emptied before it is removed or replaced. */
     for (guint i = changes->len; ok && i-- > 0;) {
         const Change *change = changes->pdata[i];
-        if (!patterns_cover(&view->writable->bounds->only, change->path))
+        if (!patterns_cover(&view->writable->bounds->only, change->path) ||
+            patterns_cover(&view->writable->bounds->exempt, change->path))
             continue;
         g_autofree char *real = path_moved(change->path, view->reached, view->real_top);
         ok = change->kind == CHANGE_DELETED ? carry_deletion(change, real, rescue, error)

@@ -170,3 +170,20 @@ def test_a_second_run_does_not_take_the_first_ones_changes_for_the_users(
     assert repo.finish(impatient).verdict == (4, ["lock-busy"])
     assert [repo.finish(run).verdict for run in (first, second)] == [verdict] * 2
     assert repo.sh("cat top.txt") == "top\n"
+
+
+@pytest.mark.parametrize("glob", ["typo/**", "link/**"])
+def test_regenerates_does_not_pass_if_one_glob_compared_nothing(repo, glob):
+    repo.sh("ln -s src link")
+    repo.plan({"it": {"run": "true", "regenerates": ["top.txt", "src", glob]}})
+    outcome = repo.run()
+    assert outcome.verdict == (1, ["out-of-date"])
+    assert glob in outcome.finding("out-of-date")["message"]
+
+
+@pytest.mark.parametrize("mode", ["restore", "isolate", "copy"])
+def test_regenerates_puts_back_what_is_also_writable(repo, mode):
+    suite = {"run": "echo new | tee src/a.txt src/b.txt", "regenerates": ["src/a.*"]}
+    repo.plan({"it": suite}, {"mode": mode, "writable": ["src/**"]})
+    assert repo.run().verdict == (1, ["out-of-date"])
+    assert repo.sh("cat src/a.txt src/b.txt") == "one\nnew\n"

@@ -27,7 +27,9 @@ static gboolean enter_suite(GuardedSuite *suite, GuardState *state)
     const Bounds *whole = workspace->bounds;
     const View *view = suite->view;
     Generation *generation = state->suite = g_new0(Generation, 1);
-    if (view == NULL && (generation->turn = turn_wait(suite->run, suite->result->findings)) == NULL)
+    if (view == NULL)
+        generation->turn = turn_wait(suite->run, suite->result->findings, suite->result->notes);
+    if (view == NULL && generation->turn == NULL)
         return FALSE;
     g_autoptr(Bounds) bounds = bounds_new(view != NULL ? view->reached : whole->top);
     g_autofree char *root = path_moved(whole->root, whole->top, bounds->top);
@@ -41,9 +43,36 @@ static gboolean enter_suite(GuardedSuite *suite, GuardState *state)
     return error == NULL;
 }
 
-static void count_file(Entry *entry, const char *path G_GNUC_UNUSED, gpointer count)
+typedef struct {
+    Patterns glob;
+    gboolean found;
+} Search;
+
+/* A link that the glob names outright was not followed, so what it leads to was not compared. */
+static void look_for_match(Entry *entry, const char *path, gpointer data)
 {
-    *(guint *)count += !entry_is_folder(entry);
+    Search *search = data;
+    if (search->found || entry_is_folder(entry) || entry->flags & ENTRY_LEFT_ALONE)
+        return;
+    gboolean is_named_link = entry->info.kind == OS_FILE_LINK &&
+                             !glob_has_wildcard(search->glob.texts->pdata[0]) &&
+                             patterns_match(&search->glob, path);
+    search->found = !is_named_link && patterns_cover(&search->glob, path);
+}
+
+static const char *find_idle_glob(const GuardedSuite *suite, const Survey *survey)
+{
+    const Bounds *whole = suite->run->workspace->bounds;
+    g_autofree char *root = path_moved(whole->root, whole->top, survey->bounds->top);
+    for (char *const *glob = suite->planned->suite->regenerates; *glob != NULL; glob++) {
+        Search search = {0};
+        patterns_add(&search.glob, root, *glob);
+        entry_walk(&survey_tree(survey)->root, survey->bounds->top, look_for_match, &search);
+        patterns_clear(&search.glob);
+        if (!search.found)
+            return *glob;
+    }
+    return NULL;
 }
 
 static gboolean is_of_a_file(const Change *change)
@@ -60,17 +89,16 @@ static void examine(const GuardedSuite *suite, const Snapshot *snapshot)
     if (!compare_workspace(survey, changes, &error))
         findings_add_error(findings, FINDING_EVIDENCE_LOST, error);
     g_autoptr(GPtrArray) files = changes_select(changes, is_of_a_file);
-    guint count = 0;
-    entry_walk(&survey_tree(survey)->root, "", count_file, &count);
+    const char *idle = files->len == 0 ? find_idle_glob(suite, survey) : NULL;
     if (files->len > 0) {
         g_autofree char *summary = changes_summarize(files, survey->bounds->top);
         findings_add(findings, FINDING_OUT_OF_DATE, "run the generator, and commit what it writes",
                      "the generated files are out of date: %s", summary)
             ->detail = text_diff(snapshot, files, MOST_DIFF_LINES);
-    } else if (count == 0) {
+    } else if (idle != NULL) {
         findings_add(findings, FINDING_OUT_OF_DATE,
-                     "correct the globs, which start at the project root",
-                     "`regenerates` matches no file, so nothing was compared");
+                     "correct the glob, which starts at the project root and follows no link",
+                     "'%s' in `regenerates` matches no file, so nothing was compared", idle);
     }
 }
 

@@ -19,7 +19,7 @@ static gboolean admit_run(GuardedRun *run, GuardState *state)
     if (run->workspace->mode != WORKSPACE_RESTORE && run->workspace->mode != WORKSPACE_COPY)
         return TRUE;
     Restorer *restorer = state->run = g_new0(Restorer, 1);
-    restorer->lock = turn_wait(run, run->result->findings);
+    restorer->lock = turn_wait(run, run->result->findings, run->result->notes);
     return restorer->lock != NULL;
 }
 

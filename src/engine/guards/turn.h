@@ -7,6 +7,6 @@
 #include "os/file.h"
 
 /* Waits for up to --lock-wait. NULL means that a finding was added. */
-OsFileLock *turn_wait(const GuardedRun *run, GPtrArray *findings);
+OsFileLock *turn_wait(GuardedRun *run, GPtrArray *findings, GPtrArray *notes);
 
 #endif

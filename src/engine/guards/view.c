@@ -46,6 +46,11 @@ static gboolean enter_suite(GuardedSuite *suite, GuardState *state)
         return FALSE;
     }
     suite->view = state->suite = view;
+    /* A generator's files are only compared, even where they are writable. */
+    if (view->writable != NULL) {
+        g_autofree char *root = path_moved(request.bounds->root, view->real_top, view->reached);
+        patterns_add_all(&view->writable->bounds->exempt, root, suite->planned->suite->regenerates);
+    }
     if (request.is_copy) {
         g_free(suite->root);
         suite->root = path_moved(request.bounds->root, view->real_top, view->top);
