@@ -140,6 +140,22 @@ def test_two_runs_take_turns(repo):
     assert repo.state() == before
 
 
+def test_a_run_that_waits_its_turn_does_not_keep_the_machine_from_the_other(repo):
+    hold = "touch ../held; until test -e ../go; do sleep 0.01; done"
+    alone = {"run": "true", "needs": ["hold"], "exclusive": "machine"}
+    repo.plan({"hold": hold, "alone": alone}, RESTORE)
+    first = repo.start("--json", "run", "--lock-wait", "30s")
+    log = repo.scratch / "second.txt"
+    try:
+        wait_until((repo.scratch / "held").exists, "the first run has its turn")
+        with log.open("w") as file:
+            second = repo.start("run", stdout=file, stderr=file)
+        wait_until(lambda: "waiting for" in log.read_text(), "the second run waits")
+    finally:
+        (repo.scratch / "go").touch()
+    assert (repo.finish(first).verdict, repo.finish(second).code) == ((0, []), 0)
+
+
 def test_leaves_alone_what_was_exempt_at_the_start(repo):
     repo.sh("mkdir skip; touch skip/proctor_skip.yaml; echo old > kept.log")
     script = """
