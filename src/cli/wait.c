@@ -24,6 +24,7 @@ static int run(const Invocation *invocation, GError **error)
     if (folder == NULL)
         return EXIT_BAD_INPUT;
     live_runs_wait(folder, timeout_us);
+    cli_recover_journals();
     g_autoptr(StoredRun) stored = stored_runs_open(root, folder, error);
     if (stored == NULL)
         return EXIT_UNTRUSTED;

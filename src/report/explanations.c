@@ -92,7 +92,8 @@ static const Explanation explanations[FINDING_CODE_COUNT] = {
         {"The build does not match its inputs, and --no-build forbids a new one.",
          "Run `proctor build`, or leave out --no-build."},
     [FINDING_LOCK_BUSY] =
-        {"Another run held a lock, or a placed file, for longer than --lock-wait.",
+        {"A lock, a placed file or a conflicting process was in the way for longer than "
+         "--lock-wait.",
          "`proctor status` shows who holds it. Wait, stop that run, or raise --lock-wait."},
     [FINDING_WORKSPACE_CHANGED] =
         {"Tracked files, the index, HEAD or the branch changed during the run.",

@@ -61,6 +61,14 @@ def test_suites_that_share_a_lock_leave_the_other_slot_free(machine):
     assert project.run("-j", "2", "--lock-wait", "0s").verdict == PASSED
 
 
+def test_waiting_is_told_and_does_not_count_toward_the_timeout(machine):
+    machine.hold("holder", locks="host")
+    waiter = machine.queue("waiter", locks="host", timeout="2s")
+    assert "waiting for the lock 'host', held by" in machine.started[-1].stderr.readline()
+    machine.let_go("holder")
+    assert waiter().verdict == PASSED
+
+
 def test_an_interrupted_waiter_leaves_the_queue(machine):
     machine.hold("holder", locks="host")
     waiter = machine.queue("waiter", locks="host")
@@ -209,9 +217,9 @@ def test_a_lock_holds_against_another_user(machine):
 
 CRITICAL = """
     previous=$(cat "$GATES/inside" 2>/dev/null || true)
-    if [ -n "$previous" ] && kill -0 "$previous" 2>/dev/null; then echo overlap >> "$GATES/faults"; fi
+    if kill -0 "$previous" 2>/dev/null; then echo overlap >> "$GATES/faults"; fi
     echo $$ > "$GATES/inside"
-    [ "$(cat "$GATES/App.addin")" = "<Assembly>$NAME.dll</Assembly>" ] || echo edit >> "$GATES/faults"
+    grep -qx "<Assembly>$EXPECTED.dll</Assembly>" "$GATES/App.addin" || echo edit >> "$GATES/faults"
     if [ -n "${DOOMED-}" ]; then touch "$GATES/$NAME.in"; sleep 100; fi
     sleep 0.02
     [ "$(cat "$GATES/inside")" = $$ ] || echo overlap >> "$GATES/faults"
@@ -227,8 +235,10 @@ def test_fifty_runs_some_killed_never_overlap_and_leave_the_manifest_whole(machi
     manifest = machine.gates / "App.addin"
     manifest.write_text("<Assembly>installed.dll</Assembly>")
     edit = {"to": str(manifest), "find": "installed", "replace": "$NAME"}
-    suite = {"run": CRITICAL, "locks": "host", "files": [edit]}
-    project = machine.project("many", it=suite)
+    # Only the lock keeps a reader from an editor: the claim on the file does not.
+    reader = {"run": CRITICAL, "locks": "host", "env": {"EXPECTED": "installed"}}
+    editor = {**reader, "files": [edit], "env": {"EXPECTED": "$NAME"}}
+    project = machine.project("many", reader=reader, editor=editor)
     seed = random.randrange(1 << 32)
     print("seed", seed)
     dice = random.Random(seed)
@@ -237,7 +247,8 @@ def test_fifty_runs_some_killed_never_overlap_and_leave_the_manifest_whole(machi
     runs = []
     for number, fate in enumerate(fates):
         env = {"NAME": f"run{number}", "DOOMED": "1" if fate == "inside" else ""}
-        runs.append((env["NAME"], fate, project.start("--json", "run", env=env)))
+        front = project.start("--json", "run", "editor" if number % 3 else "reader", env=env)
+        runs.append((env["NAME"], fate, front))
     machine.started += [front for _, _, front in runs]
     doomed = [run for run in runs if run[1] != "lives"]
     keepers = []
