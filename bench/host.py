@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from frame import PROCTOR, Bench, BenchError, Command, proctor
+
 from workspace import make_repository
 
 BUILD = """
@@ -38,7 +39,9 @@ def freshness(bench: Bench) -> None:
     touched, theirs = bench.time(fresh, status)
     bench.within("the same after one file was touched", touched, "git status", theirs)
     (tenth,) = bench.time(fresh_run(bench, make_repository(bench, 5_000)))
-    bench.within("a whole run on a fresh build, 50,000 files", ours, "5,000 files", tenth, target=11)
+    bench.within(
+        "a whole run on a fresh build, 50,000 files", ours, "5,000 files", tenth, target=11
+    )
 
 
 def hand_over(bench: Bench) -> None:

@@ -4,6 +4,7 @@
 #include "base/vars.h"
 #include "config/detect.h"
 #include "drivers/inventory.h"
+#include "host/conflicts.h"
 #include "model/artifact.h"
 #include "model/metric.h"
 #include "os/program.h"
@@ -216,6 +217,12 @@ static void check_job(Checker *checker, char ***env)
     check_command(checker, &suite->teardown);
     check_variables(checker, suite->results.from);
     check_variables(checker, suite->log);
+    for (char **name = suite->locks; name != NULL && *name != NULL; name++)
+        check_variables(checker, *name);
+    if (suite->conflicts != NULL)
+        conflicts_free(conflicts_new(suite->conflicts, job->env, &error));
+    if (error != NULL)
+        report(checker, FALSE, error);
     check_variables(checker, suite->metrics != NULL ? suite->metrics->from : NULL);
     check_artifacts(checker, suite->artifacts);
 }

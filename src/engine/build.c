@@ -80,7 +80,7 @@ static gboolean refuse(ProjectBuild *build, char **param_env, const char *reason
     Finding *finding = findings_add(
         build->findings, FINDING_STALE_BUILD, "run `proctor build`, or leave out --no-build",
         "the build%s is stale: %s%s%s", which, reason, changes->len > 0 ? ": " : "", list);
-    if (changes->len > 1) {
+    if (changes->len > 0 && !g_str_has_suffix(list, changes->pdata[changes->len - 1])) {
         g_ptr_array_set_size(changes, (gint)MIN(changes->len, MOST_CHANGES_LISTED));
         g_ptr_array_add(changes, NULL);
         finding->detail = g_strjoinv("\n", (char **)changes->pdata);

@@ -129,11 +129,10 @@ static void take_stock(Lock *lock, const GPtrArray *tickets)
     lock->looked_at_us = g_get_monotonic_time();
 }
 
-/* Not g_get_user_name(), which may ask a directory server. */
+/* The environment first, since looking the name up may ask a directory server. */
 static const char *user_name(void)
 {
-    const char *name = g_getenv("USER") != NULL ? g_getenv("USER") : g_getenv("LOGNAME");
-    return name != NULL ? name : "a user";
+    return g_getenv("USER") != NULL ? g_getenv("USER") : g_get_user_name();
 }
 
 Lock *lock_request(const LockRequest *request, GError **error)

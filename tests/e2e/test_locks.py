@@ -164,6 +164,14 @@ def test_two_runs_that_each_come_to_need_the_machine_take_turns(machine):
         assert project.finish(process).verdict == PASSED
 
 
+@pytest.mark.parametrize("key", ["locks", "conflicts"])
+def test_an_unset_variable_in_a_name_is_an_error(machine, key):
+    project = machine.project("typo", it={"run": SIGN, key: "host-$PARAM_YAER"})
+    checked = project.proctor("check")
+    assert (checked.code, "PARAM_YAER" in checked.stderr) == (2, True), checked
+    assert (project.run().verdict, machine.order()) == ((3, ["not-started"]), [])
+
+
 def test_a_name_is_never_a_path(machine):
     names = ["../../escaped", str(machine.scratch / "escaped"), "a\nb\x1b[31m", "x" * 1000]
     machine.hold("holder", locks=names)
