@@ -98,10 +98,8 @@ static gint64 count_checks_aside(const SuiteResult *result, const Suite *suite)
     if (suite->artifacts == NULL || suite_only_checks_artifacts(suite))
         return 0;
     gint64 count = 0;
-    for (guint i = 0; i < result->report->cases->len; i++) {
-        const TestCase *test = report_case(result->report, i);
-        count += test->artifact_check && test->status != CASE_SKIPPED;
-    }
+    for (guint i = 0; i < result->report->cases->len; i++)
+        count += report_case(result->report, i)->artifact_check;
     return count;
 }
 

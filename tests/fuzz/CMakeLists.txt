@@ -11,3 +11,9 @@ foreach(format any ${formats})
   target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${format})
 endforeach()
+
+# Its seeds are Sample.dll of tests/projects/artifacts, and two C programs that call exit().
+add_executable(fuzz_binary fuzz_binary.c)
+target_link_libraries(fuzz_binary PRIVATE proctor_core)
+target_link_options(fuzz_binary PRIVATE -fsanitize=fuzzer)
+add_dependencies(fuzzers fuzz_binary)

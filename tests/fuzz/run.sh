@@ -8,8 +8,10 @@ export G_SLICE=always-malloc G_DEBUG=fatal-criticals
 for target in build/fuzz/tests/fuzz/fuzz_*; do
     folder=build/fuzz/${target##*_}
     mkdir -p "$folder/inputs"
+    seeds=tests/fuzz/seeds/${target##*_}
+    [ -d "$seeds" ] || seeds=tests/reports
     if ! "$target" -max_total_time="$1" -timeout=10 -artifact_prefix="$folder/" \
-        "$folder/inputs" tests/reports >"$folder/log" 2>&1; then
+        "$folder/inputs" "$seeds" >"$folder/log" 2>&1; then
         tail -n 60 "$folder/log"
         exit 1
     fi
