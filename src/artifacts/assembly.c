@@ -72,7 +72,7 @@ static char *text_argument(const Metadata *metadata, Row attribute)
 {
     Span value = metadata_blob(metadata, attribute, ATTRIBUTE_VALUE);
     Span text = metadata_sized(span_from(value, 2));
-    if (span_u16(value, 0) != 1 || text.size == 0 || text.size > SPAN_LONGEST_NAME)
+    if (span_u16(value, 0) != 1 || text.size == 0)
         return NULL;
     return g_utf8_make_valid((const char *)text.data, (gssize)text.size);
 }
@@ -95,13 +95,13 @@ static gboolean read_resource(const AssemblyParts *parts, const char *name, guin
                               Binary *binary, GError **error)
 {
     Span size = {0};
-    if (offset + 4 <= parts->resources_size &&
-        !image_read(parts->image, parts->resources_offset + offset, 4, "a resource", &size, error))
+    if (offset + 4 <= parts->resources.size &&
+        !image_read(parts->image, parts->resources.offset + offset, 4, "a resource", &size, error))
         return FALSE;
-    if (offset + 4 + span_u32(size, 0) > parts->resources_size)
+    if (offset + 4 + span_u32(size, 0) > parts->resources.size)
         return image_damaged(error, "a resource lies outside the space for resources");
     return !g_str_has_suffix(name, ".g.resources") ||
-           packed_read(parts->image, parts->resources_offset + offset + 4, span_u32(size, 0),
+           packed_read(parts->image, parts->resources.offset + offset + 4, span_u32(size, 0),
                        binary, error);
 }
 
@@ -123,7 +123,7 @@ static gboolean read_resources(const AssemblyParts *parts, const Metadata *metad
 gboolean assembly_read(const AssemblyParts *parts, Binary *binary, GError **error)
 {
     Metadata metadata;
-    if (!metadata_open(&metadata, parts->metadata, error))
+    if (!metadata_open(&metadata, parts->image, parts->metadata, error))
         return FALSE;
     binary->format = metadata.tables[TABLE_ASSEMBLY].rows > 0 ? BINARY_ASSEMBLY : BINARY_MODULE;
     read_target(&metadata, binary);

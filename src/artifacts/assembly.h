@@ -7,8 +7,7 @@
 
 typedef struct {
     Image *image;
-    Span metadata;
-    guint64 resources_offset, resources_size; /* In the file. */
+    Extent metadata, resources;
 } AssemblyParts;
 
 gboolean assembly_read(const AssemblyParts *parts, Binary *binary, GError **error);

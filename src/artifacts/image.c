@@ -77,16 +77,14 @@ gboolean image_read(Image *image, guint64 offset, guint64 size, const char *what
         return diag_set(error, "the file has over %d MiB of headers and tables", MOST_READ_MIB);
     guint8 *piece = g_malloc(MAX(size, 1));
     g_ptr_array_add(image->pieces, piece);
-    *bytes = (Span){piece, (gsize)size};
-    if (image->file == NULL) {
+    if (image->file == NULL)
         memcpy(piece, image->memory + offset, size);
-        return TRUE;
-    }
-    if (fseek(image->file, (long)offset, SEEK_SET) == 0 &&
-        fread(piece, 1, size, image->file) == size)
-        return TRUE;
-    return feof(image->file) ? diag_set(error, "the file was truncated while it was read")
-                             : diag_set_errno(error, errno, "the file cannot be read");
+    else if (fseek(image->file, (long)offset, SEEK_SET) != 0 ||
+             fread(piece, 1, size, image->file) != size)
+        return feof(image->file) ? diag_set(error, "the file was truncated while it was read")
+                                 : diag_set_errno(error, errno, "the file cannot be read");
+    *bytes = (Span){piece, (gsize)size};
+    return TRUE;
 }
 
 gboolean image_damaged(GError **error, const char *format, ...)

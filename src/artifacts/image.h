@@ -9,6 +9,11 @@
 
 typedef struct Image Image;
 
+/* A part of the file that is not read yet. */
+typedef struct {
+    guint64 offset, size;
+} Extent;
+
 Image *image_open(const char *path, GError **error);
 /* Borrows `bytes` until it is closed. */
 Image *image_open_bytes(const void *bytes, gsize size);
@@ -20,7 +25,7 @@ guint64 image_size(const Image *image);
 /* Whether the file reaches to the end of that range. `what` is such as "its section table". */
 gboolean image_holds(const Image *image, guint64 offset, guint64 size, const char *what,
                      GError **error);
-/* The bytes stay valid until the image is closed. */
+/* The bytes stay valid until the image is closed. A failure leaves `bytes` as it was. */
 gboolean image_read(Image *image, guint64 offset, guint64 size, const char *what, Span *bytes,
                     GError **error);
 

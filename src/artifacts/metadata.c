@@ -1,7 +1,5 @@
 #include "artifacts/metadata.h"
 
-#include "artifacts/image.h"
-
 /* What a column holds. */
 enum {
     COLUMN_NONE,
@@ -30,6 +28,7 @@ enum {
 
 enum {
     NO_TABLE = TABLE_COUNT,
+    MOST_ROOT_SIZE = 2048, /* The version's text, and the list of streams. */
     TABLES_HEADER_SIZE = 24,
     FLAG_EXTRA_DATA = 0x40,
     MOST_ROWS = 0xffffff,
@@ -171,31 +170,38 @@ static gboolean lay_out_tables(Metadata *metadata, Span stream, GError **error)
            image_damaged(error, "its metadata describes no module");
 }
 
-gboolean metadata_open(Metadata *metadata, Span bytes, GError **error)
+gboolean metadata_open(Metadata *metadata, Image *image, Extent whole, GError **error)
 {
-    *metadata = (Metadata){0};
-    if (!span_starts_with(bytes, "BSJB"))
+    static const char what[] = "its metadata";
+    *metadata = (Metadata){.image = image};
+    Span root;
+    if (!image_read(image, whole.offset, MIN(whole.size, MOST_ROOT_SIZE), what, &root, error))
+        return FALSE;
+    if (!span_starts_with(root, "BSJB"))
         return image_damaged(error, "its metadata has no signature");
-    guint64 at = 16 + (guint64)span_u32(bytes, 12);
-    guint32 stream_count = span_u16(bytes, at + 2);
+    guint64 at = 16 + (guint64)span_u32(root, 12);
+    guint32 stream_count = span_u16(root, at + 2);
     at += 4;
-    Span tables = {0};
+    Extent tables = {0}, strings = {0};
     for (guint32 i = 0; i < stream_count; i++) {
-        const char *name = span_name(bytes, at + 8);
-        Span stream = span_part(bytes, span_u32(bytes, at), span_u32(bytes, at + 4));
-        if (name == NULL || stream.data == NULL)
+        const char *name = span_name(root, at + 8);
+        Extent stream = {whole.offset + span_u32(root, at), span_u32(root, at + 4)};
+        if (name == NULL || stream.offset + stream.size > whole.offset + whole.size)
             return image_damaged(error, "a stream lies outside its metadata");
         if (strcmp(name, "#~") == 0 || strcmp(name, "#-") == 0)
             tables = stream;
         else if (strcmp(name, "#Strings") == 0)
-            metadata->strings = stream;
+            strings = stream;
         else if (strcmp(name, "#Blob") == 0)
             metadata->blobs = stream;
         at += 8 + (strlen(name) + 4) / 4 * 4;
     }
-    if (tables.data == NULL || metadata->strings.data == NULL)
+    if (tables.size == 0 || strings.size == 0)
         return image_damaged(error, "its metadata lacks the tables or their names");
-    return lay_out_tables(metadata, tables, error);
+    Span table_bytes;
+    return image_read(image, strings.offset, strings.size, what, &metadata->strings, error) &&
+           image_read(image, tables.offset, tables.size, what, &table_bytes, error) &&
+           lay_out_tables(metadata, table_bytes, error);
 }
 
 guint32 metadata_number(const Metadata *metadata, Row row, guint column)
@@ -239,5 +245,11 @@ Span metadata_sized(Span bytes)
 
 Span metadata_blob(const Metadata *metadata, Row row, guint column)
 {
-    return metadata_sized(span_from(metadata->blobs, metadata_number(metadata, row, column)));
+    Extent heap = metadata->blobs;
+    guint64 index = metadata_number(metadata, row, column);
+    Span start = {0};
+    if (index < heap.size)
+        image_read(metadata->image, heap.offset + index, MIN(heap.size - index, SPAN_LONGEST_NAME),
+                   "its metadata", &start, NULL);
+    return metadata_sized(start);
 }

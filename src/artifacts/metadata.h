@@ -2,7 +2,7 @@
 #ifndef ARTIFACTS_METADATA_H
 #define ARTIFACTS_METADATA_H
 
-#include "artifacts/span.h"
+#include "artifacts/image.h"
 
 #include <glib.h>
 
@@ -66,7 +66,9 @@ typedef struct {
 } MetadataTable;
 
 typedef struct {
-    Span strings, blobs;
+    Image *image;
+    Extent blobs; /* Large, and read only where needed. */
+    Span strings;
     MetadataTable tables[TABLE_COUNT];
 } Metadata;
 
@@ -76,8 +78,8 @@ typedef struct {
     guint32 number;
 } Row;
 
-/* Borrows `bytes`. On success every table lies within them. */
-gboolean metadata_open(Metadata *metadata, Span bytes, GError **error);
+/* Good until the image is closed. On success every table lies within `whole`. */
+gboolean metadata_open(Metadata *metadata, Image *image, Extent whole, GError **error);
 
 /* Columns count from 0. A row that does not exist has 0 in all of them. */
 guint32 metadata_number(const Metadata *metadata, Row row, guint column);
@@ -85,6 +87,7 @@ guint32 metadata_number(const Metadata *metadata, Row row, guint column);
 Row metadata_row(const Metadata *metadata, Row row, guint column);
 /* NULL if it is out of bounds. */
 const char *metadata_name(const Metadata *metadata, Row row, guint column);
+/* Out of bounds also if it is longer than a name may be. */
 Span metadata_blob(const Metadata *metadata, Row row, guint column);
 
 /* The bytes that the compressed length at the start of `bytes` announces. */

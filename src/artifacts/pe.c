@@ -88,6 +88,12 @@ static guint64 locate(const Pe *pe, guint64 address, guint64 *offset)
     return 0;
 }
 
+static gboolean locate_whole(const Pe *pe, Directory part, Extent *extent)
+{
+    extent->size = part.size;
+    return locate(pe, part.address, &extent->offset) >= part.size;
+}
+
 /* Reads from `least` to `most` bytes: as many as the section has. */
 static gboolean read_at(const Pe *pe, guint64 address, guint64 least, guint64 most,
                         const char *what, Span *bytes, GError **error)
@@ -132,13 +138,12 @@ static gboolean read_assembly(const Pe *pe, Binary *binary, GError **error)
     if (!read_at(pe, directory(pe, DIRECTORY_CLI).address, CLI_HEADER_SIZE, CLI_HEADER_SIZE,
                  "its CLI header", &cli, error))
         return FALSE;
-    Directory metadata = directory_at(cli, 8), resources = directory_at(cli, 24);
-    AssemblyParts parts = {.image = pe->image, .resources_size = resources.size};
-    if (locate(pe, resources.address, &parts.resources_offset) < resources.size)
+    AssemblyParts parts = {.image = pe->image};
+    if (!locate_whole(pe, directory_at(cli, 8), &parts.metadata))
+        return image_damaged(error, "its metadata lies outside its sections");
+    if (!locate_whole(pe, directory_at(cli, 24), &parts.resources))
         return image_damaged(error, "its resources lie outside its sections");
-    if (!read_at(pe, metadata.address, metadata.size, metadata.size, "its metadata",
-                 &parts.metadata, error) ||
-        !assembly_read(&parts, binary, error))
+    if (!assembly_read(&parts, binary, error))
         return FALSE;
     /* Pure IL imports only the stub that once started the runtime. */
     return (span_u32(cli, 16) & CLI_IL_ONLY) != 0 || read_all_imports(pe, binary, error);

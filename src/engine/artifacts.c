@@ -8,7 +8,7 @@
 #include "tree/path.h"
 
 enum {
-    FILES_WORTH_A_THREAD = 4,
+    FILES_WORTH_A_THREAD = 16,
 };
 
 typedef struct {
