@@ -167,7 +167,10 @@ static Step *module_step(RunnerJob *job, const DotnetModule *module, const Selec
 
 static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *steps, GError **error)
 {
-    const DotnetSuite *suite = job->state;
+    DotnetSuite *suite = job->state;
+    /* They may name $PROCTOR_OUT, which was another folder during the build. */
+    dotnet_options_clear(&suite->options);
+    dotnet_options_read(job, &suite->options);
     if (!inspect_modules(job, error))
         return FALSE;
     for (guint i = 0; i < suite->modules->len; i++) {
