@@ -61,7 +61,7 @@ static const Expectation *expectation_of(const Artifact *artifact, const char *n
     return &any_file;
 }
 
-/* NULL if the case has failed already, because the file could not be read. */
+/* NULL if there is nothing to look into: the case has then failed, unless the file need only exist. */
 static TestCase *add_check(const Subject *subject, const char *claim, const char *object)
 {
     Report *report = subject->report;
@@ -74,7 +74,7 @@ static TestCase *add_check(const Subject *subject, const char *claim, const char
     check->message = report_shared_text(report, subject->why_not);
     check->traits = report_shared_text(report, "Category=Artifact");
     check->artifact_check = TRUE;
-    return subject->why_not == NULL ? check : NULL;
+    return subject->why_not == NULL && subject->binary != NULL ? check : NULL;
 }
 
 G_GNUC_PRINTF(3, 4)

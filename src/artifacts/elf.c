@@ -137,7 +137,7 @@ static gboolean read_needed(const Elf *elf, Span dynamic, Binary *binary, GError
 
 gboolean elf_read(Image *image, Binary *binary, GError **error)
 {
-    Elf elf = {.image = image};
+    Elf elf = {.image = image, .layout = &layouts[0]};
     binary->format = BINARY_ELF;
     if (!read_headers(&elf, error))
         return FALSE;
