@@ -61,7 +61,8 @@ static const Expectation *expectation_of(const Artifact *artifact, const char *n
     return &any_file;
 }
 
-/* NULL if there is nothing to look into: the case has then failed, unless the file need only exist. */
+/* NULL if there is nothing to look into: the case has then failed, unless the file need only exist.
+ */
 static TestCase *add_check(const Subject *subject, const char *claim, const char *object)
 {
     Report *report = subject->report;

@@ -1,4 +1,5 @@
-/* A libFuzzer target for the readers of assemblies, PE and ELF, and the checks on what they read. */
+/* A libFuzzer target for the readers of assemblies, PE and ELF, and the checks on what they read.
+ */
 #include "artifacts/checks.h"
 
 #include <stdint.h>

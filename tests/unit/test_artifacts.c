@@ -77,10 +77,12 @@ static void test_delay_loaded_import(void)
     guint8 bytes[640] = "MZ";
     g_strlcpy((char *)bytes + 600, "late.dll", 16);
     static const Field fields[] = {
-        {60, 4, 64},   {64, 4, 0x4550}, {70, 2, 1},     {84, 2, 224},  /* The file header. */
-        {88, 2, 0x10b}, {180, 4, 16},   {288, 4, 4096},                /* The optional one. */
-        {320, 4, 128}, {324, 4, 4096},  {328, 4, 128},  {332, 4, 512}, /* The section. */
-        {512, 4, 1},   {516, 4, 4184},  {0},
+        {60, 4, 64},    {64, 4, 0x4550}, {70, 2, 1},
+        {84, 2, 224},                                    /* The file header. */
+        {88, 2, 0x10b}, {180, 4, 16},    {288, 4, 4096}, /* The optional one. */
+        {320, 4, 128},  {324, 4, 4096},  {328, 4, 128},
+        {332, 4, 512}, /* The section. */
+        {512, 4, 1},    {516, 4, 4184},  {0},
     };
     expect_library(bytes, sizeof bytes, fields, FALSE, "late.dll");
 }

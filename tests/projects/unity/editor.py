@@ -7,6 +7,7 @@ match a test and its parents, the report, the log and the exit statuses.
 
 import os
 import re
+import socket
 import sys
 import time
 from pathlib import Path
@@ -60,6 +61,18 @@ def write_report(tests):
     ElementTree(run).write(option("-testResults"), encoding="utf-8", xml_declaration=True)
 
 
+def build_and_start_player(log):
+    """Rewrites a tracked file, and leaves a process in a session of its own that holds a port."""
+    settings = Path(option("-projectPath"), "ProjectSettings/ProjectSettings.asset")
+    if not settings.exists():
+        return
+    settings.write_text(settings.read_text().replace("runInBackground: 0", "runInBackground: 1"))
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.set_inheritable(True)
+    pid = os.posix_spawnp("sleep", ["Game.x86_64", "3600"], os.environ, setsid=True)
+    print(f"Player {pid} listens on {listener.getsockname()[1]}", file=log)
+
+
 def main(log):
     print("COMMAND LINE ARGUMENTS:", *sys.argv, sep="\n", file=log, flush=True)
     if SCENARIO == "busy":
@@ -75,6 +88,8 @@ def main(log):
         return 0
     if option("-testPlatform").lower() not in TESTS:
         return 4
+    if option("-testPlatform").lower().startswith("standalone"):
+        build_and_start_player(log)
     parents = ["SlowGame", f"{option('-projectPath')}/Library/ScriptAssemblies/Sorts.dll", "Game"]
     tests = [
         (fixture, name, categories)

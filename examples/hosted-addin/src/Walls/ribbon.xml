@@ -1,0 +1,1 @@
+<Ribbon><Button Text="Wall area" Command="Area" /></Ribbon>
