@@ -2,14 +2,13 @@
 
 import json
 import subprocess
-from pathlib import Path
 
 from frame import REPOSITORY, Bench, Command, proctor
 
 
 def simulate(bench: Bench) -> None:
     program = bench.scratch / "regression_rates"
-    sources = [Path(__file__).with_name("regression_rates.c"), "src/metrics/statistics.c"]
+    sources = ["bench/regression_rates.c", "src/metrics/statistics.c"]
     glib = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0"], text=True)
     bench.run(
         Command(["cc", "-O2", "-Isrc", "-o", program, *sources, *glib.split(), "-lm"], REPOSITORY)
@@ -24,7 +23,7 @@ def time_gates(bench: Bench, count: int) -> None:
     folder = bench.folder(f"gates-{count}")
     report = {"runs": [{"name": f"case{i}", "p95": 10 + i / 7} for i in range(count)]}
     (folder / "report.json").write_text(json.dumps(report))
-    plain = {"run": "cp report.json $PROCTOR_OUT"}
+    plain: dict[str, object] = {"run": "cp report.json $PROCTOR_OUT"}
     metrics = {"from": "$PROCTOR_OUT/report.json", "gates": {"runs.*.p95": {"regress": "10%"}}}
     suites = {"plain": plain, "gated": {**plain, "metrics": metrics}}
     (folder / "proctor.yaml").write_text(json.dumps({"suites": suites}))
