@@ -276,6 +276,23 @@ def test_the_compiler_under_go_test(project):
     assert crossings(project.run()) == ["a test tried to start touch, and `spawn` is forbidden"]
 
 
+def test_cargo_and_its_doc_tests(project):
+    project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
+    project.write("Cargo.toml", '[package]\nname = "it"\nversion = "0.1.0"\nedition = "2021"\n')
+    doc_test = '//! ```\n//! let _ = std::process::Command::new("touch").status();\n//! ```\n'
+    project.write("src/lib.rs", doc_test + "#[test]\nfn passes() {}\n")
+    configure(project, runner="cargo")
+    assert crossings(project.run()) == ["a test tried to start touch, and `spawn` is forbidden"]
+
+
+def test_files_are_seen_in_a_private_workspace(repo):
+    repo.write("it.py", HEADER + "[sqlite3.connect(name) for name in ('ok.db', 'other.db')]")
+    suite = {"run": [sys.executable, "it.py"], "forbid": ALL, "allow": ["./ok.db"]}
+    repo.configure(json.dumps({"workspace": {"mode": "isolate"}, "suites": {"it": suite}}))
+    (message,) = crossings(repo.run())
+    assert "open the SQLite file other.db" in message
+
+
 def test_a_runner_that_cannot_be_told_from_its_tests_is_unmeasured(project):
     project.write("test/it.bats", '@test "it" { true; }\n')
     configure(project, runner="bats", path="test")

@@ -64,6 +64,7 @@ static void trace_lineage(const OsWatch *watch, pid_t thread, OsActor *room, OsA
     (void)procfs_read(thread, "status", status, sizeof status);
     pid_t pid = (pid_t)procfs_number(status, "Tgid:");
     attempt->lineage = room + LONGEST_LINEAGE;
+    attempt->lineage_length = 0;
     for (Process process; attempt->lineage > room && pid != watch->installation.slot &&
                           pid != getpid() && process_read(pid, &process);
          pid = process.parent) {
