@@ -23,9 +23,9 @@ def time_gates(bench: Bench, count: int) -> None:
     folder = bench.folder(f"gates-{count}")
     report = {"runs": [{"name": f"case{i}", "p95": 10 + i / 7} for i in range(count)]}
     (folder / "report.json").write_text(json.dumps(report))
-    plain: dict[str, object] = {"run": "cp report.json $PROCTOR_OUT"}
+    plain = {"run": "cp report.json $PROCTOR_OUT"}
     metrics = {"from": "$PROCTOR_OUT/report.json", "gates": {"runs.*.p95": {"regress": "10%"}}}
-    suites = {"plain": plain, "gated": {**plain, "metrics": metrics}}
+    suites = {"plain": plain, "gated": {"run": plain["run"], "metrics": metrics}}
     (folder / "proctor.yaml").write_text(json.dumps({"suites": suites}))
     gated = proctor("run", "gated", cwd=folder)
     for _ in range(60):

@@ -246,7 +246,8 @@ def test_a_report_in_a_guarded_workspace(repo, mode):
     gate(repo, {"errors": {"max": 0}}, 'echo "$REPORT" > m.json', {"from": "m.json"})
     assert measure(repo, "--workspace", mode, errors=0).verdict == PASSED
     assert measure(repo, "--workspace", mode, errors=1).verdict == FAILED
-    assert not (repo.root / "m.json").exists()
+    # A declared report is no litter, so only a private workspace takes it along.
+    assert (repo.root / "m.json").exists() == (mode == "restore")
 
 
 def test_the_trend_has_imported_runs_and_survives_damage(project):
