@@ -342,3 +342,13 @@ def test_only_recover_applies_a_left_over_snapshot(repo):
     assert repo.state() == before
     assert repo.saved() == {b"days of work\n"}
     assert repo.proctor("recover").stdout == "nothing to recover\n"
+
+
+def test_the_log_that_tee_writes_is_left_alone(repo):
+    repo.plan({"one": "echo x > top.txt", "two": "true", "three": "sleep 0.1"}, RESTORE)
+    repo.sh("""
+        { echo start; until test -s run.txt; do sleep 0.01; done; proctor run -v; } 2>&1 |
+            cat | tee run.txt
+    """)
+    assert "PASSED" in repo.sh("cat run.txt")
+    assert repo.sh("cat top.txt") == "top\n"

@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -207,24 +206,4 @@ int os_disk_flush(const char *path)
 char *os_real_path(const char *path)
 {
     return realpath(path, NULL);
-}
-
-static struct stat own_outputs[2];
-
-static void find_own_outputs(void)
-{
-    (void)fstat(STDOUT_FILENO, &own_outputs[0]);
-    (void)fstat(STDERR_FILENO, &own_outputs[1]);
-}
-
-bool os_file_is_own_output(const OsFileInfo *info)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_own_outputs);
-    for (int i = 0; i < 2; i++) {
-        if (S_ISREG(own_outputs[i].st_mode) && own_outputs[i].st_ino == info->inode &&
-            own_outputs[i].st_dev == info->device)
-            return true;
-    }
-    return false;
 }
