@@ -14,7 +14,7 @@ ORDER = [
     *["source", "workspace", "host", "store", "verdict"],
     *["runners", "report"],
     *["config", "plan", "engine"],
-    *["drivers"],
+    *["changes", "drivers"],
     *["mutation"],
     *["cli"],
 ]

@@ -4,6 +4,7 @@
 #include "cli/keeping.h"
 #include "cli/run_dry.h"
 #include "cli/run_options.h"
+#include "drivers/run_watch.h"
 #include "report/console.h"
 #include "report/status_view.h"
 
@@ -28,6 +29,32 @@ static int keep(const RunRequest *request, const Invocation *invocation, GError 
     if (!console_flush(console, error))
         run_report_lost(run, *error);
     return run_result_exit_code(run->result);
+}
+
+static gboolean show_watched(Run *run, gpointer invocation, GError **error)
+{
+    ConsoleOptions options = cli_console_options(invocation);
+    g_autoptr(Console) console = console_new(&options);
+    return run_carry_out(run, &(EventSink){console_handle, console}, error) &&
+           console_flush(console, error);
+}
+
+static void announce(const char *line, gpointer data)
+{
+    const Invocation *invocation = data;
+    if (invocation->json)
+        return;
+    g_autoptr(GString) out = g_string_new(style_is_terminal() ? "\r\033[K\n" : "\n");
+    canvas_put(&(Canvas){out}, PAINT_PLAIN, line);
+    g_string_append_c(out, '\n');
+    (void)cli_print(out, NULL);
+}
+
+static int keep_watching(const RunRequest *request, const Invocation *invocation, GError **error)
+{
+    WatchViewer viewer = {show_watched, announce, cli_print_error, (gpointer)invocation};
+    int signal_number = run_watch(request, &viewer, error);
+    return signal_number != 0 ? EXIT_SIGNAL_BASE + signal_number : EXIT_BAD_INPUT;
 }
 
 /* The bundle shows the run as live from this event on, so `wait` can find it. */
@@ -72,6 +99,8 @@ static int run_command(const Invocation *invocation, GError **error)
     if (call->dry_run)
         return rehearse(&call->request, invocation, error);
     OsKeeperOptions options = {.attach = call->request.options.attach, .detach = call->detach};
+    if (call->watch)
+        return cli_keep(&options, keep_watching, &call->request, invocation, error);
     return cli_keep(&options, call->detach ? keep_detached : keep, &call->request, invocation,
                     error);
 }

@@ -10,7 +10,7 @@ enum {
 };
 
 static RunCall call;
-static char *jobs, *timeout, *retries, *repeat, *seed, *lock_wait, *workspace;
+static char *base, *jobs, *timeout, *retries, *repeat, *seed, *lock_wait, *workspace;
 static gboolean shuffle;
 
 #define FLAG(name, target, help)                       \
@@ -37,6 +37,9 @@ const GOptionEntry run_option_entries[] = {
     LIST("exclude-projects", 0, call.request.settings.exclude_projects, "GLOB",
          "Leave out the projects that match GLOB"),
     FLAG("failed", call.request.only_failed, "Run the tests that failed last time"),
+    FLAG("changed", call.request.reuse.only_changed,
+         "Reuse each suite whose last pass still stands"),
+    TEXT("base", 0, base, "REF", "With --changed: choose the suites by the diff from REF"),
     LIST("param", 'p', call.request.settings.params, "NAME=VALUE",
          "Choose a parameter's value, or all of them"),
     TEXT("format", 0, call.request.format, "FORMAT", "The command after -- reports in FORMAT"),
@@ -54,6 +57,7 @@ const GOptionEntry run_option_entries[] = {
     TEXT("lock-wait", 0, lock_wait, "TIME", "Wait up to TIME for another run (default: 10m)"),
     FLAG("attach", call.request.options.attach, "Give one suite the terminal, with no time limit"),
     FLAG("detach", call.detach, "Print the run's name, and go on in the background"),
+    FLAG("watch", call.watch, "Run again what each save affects"),
     FLAG("dry-run", call.dry_run, "Show the commands, and run nothing"),
 
     TEXT("bundle", 0, call.request.bundle_folder, "DIR", "Keep the evidence in DIR"),
@@ -105,6 +109,26 @@ gboolean run_options_read_lock_wait(const char *text, RunOptions *options, GErro
            diag_at(error, "--lock-wait");
 }
 
+static gboolean read_reuse(const Invocation *invocation, GError **error)
+{
+    ReuseRequest *reuse = &call.request.reuse;
+    reuse->base = base;
+    reuse->inventory.stores_nothing = call.dry_run;
+    reuse->explains = invocation->verbose || call.dry_run;
+    if (call.watch && (call.detach || call.dry_run || call.request.options.attach ||
+                       call.request.bundle_folder != NULL || base != NULL)) {
+        diag_set(error,
+                 "--watch goes with none of --attach, --base, --bundle, --detach and --dry-run");
+        return diag_next(error, "leave out one of them");
+    }
+    if (base != NULL && !reuse->only_changed) {
+        diag_set(error, "--base is an option of --changed");
+        return diag_next(error, "write: proctor run --changed --base %s", base);
+    }
+    reuse->only_changed |= call.watch;
+    return TRUE;
+}
+
 const RunCall *run_options_read(const Invocation *invocation, GError **error)
 {
     RunRequest *request = &call.request;
@@ -123,7 +147,7 @@ const RunCall *run_options_read(const Invocation *invocation, GError **error)
         !read_workspace(&options->workspace, error) || !read_timeout(&options->timeout_us, error) ||
         !outputs_check_requests(request->outputs, error))
         return NULL;
-    if (!run_options_read_lock_wait(lock_wait, options, error))
+    if (!run_options_read_lock_wait(lock_wait, options, error) || !read_reuse(invocation, error))
         return NULL;
     if (call.detach && options->attach) {
         diag_set(error, "--attach needs the terminal, and --detach gives it up");

@@ -13,6 +13,7 @@ typedef struct {
     RunRequest request;
     gboolean dry_run;
     gboolean detach;
+    gboolean watch;
 } RunCall;
 
 /* NULL after an error; otherwise it lasts as long as the program. */

@@ -130,6 +130,7 @@ const Key suite_keys[] = {
     {"keep-output", &type_flag, FIELD(keep_output),
      "Whether its output, messages and raw reports go into the bundle; by default true."},
     {"retries", &type_count, FIELD(retries), "How often a failure is tried again."},
+    {"inputs", &type_texts, FIELD(inputs), "Globs of the files that it reads, for --changed."},
     {"needs", &type_texts, FIELD(needs), "Suites or lanes that must pass first."},
     {"setup", &type_command, FIELD(setup), "A command to run before the suite."},
     {"teardown", &type_command, FIELD(teardown), "A command to run after it, however it ended."},

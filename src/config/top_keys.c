@@ -58,6 +58,7 @@ const Key top_keys[] = {
     {"selections", &type_selections, FIELD(selections), "Named filters, for --select."},
     {"quarantine", &type_quarantine, FIELD(quarantine), "Flaky tests that do not block, for now."},
     {"triage-note", &type_text, FIELD(triage_note), "Text that heads failures.md."},
+    {"not-inputs", &type_texts, FIELD(not_inputs), "Globs of files that no test reads."},
     {"exclude-projects", &type_texts, FIELD(exclusions.projects), "Globs of folders to leave out."},
     {"workspace", &type_workspace, 0, "How the working tree is searched and guarded."},
     {NULL},

@@ -73,15 +73,34 @@ static Run *plan_run(const RunRequest *request, gboolean before_build, GError **
     return run->plan != NULL && check_plan(run, error) ? g_steal_pointer(&run) : NULL;
 }
 
+static void add_absolute(GStrvBuilder *paths, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_strv_builder_add(paths, absolute);
+}
+
 Run *run_plan(const RunRequest *request, GError **error)
 {
-    return plan_run(request, !request->options.no_build, error);
+    g_autoptr(Run) run = plan_run(request, !request->options.no_build, error);
+    if (run == NULL)
+        return NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (char **output = request->outputs; output != NULL && *output != NULL; output++)
+        add_absolute(builder, strchr(*output, '=') + 1);
+    if (request->bundle_folder != NULL)
+        add_absolute(builder, request->bundle_folder);
+    g_auto(GStrv) outputs = g_strv_builder_end(builder);
+    ReuseRequest wanted = request->reuse;
+    wanted.inventory.outputs = outputs;
+    run->reuse = reuse_new(run->settings, run->plan, &request->options, &wanted, error);
+    return run->reuse != NULL ? g_steal_pointer(&run) : NULL;
 }
 
 void run_free(Run *run)
 {
     if (run == NULL)
         return;
+    reuse_free(run->reuse);
     run_free(run->outdated);
     run_result_free(run->result);
     bundle_free(run->bundle);
@@ -173,15 +192,19 @@ void run_report_lost(Run *run, const GError *error)
 }
 
 typedef struct {
-    Bundle *bundle;
+    Run *run;
     const EventSink *viewer;
 } Audience;
 
 static void tell_all(const Event *event, gpointer data)
 {
     const Audience *audience = data;
-    bundle_record(audience->bundle, event);
-    event_send(audience->viewer, event);
+    Run *run = audience->run;
+    if (event->kind == EVENT_SUITE_STARTED)
+        reuse_begin_suites(run->reuse);
+    bundle_record(run->bundle, event);
+    if (!g_atomic_int_get(&run->is_cancelled))
+        event_send(audience->viewer, event);
 }
 
 static gboolean has_same_suites(const Plan *one, const Plan *other)
@@ -201,7 +224,7 @@ gboolean run_replan(gpointer data, GError **error)
         can_change |= ((const Suite *)run->settings->suites->pdata[i])->each != NULL;
     g_autoptr(Run) fresh = can_change ? plan_run(run->request, FALSE, error) : NULL;
     if (fresh == NULL || has_same_suites(run->plan, fresh->plan))
-        return FALSE;
+        return reuse_review(run->reuse);
     Settings settings = *run->settings;
     Plan plan = *run->plan;
     *run->settings = *fresh->settings;
@@ -222,11 +245,22 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     run->result = begin_result(run);
     outputs_withdraw_requests(request->outputs);
 
-    Audience audience = {run->bundle, viewer};
-    EngineTask task = {
-        run->settings, run->plan, &request->options, run->bundle, &(EventSink){tell_all, &audience},
-        run_replan,    run};
+    /* Where nothing runs, nothing can harm the workspace. */
+    RunOptions options = request->options;
+    if (reuse_covers_all(run->reuse))
+        options.workspace = WORKSPACE_OFF;
+    Audience audience = {run, viewer};
+    EngineTask task = {run->settings,
+                       run->plan,
+                       &options,
+                       run->bundle,
+                       &(EventSink){tell_all, &audience},
+                       run_replan,
+                       run,
+                       .is_cancelled = &run->is_cancelled};
     g_autofree char *empty_hint = engine_run(&task, run->result);
+    run->interrupted_by = run->result->signal != ENGINE_CANCELLED ? run->result->signal : 0;
+    reuse_end_suites(run->reuse, run->result);
     if (bundle_was_removed(run->bundle))
         g_ptr_array_add(run->result->notes,
                         g_strdup("something removed the bundle during the run, so its raw reports "
@@ -242,7 +276,9 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     record_end(run);
     if (!write_results(run, &failure))
         run_report_lost(run, failure);
-    event_send(viewer, &(Event){.kind = EVENT_RUN_FINISHED, .run = run->result});
+    reuse_record(run->reuse, run->result);
+    if (!g_atomic_int_get(&run->is_cancelled))
+        event_send(viewer, &(Event){.kind = EVENT_RUN_FINISHED, .run = run->result});
     run_history_record(run->history, run->result);
     bundle_prune(run->settings->root);
     return TRUE;

@@ -2,6 +2,7 @@
 #ifndef DRIVERS_RUN_H
 #define DRIVERS_RUN_H
 
+#include "changes/reuse.h"
 #include "drivers/run_filter.h"
 #include "drivers/run_history.h"
 #include "engine/options.h"
@@ -19,6 +20,7 @@ typedef struct {
     const char *format;  /* Of that command's report. */
     FilterRequest filter;
     gboolean only_failed;
+    ReuseRequest reuse;
     RunOptions options;
     const char *bundle_folder;
     char **outputs; /* FORMAT=PATH, known to be well-formed. */
@@ -30,10 +32,13 @@ typedef struct Run {
     Filter *filter;
     Plan *plan;
     RunHistory *history;
+    Reuse *reuse;
+    gint is_cancelled; /* Any thread may set it. The viewer then hears no more. */
 
     /* Once it has been carried out. */
     Bundle *bundle;
     RunResult *result;
+    int interrupted_by;   /* A signal, or 0. */
     struct Run *outdated; /* NULL, or holds what was planned before the build. */
 } Run;
 

@@ -138,9 +138,21 @@ void run_history_look_back(RunHistory *history, RunResult *run)
 
 void run_history_record(RunHistory *history, const RunResult *run)
 {
-    if (!history_add(history->settings->root, run, NULL))
+    /* A reused suite was not measured, so it is no news of its cases or its time. */
+    g_autoptr(GPtrArray) measured = g_ptr_array_sized_new(run->suites->len);
+    gboolean knows_all_cases = TRUE;
+    for (guint i = 0; i < run->suites->len; i++) {
+        SuiteResult *suite = run->suites->pdata[i];
+        if (!suite->reused)
+            g_ptr_array_add(measured, suite);
+        knows_all_cases &= !(suite->reused && suite->partial);
+    }
+    RunResult news = *run;
+    news.suites = measured;
+    news.full &= measured->len == run->suites->len;
+    if (!history_add(history->settings->root, &news, NULL))
         return;
-    if (history->baseline != NULL)
+    if (history->baseline != NULL && knows_all_cases)
         baseline_advance(history->baseline, run);
-    durations_update(history->durations, run);
+    durations_update(history->durations, &news);
 }

@@ -61,6 +61,8 @@ static void rehearse_suite(SuiteRun *run)
     const Suite *suite = run->job.suite;
     if (suite->origin == SUITE_EMPTY_EACH)
         runner_job_note(&run->job, "`each: %s` matches nothing", suite->each);
+    if (run->result->reused)
+        runner_job_note(&run->job, "reused");
     if (run->is_over || !build_suite(run))
         return;
     if (suite_run_open(run, pool_first_slot(run->engine->pool))) {

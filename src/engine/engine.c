@@ -271,8 +271,14 @@ static int keep_watch(Director *director)
             event = OS_KEEPER_INTERRUPT;
             signal_number = SIGTERM;
         }
+        if (event == OS_KEEPER_QUIET && first_signal == 0 && director->task->is_cancelled != NULL &&
+            g_atomic_int_get(director->task->is_cancelled) && !engine_is_paused(engine)) {
+            event = OS_KEEPER_INTERRUPT;
+            signal_number = ENGINE_CANCELLED;
+        }
         if (event == OS_KEEPER_INTERRUPT) {
-            first_signal = first_signal != 0 ? first_signal : signal_number;
+            if (first_signal == 0 || first_signal == ENGINE_CANCELLED)
+                first_signal = signal_number;
             g_atomic_int_inc(&engine->interrupts);
         } else if (event != OS_KEEPER_QUIET) {
             engine_set_paused(engine, event == OS_KEEPER_SUSPEND);

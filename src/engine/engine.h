@@ -8,6 +8,10 @@
 #include "store/bundle.h"
 
 #include <glib.h>
+#include <signal.h>
+
+/* The signal of a run that proctor itself ended. No interrupt has this one. */
+#define ENGINE_CANCELLED SIGABRT
 
 typedef struct {
     const Settings *settings;
@@ -20,6 +24,8 @@ typedef struct {
     gboolean (*replan)(gpointer data, GError **error);
     gpointer replan_data;
     gboolean only_builds; /* Builds even what is fresh, and leaves the suites unjudged. */
+    /* NULL, or set by any thread to end the run, as if by ENGINE_CANCELLED. */
+    const gint *is_cancelled;
 } EngineTask;
 
 /* Call from the keeper's main thread. Builds, runs and judges the suites into `result`, and sends

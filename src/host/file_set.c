@@ -30,6 +30,8 @@ typedef struct {
     const char *root;
     GArray *wanted, *unwanted; /* Pattern */
     gint64 began_us;
+    FileSieve sieve;
+    gpointer sieve_data;
 } Scan;
 
 typedef struct {
@@ -159,6 +161,8 @@ static void add_entry(Folder *folder, const OsFileInfo *info)
             return;
         info = &target;
     }
+    if (scan->sieve != NULL && !scan->sieve(path, info, scan->sieve_data))
+        return;
     gboolean is_taken = is_wanted(scan, path, folder->is_taken);
     if (info->kind == OS_FILE_REGULAR && is_taken)
         add_file(folder, info);
@@ -185,10 +189,9 @@ static void read_folder(guint index, gpointer level)
     (void)os_folder_scan(path, visit, folder);
 }
 
-/* The leading folders that have no wildcard, or the whole of a glob with none. */
-static char *starting_point(const Pattern *pattern)
+char *file_set_starting_point(const char *glob)
 {
-    g_autofree char *plain = g_strdup(pattern->text);
+    g_autofree char *plain = g_strdup(glob);
     while (glob_has_wildcard(plain)) {
         char *slash = strrchr(plain, '/');
         *(slash == NULL ? plain : slash + (slash == plain)) = '\0';
@@ -202,7 +205,7 @@ static Folder *find_starting_points(const Scan *scan)
     Folder *top = folder_new(scan, "", FALSE, 0);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < scan->wanted->len; i++) {
-        char *start = starting_point(&g_array_index(scan->wanted, Pattern, i));
+        char *start = file_set_starting_point(g_array_index(scan->wanted, Pattern, i).text);
         g_autofree char *absolute = locate(scan->root, start);
         OsFileInfo info;
         g_string_assign(top->path, start);
@@ -229,6 +232,12 @@ static void gather(FileSet *set, Folder *folder, GPtrArray *next_level)
 
 FileSet *file_set_scan(const char *root, char *const *globs, char *const *left_out)
 {
+    return file_set_sift(root, globs, left_out, NULL, NULL);
+}
+
+FileSet *file_set_sift(const char *root, char *const *globs, char *const *left_out, FileSieve sieve,
+                       gpointer data)
+{
     g_autoptr(GArray) wanted = patterns_new();
     g_autoptr(GArray) unwanted = patterns_new();
     for (; globs != NULL && *globs != NULL; globs++)
@@ -237,7 +246,7 @@ FileSet *file_set_scan(const char *root, char *const *globs, char *const *left_o
         if (**left_out != '!')
             add_pattern(unwanted, *left_out);
     }
-    Scan scan = {root, wanted, unwanted, g_get_real_time()};
+    Scan scan = {root, wanted, unwanted, g_get_real_time(), sieve, data};
     FileSet *set = g_new0(FileSet, 1);
     set->files = g_array_new(FALSE, FALSE, sizeof(SetFile));
     set->texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free);

@@ -5,6 +5,8 @@
 #ifndef HOST_FILE_SET_H
 #define HOST_FILE_SET_H
 
+#include "os/file.h"
+
 #include <glib.h>
 
 typedef struct {
@@ -22,6 +24,12 @@ typedef struct {
 
 /* `globs` and `left_out`, which are more globs, end in NULL and may be NULL. */
 FileSet *file_set_scan(const char *root, char *const *globs, char *const *left_out);
+/* The same, less each file and folder that `sieve`, which any thread may call, turns down. */
+typedef gboolean (*FileSieve)(const char *path, const OsFileInfo *info, gpointer data);
+FileSet *file_set_sift(const char *root, char *const *globs, char *const *left_out, FileSieve sieve,
+                       gpointer data);
+/* The leading folders that have no wildcard, or the whole of a glob with none. */
+char *file_set_starting_point(const char *glob);
 void file_set_free(FileSet *set); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileSet, file_set_free)
 

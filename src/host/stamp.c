@@ -134,7 +134,7 @@ Stamp *stamp_read(const char *path)
 
 gboolean stamp_write(Stamp *stamp, const char *path, GError **error)
 {
-    OutFile *out = out_file_replace(path);
+    OutFile *out = path != NULL ? out_file_replace(path) : out_file_in_memory();
     GString *bytes = g_string_append_len(out->text, MAGIC, sizeof MAGIC);
     g_string_set_size(bytes, sizeof MAGIC + sizeof(StampHead));
     stamp->head.identity = stamp->head.recipe;

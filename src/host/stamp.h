@@ -51,7 +51,7 @@ void stamp_fill(Stamp *stamp, StampSide side, const char *root, const FileSet *s
 /* A file that is missing, damaged or of another version is no stamp. */
 gboolean stamp_read_head(const char *path, StampHead *head);
 Stamp *stamp_read(const char *path);
-/* Sets the identity first. */
+/* Sets the identity first. With no `path`, does only that. */
 gboolean stamp_write(Stamp *stamp, const char *path, GError **error);
 
 #endif

@@ -92,6 +92,7 @@ static gboolean is_unmatched(const Quarantine *entry, const GPtrArray *suites, c
             continue;
         if (result->report->cases->len != result->counts.total || result->left_out ||
             (result->verdict != VERDICT_PASSED && result->verdict != VERDICT_SKIPPED &&
+             !(result->reused && !result->partial) &&
              !findings_contain(result->findings, FINDING_TEST_FAILED)))
             return FALSE;
         for (guint i = 0; i < result->report->cases->len; i++) {

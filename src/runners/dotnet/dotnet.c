@@ -217,6 +217,11 @@ static const OsProcessPattern build_servers[] = {
     {NULL},
 };
 
+static gboolean follow_references(const RunnerJob *job, GPtrArray *paths)
+{
+    return dotnet_list_sources(job->path, paths);
+}
+
 const Runner runner_dotnet = {
     .name = "dotnet",
     .summary = "NUnit, MSTest and xUnit, under VSTest or Microsoft.Testing.Platform",
@@ -226,6 +231,8 @@ const Runner runner_dotnet = {
     .build_servers = build_servers,
     .caches = (const char *const[]){"bin/{Debug,Release}/**", "obj", "TestResults", NULL},
     .stacks = &(const StackRequest){.request = OS_REQUEST_ABORT, .are_pending = stacks_are_pending},
+    .graph =
+        &(const ProjectGraph){follow_references, "*.{cs,fs,vb,csproj,fsproj,vbproj,razor,xaml}"},
     .selects_names = TRUE,
     .detect = dotnet_detect,
     .adopt = dotnet_adopt,

@@ -340,3 +340,64 @@ gboolean dotnet_builds_only_from(const char *project, const char *root)
     }
     return imports.is_whole && path_below(root, project) != NULL;
 }
+
+static gboolean list_project_sources(const char *project, GHashTable *seen, GPtrArray *paths);
+
+static gboolean list_items(const XmlNode *node, const char *folder, GHashTable *seen,
+                           GPtrArray *paths)
+{
+    gboolean is_certain = TRUE;
+    const char *written =
+        name_matches("hintpath", node->name) ? node->text : xml_node_attribute(node, "Include");
+    g_auto(GStrv) items = g_strsplit(written != NULL ? written : "", ";", -1);
+    for (char **item = items; *item != NULL; item++) {
+        g_autofree char *path = dotnet_resolve(folder, g_strstrip(*item));
+        gsize plain = strcspn(path, "*?");
+        if (name_matches("projectreference", node->name))
+            is_certain &= path[plain] == '\0' && list_project_sources(path, seen, paths);
+        if (path[plain] != '\0') {
+            path[plain] = '\0';
+            *strrchr(path, '/') = '\0';
+        }
+        if (path_below(folder, path) == NULL)
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    for (guint i = 0; i < node->children->len; i++)
+        is_certain &= list_items(node->children->pdata[i], folder, seen, paths);
+    return is_certain;
+}
+
+static gboolean list_project_sources(const char *project, GHashTable *seen, GPtrArray *paths)
+{
+    if (!g_hash_table_add(seen, g_strdup(project)))
+        return TRUE;
+    g_auto(Imports) imports = imports_new();
+    char *folder = g_path_get_dirname(project);
+    g_ptr_array_add(paths, folder);
+    import_project(&imports, project);
+    gboolean is_certain = imports.is_whole && dotnet_is_project(project);
+    for (guint i = 0; i < imports.trees->len; i++) {
+        is_certain &= node_stays_in(imports.trees->pdata[i], folder, "/");
+        is_certain &= list_items(imports.trees->pdata[i], folder, seen, paths);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, imports.seen);
+    for (char *file; g_hash_table_iter_next(&each, (gpointer *)&file, NULL);)
+        g_ptr_array_add(paths, g_strdup(file));
+    return is_certain;
+}
+
+gboolean dotnet_list_sources(const char *target, GPtrArray *paths)
+{
+    g_autofree char *file = g_file_test(target, G_FILE_TEST_IS_DIR)
+                                ? dotnet_folder_target(target, NULL)
+                                : g_strdup(target);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (file == NULL || !dotnet_is_solution(file))
+        return file != NULL && dotnet_is_project(file) && list_project_sources(file, seen, paths);
+    g_autoptr(GPtrArray) projects = dotnet_solution_projects(file, NULL);
+    gboolean is_certain = projects != NULL;
+    for (guint i = 0; projects != NULL && i < projects->len; i++)
+        is_certain &= list_project_sources(projects->pdata[i], seen, paths);
+    return is_certain;
+}

@@ -29,4 +29,8 @@ gboolean dotnet_sum_evaluation(const GPtrArray *projects, const char *const *env
 /* Whether its build reads nothing but packages and files under `root`, as far as its files show. */
 gboolean dotnet_builds_only_from(const char *project, const char *root);
 
+/* Adds the folders and files (char *) that a project, a solution or the one of those in a folder is
+ * built from, through all references. FALSE if its files do not show them all. */
+gboolean dotnet_list_sources(const char *target, GPtrArray *paths);
+
 #endif

@@ -255,6 +255,7 @@ const Runner runner_go = {
     .summary = "The tests of a Go module or workspace",
     .how_to_install = "install Go, for example with: apt install golang-go",
     .stacks = &(const StackRequest){.request = OS_REQUEST_QUIT},
+    .graph = &go_graph,
     .selects_names = TRUE,
     .detect = detect,
     .adopt = adopt,

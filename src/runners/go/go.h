@@ -14,6 +14,8 @@ typedef struct {
 /* The options of `go test` that take a value. */
 extern const char go_valued[];
 
+extern const ProjectGraph go_graph;
+
 Step *go_step(const RunnerJob *job);
 /* `go test`, with `option` and its `value` after the user's own, so that they prevail. */
 Step *go_test_step(const RunnerJob *job, const GPtrArray *packages, const char *option,

@@ -429,6 +429,7 @@ const Runner runner_cargo = {
     .keys = RUNNER_KEY_CONFIGURATION,
     .build_servers = cargo_servers,
     .caches = cargo_caches,
+    .graph = &cargo_graph,
     .selects_names = TRUE,
     .detect = detect,
     .adopt = adopt,

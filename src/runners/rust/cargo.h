@@ -6,6 +6,7 @@
 
 extern const OsProcessPattern cargo_servers[];
 extern const char *const cargo_caches[];
+extern const ProjectGraph cargo_graph;
 
 /* The place of the subcommand, past any +TOOLCHAIN; 0 if the words do not start Cargo. */
 guint cargo_find_command(char *const *argv);

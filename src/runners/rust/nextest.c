@@ -241,6 +241,7 @@ const Runner runner_nextest = {
     .keys = RUNNER_KEY_CASE_TIMEOUT,
     .build_servers = cargo_servers,
     .caches = cargo_caches,
+    .graph = &cargo_graph,
     .selects_names = TRUE,
     .adopt = adopt,
     .default_program = cargo_default_program,
