@@ -25,7 +25,7 @@ def compare(bench: Bench, work: str, folder: Path, suite: dict[str, object], pas
     for name, forbid in {"watched.yaml": ALL, "free.yaml": []}.items():
         (folder / name).write_text(json.dumps({"suites": {"it": {**suite, "forbid": forbid}}}))
         commands.append(proctor("--config", name, "run", cwd=folder, prints=f"{passed} passed"))
-    watched, free = bench.time(*commands, runs=9)
+    watched, free = bench.time(*commands, runs=15)
     bench.within(work, watched, "without", free, target=1.03)
 
 

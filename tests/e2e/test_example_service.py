@@ -29,7 +29,7 @@ public sealed class Accidents
     public Task Host() => Swallow(Api.StartAsync);
 
     [TestMethod]
-    public Task Store() => Swallow(() => Task.FromResult(new OrderStore(Path.GetFullPath("orders.db"))));
+    public Task Store() => Swallow(() => Task.FromResult(new OrderStore("orders.db")));
 
     [TestMethod]
     public Task Remote() => Swallow(() => Api.AskAsync(Environment.GetEnvironmentVariable("URL")!));
@@ -129,13 +129,14 @@ def test_four_swallowed_accidents_in_the_fast_lane_are_each_caught(service, prov
     with changed(service, {"tests/Receipts.Tests/Accidents.cs": ACCIDENTS}):
         outcome = service.run("unit/Receipts.Tests", env={"URL": provider.url})
     assert (outcome.verdict, outcome.counts) == ((1, ["boundary"]), (6, 0, 0)), outcome
+    beside_the_module = "tests/Receipts.Tests/bin/Debug/net10.0"
     assert sorted(finding["message"] for finding in outcome.json["findings"]) == [
         f"Orders.Tests.Accidents.{test} tried to {deed}, and `{boundary}` is forbidden"
         for test, deed, boundary in [
             ("Child", "start sort", "spawn"),
             ("Host", "listen on a port of 127.0.0.1", "listen"),
             ("Remote", f"connect to 127.0.0.1:{provider.server_port}", "network"),
-            ("Store", "open the SQLite file orders.db", "database"),
+            ("Store", f"open the SQLite file {beside_the_module}/orders.db", "database"),
         ]
     ]
     assert provider.requests == 0
