@@ -32,7 +32,7 @@ static void add_case(Report *report, const char *root, const char *name, const J
         const char *inside = path_below(root, file);
         test->file = report_shared_text(report, inside != NULL ? inside : file);
     }
-    if (test->status == CASE_FAILED && test->line == 0)
+    if (test->status == CASE_FAILED)
         location_find(report, test);
 
     g_auto(GStrv) categories = json_texts(event, "categories");
