@@ -13,6 +13,7 @@
 #include "embedded/report/page/run.js.h"
 #include "embedded/report/page/verdict.js.h"
 #include "report/phrase.h"
+#include "store/metric_history.h"
 #include "store/past.h"
 #include "store/result_json.h"
 
@@ -88,6 +89,42 @@ static void put_trend(Page *page, const SuiteResult *suite)
     json_close(json);
 }
 
+/* For each of the suite's metrics, its earlier values on this machine. */
+static void put_metric_trends(Page *page, const SuiteResult *suite)
+{
+    if (suite->measurements == NULL || page->run->past == NULL)
+        return;
+    g_autoptr(MetricHistory) history = metric_history_load(
+        page->run->root, suite->name, suite->params, suite->measurements->machine);
+    JsonWriter *json = &page->json;
+    json_open_array(json, "metric_trends");
+    for (guint i = 0; i < suite->measurements->metrics->len; i++) {
+        const Metric *metric = &g_array_index(suite->measurements->metrics, Metric, i);
+        const MetricSeries *series = g_hash_table_lookup(history->by_name, metric->name);
+        gboolean compares = series != NULL && (series->unit == NULL) == (metric->unit == NULL);
+        json_open_array(json, NULL);
+        for (guint k = 0; compares && k < series->points->len; k++) {
+            const MetricPoint *point = &g_array_index(series->points, MetricPoint, k);
+            if (point->at_us >= page->run->started_at_us)
+                break;
+            json_open_object(json, NULL);
+            json_put_int(json, "at_us", point->at_us);
+            json_put_double(json, "value", metric_convert(point->value, series->unit, metric->unit));
+            json_put_text(json, "outcome", metric_status_name(point->status));
+            json_close(json);
+        }
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static const char *status_word(const TestCase *test)
+{
+    if (test->status == CASE_SKIPPED && test->quarantined)
+        return "quarantined";
+    return test->status == CASE_PASSED && test->flaky ? "flaky" : case_status_name(test->status);
+}
+
 static void put_cases(Page *page, const Report *report)
 {
     JsonWriter *json = &page->json;
@@ -98,8 +135,7 @@ static void put_cases(Page *page, const Report *report)
         json_put_text(json, NULL, test->name);
         json_put_int(json, NULL, test_case_microseconds(test));
         if (test->status != CASE_PASSED || test->flaky)
-            json_put_text(json, NULL,
-                          test->status == CASE_PASSED ? "flaky" : case_status_name(test->status));
+            json_put_text(json, NULL, status_word(test));
         if ((test->status == CASE_SKIPPED || test->status == CASE_INCONCLUSIVE) &&
             test->message != NULL) {
             g_autofree char *reason = phrase_abridged(test->message, SHORT_TEXT);
@@ -120,6 +156,7 @@ static void put_suites(Page *page)
         json_open_object(json, NULL);
         result_json_put_suite(json, suite);
         put_trend(page, suite);
+        put_metric_trends(page, suite);
         put_cases(page, suite->report);
         json_close(json);
     }

@@ -113,7 +113,8 @@ static GArray *read_entries(const char *path)
                         .passed = record_number_at(at, PASSED),
                         .failed = record_number_at(at, FAILED),
                         .verdict = (Verdict)record_number_at(at, VERDICT)}};
-        g_array_append_val(entries, entry);
+        if (entry.point.started_at_us >= 0 && entry.point.duration_us >= 0)
+            g_array_append_val(entries, entry);
     }
     return entries;
 }

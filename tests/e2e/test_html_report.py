@@ -269,3 +269,23 @@ def test_verify_writes_a_page_that_stays_small_with_100000_cases(page, project):
     assert page.texts("#view .name") == ["all.xml: Shop.case99998"]
     page.press("Escape", *"13456")
     assert "Trends appear" in page.texts("#view")[0]
+
+
+def test_metrics_and_quarantined_tests_are_shown(page, project):
+    project.configure("""
+        quarantine: [{test: Races, reason: lock order, until: 2999-01-01}]
+        suites:
+          unit: {run: [cat, unit.json], results: {from: stdout}}
+          bench:
+            run: cp figures.json "$PROCTOR_OUT/b.json"
+            metrics: {from: $PROCTOR_OUT/b.json, gates: {errors: {max: 5}}}
+    """)
+    write_cases(project, [failing("Races", "lost the race"), passing("Pays")])
+    for errors in (3, 7):
+        project.write("figures.json", json.dumps({"errors": errors}))
+        run = project.run()
+    page.open(run.bundle / "report.html", "view=trends")
+    assert "errors, oldest first: 3, 7" in page.each(".columns", "e.ariaLabel")
+    page.press("2")
+    page.click("#status-quarantined")
+    assert page.texts("#view .name") == ["unit: Races"]

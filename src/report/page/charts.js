@@ -11,6 +11,7 @@ import {
   moment,
   paged,
   percent,
+  quantity,
   size,
   stop,
 } from "./dom.js";
@@ -183,62 +184,81 @@ export function memoryView() {
   ];
 }
 
-/** @typedef {{ name: string, of: (point: Point) => number, say: (value: number) => string }} Measure */
-
-/** @type {Measure[]} */
-const MEASURES = [
-  { name: "Time", of: (point) => point.us, say: duration },
-  { name: "Tests executed", of: (point) => point.passed + point.failed, say: figure },
-  { name: "Failed tests", of: (point) => point.failed, say: figure },
-  { name: "Peak memory", of: (point) => point.bytes, say: size },
-];
+/**
+ * @typedef {{ name: string, say: (value: number) => string,
+ *   readings: import("./run.js").Reading[] }} Series Its readings end with that of this run.
+ */
 
 /**
- * One column for each run, coloured by its verdict.
+ * The time comes first.
  * @param {Point[]} points
+ * @returns {Series[]}
  */
-export function columns(points, { name, of, say } = MEASURES[0]) {
-  const top = largest(points.map(of)) || 1;
-  const bars = points.map((point) => {
-    const bar = having(el(`i.${point.verdict}`), { style: `height: ${percent(of(point) / top)}` });
-    const title = `${moment(point.at_us)}: ${say(of(point))}, ${point.verdict}`;
-    return having(el("span", bar), { title });
+export function seriesOfPoints(points) {
+  const read = (/** @type {(point: Point) => number} */ of) =>
+    points.map((point) => ({ at_us: point.at_us, value: of(point), outcome: point.verdict }));
+  return [
+    { name: "Time", say: duration, readings: read((point) => point.us) },
+    { name: "Tests executed", say: figure, readings: read((p) => p.passed + p.failed) },
+    { name: "Failed tests", say: figure, readings: read((point) => point.failed) },
+    { name: "Peak memory", say: size, readings: read((point) => point.bytes) },
+  ];
+}
+
+/**
+ * @param {Suite} suite
+ * @returns {Series[]}
+ */
+function seriesOfSuite({ trend, metrics = [], metric_trends: earlier = [] }) {
+  const measured = metrics.map(({ name, unit, value, status }, i) => ({
+    name,
+    say: (/** @type {number} */ number) => quantity(number, unit),
+    readings: [...(earlier[i] ?? []), { at_us: run.started_at_us, value, outcome: status }],
+  }));
+  return [...seriesOfPoints(trend ?? []), ...measured].filter((one) => one.readings.length > 1);
+}
+
+/**
+ * One column for each run, coloured by its outcome.
+ * @param {Series} series
+ */
+export function columns({ name, say, readings }) {
+  const top = largest(readings.map(({ value }) => Math.abs(value))) || 1;
+  const bars = readings.map(({ at_us, value, outcome }) => {
+    const bar = having(el(`i.${outcome}`), { style: `height: ${percent(Math.abs(value) / top)}` });
+    return having(el("span", bar), { title: `${moment(at_us)}: ${say(value)}, ${outcome}` });
   });
-  const label = `${name}, oldest first: ${points.map((point) => say(of(point))).join(", ")}`;
+  const label = `${name}, oldest first: ${readings.map(({ value }) => say(value)).join(", ")}`;
   return having(el("div.columns", ...bars), { role: "img", "aria-label": label });
 }
 
-/** @param {Point[]} points Two or more, ending with this run. */
-export function plots(points) {
-  const cards = MEASURES.map((measure) => {
-    const values = points.map(measure.of);
-    const now = values.pop() ?? 0;
-    const median = values.sort((a, b) => a - b)[values.length >> 1];
-    return el(
-      "div.plot",
-      el("h4", measure.name),
-      el(
-        "p",
-        el("b", measure.say(now)),
-        el("span.faint", ` median before: ${measure.say(median)}`),
-      ),
-      columns(points, measure),
-    );
-  });
-  return stop(el("div.card.plots", ...cards));
+/** @param {Series} series */
+function plot(series) {
+  const values = series.readings.map(({ value }) => value);
+  const now = values.pop() ?? 0;
+  const median = values.sort((a, b) => a - b)[values.length >> 1];
+  return el(
+    "div.plot",
+    el("h4", series.name),
+    el("p", el("b", series.say(now)), el("span.faint", ` median before: ${series.say(median)}`)),
+    columns(series),
+  );
 }
 
+/** @param {Series[]} all */
+const plots = (all) => stop(el("div.card.plots", ...all.map(plot)));
+
 export function trendsView() {
-  if (!run.trend && !run.suites.some((suite) => suite.trend))
+  const suites = matchingSuites().filter((suite) => seriesOfSuite(suite).length);
+  if (!run.trend && !suites.length)
     return [empty("Trends appear once the history of this project has an earlier run like this.")];
-  const suites = matchingSuites().filter((suite) => suite.trend);
   suites.sort((a, b) => b.duration_us - a.duration_us);
   return [
     run.trend &&
       el("h2", `The last ${run.trend.length} runs like this, since ${moment(run.trend[0].at_us)}`),
-    run.trend && plots(run.trend),
+    run.trend && plots(seriesOfPoints(run.trend)),
     paged(suites, 10, (suite) =>
-      el("section", el("h2", `${suite.id} `, badge(suite.verdict)), plots(suite.trend ?? [])),
+      el("section", el("h2", `${suite.id} `, badge(suite.verdict)), plots(seriesOfSuite(suite))),
     ),
   ];
 }

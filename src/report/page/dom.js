@@ -127,6 +127,7 @@ export function command(text) {
   return el("div.command", code, copy);
 }
 
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const digits = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
 /** @param {number} number */
@@ -150,10 +151,11 @@ export function duration(us) {
 /** @param {number} bytes */
 export const size = (bytes) => `${figure(Math.ceil(bytes / 2 ** 20))} MiB`;
 
+/** @param {number} number */
+export const quantity = (number, unit = "") => `${Number(number.toPrecision(6))} ${unit}`.trim();
+
 /** @param {number} us Since 1970. */
-export function moment(us) {
-  return new Date(us / 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-}
+export const moment = (us) => dates.format(us / 1000);
 
 /** @param {number} fraction */
 export const percent = (fraction) => `${(100 * fraction).toFixed(3)}%`;

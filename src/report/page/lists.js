@@ -1,5 +1,5 @@
 // The suites view, and the filters that lists share.
-import { columns } from "./charts.js";
+import { columns, seriesOfPoints } from "./charts.js";
 import {
   badge,
   button,
@@ -12,6 +12,7 @@ import {
   fold,
   having,
   paged,
+  quantity,
   size,
 } from "./dom.js";
 import { choices, choose, matchingSuites } from "./run.js";
@@ -43,10 +44,15 @@ export function filters(...groups) {
 }
 
 /** @param {import("./run.js").Metric} metric */
-function metricRow({ name, value, unit = "", status, baseline }) {
-  const say = (/** @type {number} */ number) => `${Number(number.toPrecision(6))} ${unit}`;
-  const before = baseline !== undefined && el("span.faint", `baseline ${say(baseline)}`);
-  return el("div.row", el("span.name", name), before, el("b", say(value)), badge(status));
+function metricRow({ name, value, unit, status, baseline }) {
+  const before = baseline !== undefined && el("span.faint", `baseline ${quantity(baseline, unit)}`);
+  return el(
+    "div.row",
+    el("span.name", name),
+    before,
+    el("b", quantity(value, unit)),
+    badge(status),
+  );
 }
 
 /** @param {Suite} suite */
@@ -78,7 +84,7 @@ function suiteRow(suite) {
     badge(suite.verdict),
     el("span.name", suite.id),
     el("span.faint", tally.join(", ")),
-    el("span.spark", suite.trend && columns(suite.trend)),
+    el("span.spark", suite.trend && columns(seriesOfPoints(suite.trend)[0])),
     el("span.figure", suite.peak_bytes && size(suite.peak_bytes)),
     el("span.figure", duration(suite.duration_us)),
   ];

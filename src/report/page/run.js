@@ -4,6 +4,7 @@ import { byId } from "./dom.js";
 /**
  * @typedef {{ at_us: number, us: number, bytes: number, passed: number, failed: number,
  *   verdict: string }} Point
+ * @typedef {{ at_us: number, value: number, outcome: string }} Reading
  * @typedef {{ code: string, severity: string, suite: string | null, message: string,
  *   hint: string, detail?: string }} Finding
  * @typedef {{ name: string, value: number, unit?: string, status: string, baseline?: number }} Metric
@@ -11,7 +12,8 @@ import { byId } from "./dom.js";
  *   verdict: string, notes?: string[], started_us: number, duration_us: number, cpu_us: number,
  *   slot: number, attempts: number, peak_bytes: number, private_bytes: number, tree_bytes: number,
  *   warn_bytes?: number, fail_bytes?: number, budget_figure?: number, largest_process?: string,
- *   metrics?: Metric[], trend?: Point[], cases: [string, number, string?, string?][] }} Suite
+ *   metrics?: Metric[], metric_trends?: Reading[][], trend?: Point[],
+ *   cases: [string, number, string?, string?][] }} Suite
  * @typedef {{ first: number, line: number, text: string }} Source
  * @typedef {{ number: number, message?: string, detail?: string, lacks_detail?: boolean,
  *   place?: string, rerun?: string, source?: Source, age?: string, is_new?: boolean,
@@ -28,7 +30,7 @@ import { byId } from "./dom.js";
 /** @type {Run} */
 export const run = JSON.parse(byId("data").textContent ?? "");
 
-export const STATUSES = ["failed", "inconclusive", "flaky", "passed", "skipped"];
+export const STATUSES = ["failed", "inconclusive", "quarantined", "flaky", "passed", "skipped"];
 
 /** @type {Test[]} */
 export const tests = run.suites.flatMap((suite) =>
