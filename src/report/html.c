@@ -109,7 +109,8 @@ static void put_metric_trends(Page *page, const SuiteResult *suite)
                 break;
             json_open_object(json, NULL);
             json_put_int(json, "at_us", point->at_us);
-            json_put_double(json, "value", metric_convert(point->value, series->unit, metric->unit));
+            json_put_double(json, "value",
+                            metric_convert(point->value, series->unit, metric->unit));
             json_put_text(json, "outcome", metric_status_name(point->status));
             json_close(json);
         }

@@ -40,18 +40,21 @@ struct Trends {
     GArray *entries; /* Entry, as in the file. */
 };
 
+static guint64 subject_of_suite(const RunResult *run, const SuiteResult *suite)
+{
+    g_autofree char *key = suite_key(suite->name != NULL ? suite->name : suite->id, suite->params);
+    return name_hash(key) + (run->typed != NULL ? name_hash(run->typed) : 0);
+}
+
 static guint64 subject_of(const RunResult *run, const SuiteResult *suite)
 {
-    if (suite != NULL) {
-        g_autofree char *key =
-            suite_key(suite->name != NULL ? suite->name : suite->id, suite->params);
-        return name_hash(key) + (run->typed != NULL ? name_hash(run->typed) : 0);
-    }
+    if (suite != NULL)
+        return subject_of_suite(run, suite);
     /* Runs are alike if they had the same suites, filtered or not. A full run is like any other. */
     guint64 subject = 1;
     for (guint i = 0; !run->full && i < run->suites->len; i++) {
         const SuiteResult *each = run->suites->pdata[i];
-        subject += subject_of(run, each) * (each->partial ? 5 : 3);
+        subject += subject_of_suite(run, each) * (each->partial ? 5 : 3);
     }
     return subject;
 }
