@@ -1,6 +1,7 @@
 #include "changes/reach.h"
 
 #include "base/vars.h"
+#include "model/artifact.h"
 #include "model/placement.h"
 #include "runners/job_setup.h"
 #include "workspace/paths.h"
@@ -38,27 +39,51 @@ char *reach_glob_from_top(const Inventory *inventory, const char *glob)
     return g_strdup(path_seen_from(top, absolute));
 }
 
+/* NULL if it has a variable that is not set. */
+static char *expand_glob(Reach *reach, const Inventory *inventory, const char *written)
+{
+    g_autofree char *expanded =
+        vars_expand_escaped(written, (const char *const *)reach->env, glob_append_escaped, NULL);
+    reach->is_everything |= expanded == NULL;
+    return expanded != NULL ? reach_glob_from_top(inventory, expanded) : NULL;
+}
+
+static void add_glob(Reach *reach, const Inventory *inventory, const char *written,
+                     const char *claims)
+{
+    /* What lies in a run's own folders is new each time. */
+    if (written == NULL || strstr(written, "PROCTOR_OUT") != NULL)
+        return;
+    char *glob = expand_glob(reach, inventory, written);
+    if (glob == NULL)
+        return;
+    g_autofree char *start = file_set_starting_point(glob);
+    if (g_path_is_absolute(glob) || inventory_omits(inventory, start)) {
+        g_autofree char *top = glob_escape(inventory->bounds->top);
+        g_ptr_array_add(reach->unseen, g_canonicalize_filename(glob, top));
+    }
+    add_rule(reach, (Rule){glob, claims});
+}
+
 static void add_inputs(Reach *reach, const Inventory *inventory)
 {
-    for (char **input = reach->job.suite->inputs; input != NULL && *input != NULL; input++) {
-        gboolean is_exception = **input == '!';
-        g_autofree char *expanded = vars_expand_escaped(
-            *input + is_exception, (const char *const *)reach->env, glob_append_escaped, NULL);
-        if (expanded == NULL) {
-            reach->is_everything = TRUE;
-            continue;
-        }
-        char *glob = reach_glob_from_top(inventory, expanded);
-        if (is_exception) {
-            g_ptr_array_add(reach->exceptions, glob);
-            continue;
-        }
-        g_autofree char *start = file_set_starting_point(glob);
-        if (g_path_is_absolute(glob) || inventory_omits(inventory, start)) {
-            g_autofree char *top = glob_escape(inventory->bounds->top);
-            g_ptr_array_add(reach->unseen, g_canonicalize_filename(glob, top));
-        }
-        add_rule(reach, (Rule){glob, ANY_NAME});
+    const Suite *suite = reach->job.suite;
+    for (char **input = suite->inputs; input != NULL && *input != NULL; input++) {
+        char *exception = **input == '!' ? expand_glob(reach, inventory, *input + 1) : NULL;
+        if (exception != NULL)
+            g_ptr_array_add(reach->exceptions, exception);
+        else
+            add_glob(reach, inventory, *input, ANY_NAME);
+    }
+    for (char **glob = suite->regenerates; glob != NULL && *glob != NULL; glob++)
+        add_glob(reach, inventory, *glob, NULL);
+    for (guint i = 0; suite->artifacts != NULL && i < suite->artifacts->len; i++)
+        add_glob(reach, inventory, ((const Artifact *)suite->artifacts->pdata[i])->path, NULL);
+    for (guint i = 0; suite->files != NULL && i < suite->files->len; i++) {
+        const Placement *placement = &g_array_index(suite->files, Placement, i);
+        add_glob(reach, inventory, placement->from, NULL);
+        add_glob(reach, inventory, placement->template, NULL);
+        add_glob(reach, inventory, placement->replace != NULL ? placement->to : NULL, NULL);
     }
 }
 
@@ -161,19 +186,6 @@ static gboolean follow_graph(Reach *reach, const Inventory *inventory)
     return is_certain;
 }
 
-static void add_placed_sources(Reach *reach, const Inventory *inventory)
-{
-    const GArray *files = reach->job.suite->files;
-    for (guint i = 0; files != NULL && i < files->len; i++) {
-        const Placement *placement = &g_array_index(files, Placement, i);
-        const char *source = placement->from != NULL ? placement->from : placement->template;
-        g_autofree char *path = NULL;
-        if (job_expand_path(&reach->job, source != NULL ? source : placement->to, reach->job.root,
-                            &path, NULL))
-            add_path(reach, inventory, path, (Rule){0});
-    }
-}
-
 void reach_complete(Reach *reach, const Inventory *inventory)
 {
     if (reach->is_complete)
@@ -193,10 +205,6 @@ void reach_complete(Reach *reach, const Inventory *inventory)
         g_autofree char *path = g_canonicalize_filename(reach->words->pdata[i], job->cwd);
         add_path(reach, inventory, path, (Rule){.is_file = TRUE});
     }
-    for (char **glob = job->suite->regenerates; glob != NULL && *glob != NULL; glob++)
-        add_rule(reach, (Rule){reach_glob_from_top(inventory, *glob)});
-    if (job->env != NULL)
-        add_placed_sources(reach, inventory);
 }
 
 void reach_free(Reach *reach)

@@ -6,10 +6,18 @@ static const char SOURCE_CODE[] =
     "{proctor.yaml,*.{c,h,cc,cpp,cxx,hpp,cs,fs,vb,csproj,fsproj,go,rs,py,js,jsx,mjs,cjs,ts,tsx,mts,"
     "java,kt,kts,scala,swift,dart,rb,php,lua,sh,bash,bats,ps1}}";
 
+/* Of a file that changed during a run. */
+enum {
+    SUSPECT_NOT,
+    SUSPECT_NEW,   /* The change is yet to be run. */
+    SUSPECT_TRIED, /* It is cleared unless that run changes it too. */
+    SUSPECT_OWN,
+};
+
 struct Saves {
     Stamp *settled;        /* As the last run found the files, with its own writes. */
     GHashTable *by_person; /* The set of paths that were saved between runs. */
-    GHashTable *suspects;  /* Those that changed during a run, to whether that is yet to be run. */
+    GHashTable *suspects;  /* From a path to its SUSPECT_ value. */
 
     /* During a run. */
     const char *top;
@@ -52,11 +60,10 @@ char *saves_find(Saves *saves, const Reuse *reuse)
         const char *path = paths->pdata[i];
         const Stamped *file = stamp_find(now, STAMP_INPUTS, path);
         settle(saves, path, file != NULL ? file->digest : 0);
-        /* A suspect's first change is what brought this look about. */
-        if (!is_first && GPOINTER_TO_INT(g_hash_table_lookup(saves->suspects, path)) == 0)
+        if (GPOINTER_TO_INT(g_hash_table_lookup(saves->suspects, path)) == SUSPECT_NEW)
+            g_hash_table_insert(saves->suspects, g_strdup(path), GINT_TO_POINTER(SUSPECT_TRIED));
+        else if (!is_first)
             g_hash_table_add(saves->by_person, g_strdup(path));
-        if (g_hash_table_contains(saves->suspects, path))
-            g_hash_table_insert(saves->suspects, g_strdup(path), NULL);
     }
     return paths->len > 0 ? g_strdup(paths->pdata[0]) : NULL;
 }
@@ -91,6 +98,11 @@ gboolean saves_outdates_run(const Saves *saves, const char *absolute)
     return file_set_digest(saves->top, path) != known->digest;
 }
 
+static gboolean is_cleared(gpointer path G_GNUC_UNUSED, gpointer state, gpointer data G_GNUC_UNUSED)
+{
+    return GPOINTER_TO_INT(state) == SUSPECT_TRIED;
+}
+
 void saves_end_run(Saves *saves, const Reuse *reuse)
 {
     const GPtrArray *touched = reuse_touched(reuse);
@@ -99,6 +111,8 @@ void saves_end_run(Saves *saves, const Reuse *reuse)
         gboolean is_own = is_own_write(saves, path);
         if (is_own)
             settle(saves, path, file_set_digest(saves->top, path));
-        g_hash_table_insert(saves->suspects, g_strdup(path), GINT_TO_POINTER(!is_own));
+        g_hash_table_insert(saves->suspects, g_strdup(path),
+                            GINT_TO_POINTER(is_own ? SUSPECT_OWN : SUSPECT_NEW));
     }
+    g_hash_table_foreach_remove(saves->suspects, is_cleared, NULL);
 }

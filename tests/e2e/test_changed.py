@@ -111,6 +111,16 @@ def test_ignored_files_count_when_named_or_local_settings(repo):
     assert ran(repo) == ["a", "b", "c"]
 
 
+def test_the_source_of_a_placed_file_is_an_input(repo):
+    placing = "files: [{to: placed, from: out/built}]"
+    seed(repo, SUITES + f"  c: {{run: 'test -e placed', inputs: [c], {placing}}}")
+    repo.write("out/built", "one")
+    ran(repo)
+    assert ran(repo) == []
+    repo.write("out/built", "two")
+    assert ran(repo) == ["c"]
+
+
 def test_a_build_that_changes_a_reused_suites_program_runs_it(repo):
     build = "build: {run: 'mkdir -p out; cp b/tool out/tool'}"
     seed(repo, build + SUITES + "  c: {run: out/tool, inputs: [c]}")
