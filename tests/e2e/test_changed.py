@@ -11,13 +11,13 @@ from harness import wait_until
 # Each suite logs its run outside the project, and fails if a file that it reads says "bad".
 SUITES = """
 suites:
-  a: {run: 'echo a >> ../ran; ! grep -rq bad a shared top.txt', inputs: [a/**, shared]}
-  b: {run: 'echo b >> ../ran; ! grep -rq bad b top.txt', inputs: [b]}
+  a: {run: 'echo a >> ../ran; ! grep -rq bad a shared top', inputs: [a/**, shared]}
+  b: {run: 'echo b >> ../ran; ! grep -rq bad b top', inputs: [b]}
 """
 
 
 def seed(project, configuration=SUITES):
-    for path in ("a/one.txt", "b/one.txt", "shared/one.txt", "top.txt"):
+    for path in ("a/one.txt", "b/one.txt", "shared/one.txt", "top/one.txt"):
         project.write(path, "good\n")
     project.configure(configuration)
     return project
@@ -197,11 +197,11 @@ def test_follows_the_project_graph(repo, runner):
 
 def change_at_random(chance, project):
     def place():
-        folder = chance.choice(["a", "b", "b/deep", "shared", "loose"])
+        folder = chance.choice(["a", "b", "b/deep", "shared", "loose", "top", "top"])
         (project.root / folder).mkdir(parents=True, exist_ok=True)
         return project.root / folder / f"{chance.randrange(3)}.txt"
 
-    files = sorted(project.root.glob("[abls]*/**/[0-9].txt"))
+    files = sorted(project.root.glob("[ablst]*/**/[0-9].txt"))
     spoiled = [file for file in files if "bad" in file.read_text()]
     kind = chance.choice(["write", "write", "mend", "mend", "rename", "delete", "configure"])
     if kind == "mend" and spoiled:
