@@ -148,7 +148,7 @@ static gboolean ask_ignored(Inventory *inventory, gboolean *differs, GError **er
 }
 
 /* A new file may be an ignored one, and a rule that changed or went may bring others to light. */
-static gboolean needs_git(const FileSet *set, const Stamp *known)
+static gboolean needs_git(const char *top, const FileSet *set, const Stamp *known)
 {
     if (known == NULL || set->files->len != g_hash_table_size(known->files[STAMP_INPUTS]))
         return TRUE;
@@ -156,7 +156,8 @@ static gboolean needs_git(const FileSet *set, const Stamp *known)
         const SetFile *file = &g_array_index(set->files, SetFile, i);
         const Stamped *before = stamp_find(known, STAMP_INPUTS, file->path);
         if (before == NULL ||
-            (before->mark != file->mark && g_str_equal(path_name(file->path), ".gitignore")))
+            (before->mark != file->mark && g_str_equal(path_name(file->path), ".gitignore") &&
+ before->digest != file_set_digest(top, file->path)))
             return TRUE;
     }
     return FALSE;
@@ -166,7 +167,7 @@ static gboolean rescan_if_ignored_differ(Inventory *inventory, FileSet **set, co
                                          GError **error)
 {
     gboolean differs = FALSE;
-    if (inventory->in_git && needs_git(*set, known) && !ask_ignored(inventory, &differs, error))
+    if (inventory->in_git && needs_git(inventory->bounds->top, *set, known) && !ask_ignored(inventory, &differs, error))
         return FALSE;
     if (differs) {
         file_set_free(*set);

@@ -166,9 +166,11 @@ def test_git_is_not_asked_for_each_suite_nor_outside_a_repository(repo):
     calls = repo.scratch / "calls"
     env = fake_git(repo, f"echo >> {calls}")
     repo.plan({f"s{number}": "true" for number in range(20)})
-    assert repo.run(env=env).verdict == (0, [])
-    assert 0 < len(calls.read_text()) <= 2
-    calls.unlink()
+    # The first run also asks what git ignores, and keeps the answer for --changed.
+    for most in (3, 2):
+        assert repo.run(env=env).verdict == (0, [])
+        assert 0 < len(calls.read_text()) <= most
+        calls.unlink()
     shutil.rmtree(repo.root / ".git")
     repo.plan("touch new", {})
     assert repo.run(env=env).verdict == (0, [])
