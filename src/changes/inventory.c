@@ -157,7 +157,7 @@ static gboolean needs_git(const char *top, const FileSet *set, const Stamp *know
         const Stamped *before = stamp_find(known, STAMP_INPUTS, file->path);
         if (before == NULL ||
             (before->mark != file->mark && g_str_equal(path_name(file->path), ".gitignore") &&
- before->digest != file_set_digest(top, file->path)))
+             before->digest != file_set_digest(top, file->path)))
             return TRUE;
     }
     return FALSE;
@@ -167,7 +167,8 @@ static gboolean rescan_if_ignored_differ(Inventory *inventory, FileSet **set, co
                                          GError **error)
 {
     gboolean differs = FALSE;
-    if (inventory->in_git && needs_git(inventory->bounds->top, *set, known) && !ask_ignored(inventory, &differs, error))
+    if (inventory->in_git && needs_git(inventory->bounds->top, *set, known) &&
+        !ask_ignored(inventory, &differs, error))
         return FALSE;
     if (differs) {
         file_set_free(*set);

@@ -287,7 +287,8 @@ def test_watch_reruns_what_a_save_affects_with_failures_first(either):
 
 
 def test_watch_cancels_a_run_that_is_out_of_date(project):
-    project.configure("suites: {a: {run: 'echo a >> ../ran; grep -q go flag || sleep 600'}}")
+    script = "seen=$(cat flag); echo a >> ../ran; test $seen = go || sleep 600"
+    project.configure(f"suites: {{a: {{run: '{script}'}}}}")
     project.write("flag", "stay")
     with Watch(project) as watch:
         wait_until(lambda: log(project), "the first run starts")
