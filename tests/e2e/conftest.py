@@ -1,11 +1,18 @@
 """Fixtures for every test."""
 
+import signal
+
 import pytest
 from harness import Project, take_sanitizer_reports
 from hosts import Machine
 from workspaces import SEED, Workspace
 
 pytest.register_assert_rewrite("scenarios")
+
+# A background job or nohup ignores these, and proctor would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+for ignored in (signal.SIGQUIT, signal.SIGHUP, signal.SIGTSTP):
+    signal.signal(ignored, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

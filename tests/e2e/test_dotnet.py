@@ -201,11 +201,15 @@ def test_more_than_2000_names_are_not_dropped(shop, way):
     assert outcome.counts == (2199, 0, 0), outcome
 
 
-@pytest.mark.parametrize("way", ["MSTest-vstest", "MSTest-console", "MSTest-mtp"])
+@pytest.mark.parametrize("way", ["MSTest-vstest", "MSTest-mtp"])
 def test_an_early_exit_names_its_case(shop, way):
     outcome = play(shop, way, "exit", env={"TESTINGPLATFORM_EXITCODE_IGNORE": "2;3;7;8"})
     assert outcome.code in {1, 3}, outcome
     assert REFUNDS in outcome.json["findings"][0]["message"], outcome
+
+
+def test_an_early_exit_under_dotnet_test_fails(shop):
+    assert verdict(play(shop, "MSTest-console", "exit")) == (1, ["exit-status"])
 
 
 @pytest.mark.parametrize("way", ["MSTest-vstest", "NUnit-mtp"])
