@@ -2,14 +2,13 @@
  * runs in the test process, reads request.json, and appends to events.jsonl (see link_events.h). */
 #include "runners/python/python.h"
 
-#include "base/json_writer.h"
-#include "base/text.h"
 #include "embedded/runners/python/loader.py.h"
 #include "embedded/runners/python/proctor_django.py.h"
 #include "embedded/runners/python/proctor_link.py.h"
 #include "embedded/runners/python/proctor_pytest.py.h"
 #include "embedded/runners/python/proctor_unittest.py.h"
 #include "runners/link_events.h"
+#include "runners/link_request.h"
 #include "tree/path.h"
 
 #include <string.h>
@@ -19,9 +18,7 @@ enum {
     STATUS_NO_TESTS = 5,
 };
 
-static const struct {
-    const char *name, *text;
-} modules[] = {
+static const LinkModule modules[] = {
     {"proctor_django.py", embedded_loader_py},
     {"proctor_django-code.txt", embedded_proctor_django_py},
     {"proctor_link.py", embedded_loader_py},
@@ -30,52 +27,13 @@ static const struct {
     {"proctor_pytest-code.txt", embedded_proctor_pytest_py},
     {"proctor_unittest.py", embedded_loader_py},
     {"proctor_unittest-code.txt", embedded_proctor_unittest_py},
+    {NULL},
 };
 
 gboolean python_can_select(RunnerJob *job, const Selection *selection)
 {
     (void)job;
     return selection->filter == NULL;
-}
-
-static gboolean write_file(const char *path, const char *text, GError **error)
-{
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
-}
-
-/* A module that is already there is left alone, so that Python's compiled copy stays good. */
-static gboolean write_modules(const char *folder, GError **error)
-{
-    g_mkdir_with_parents(folder, 0777);
-    for (gsize i = 0; i < G_N_ELEMENTS(modules); i++) {
-        g_autofree char *path = g_build_filename(folder, modules[i].name, NULL);
-        g_autofree char *old = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
-        if (g_strcmp0(old, modules[i].text) != 0 && !write_file(path, modules[i].text, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static gboolean write_request(const char *folder, const RunnerJob *job, const Selection *selection,
-                              gboolean listing, GError **error)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    JsonWriter json = {.out = text};
-    json_open_object(&json, NULL);
-    json_put_bool(&json, "list", listing);
-    json_put_seconds(&json, "case_timeout", job->attached ? 0 : job->suite->case_timeout_us);
-    json_put_int(&json, "shuffle_seed", job->shuffle_seed);
-    json_open_array(&json, "names");
-    for (guint i = 0; selection->names != NULL && i < selection->names->len; i++)
-        json_put_text(&json, NULL, selection->names->pdata[i]);
-    json_close(&json);
-    json_open_array(&json, "paths");
-    for (char *const *path = selection->paths; path != NULL && *path != NULL; path++)
-        json_put_text(&json, NULL, *path);
-    json_close(&json);
-    json_close(&json);
-    g_autofree char *path = g_build_filename(folder, "request.json", NULL);
-    return write_file(path, text->str, error);
 }
 
 /* PYTHONPATH cannot quote its separator, so a folder above the project must not bring one. */
@@ -98,17 +56,10 @@ static char *search_path_entry(const char *folder, const char *cwd)
 const char *python_link_open(RunnerJob *job, Step *step, const Selection *selection,
                              gboolean listing, GError **error)
 {
-    char *folder = runner_job_new_folder(job);
-    step->data = folder;
-    step->data_free = g_free;
-    step->name_running = link_events_name_running;
-    step->held_file = g_build_filename(folder, "events.jsonl", NULL);
-    if (!write_request(folder, job, selection, listing, error))
+    if (!link_request_write(job, step, selection, listing, error))
         return NULL;
-
-    g_autofree char *kept = g_build_filename(job->state_folder, "python", NULL);
-    const char *home = write_modules(kept, NULL) ? kept : folder; /* The tree may be read-only. */
-    if (home == folder && !write_modules(folder, error))
+    g_autofree char *home = link_modules_write(job, step, "python", modules, error);
+    if (home == NULL)
         return NULL;
     const char *users = runner_job_getenv(job, "PYTHONPATH");
     g_autofree char *entry = search_path_entry(home, job->cwd);
@@ -117,7 +68,7 @@ const char *python_link_open(RunnerJob *job, Step *step, const Selection *select
                                 : g_strdup(entry);
     step_set_env(step, "PYTHONPATH", path);
     python_activate(job, step);
-    return folder;
+    return step->data;
 }
 
 static void explain_early_end(const RunnerJob *job, const char *folder, StepEvidence *evidence)
