@@ -21,6 +21,12 @@ def pytest_xdist_auto_num_workers():
     return len(os.sched_getaffinity(0)) + 1
 
 
+def pytest_collection_modifyitems(items):
+    """A worker takes a whole file, so one that is long must not be left for the end."""
+    longest = {"test_runner_java", "test_dotnet", "test_javascript"}
+    items.sort(key=lambda item: item.path.stem not in longest)
+
+
 @pytest.fixture(autouse=True)
 def no_sanitizer_report():
     """Also hears processes that have no standard error, or that outlive the one a test started."""
