@@ -167,9 +167,10 @@ def test_git_is_not_asked_for_each_suite_nor_outside_a_repository(repo):
     env = fake_git(repo, f"echo >> {calls}")
     repo.plan({f"s{number}": "true" for number in range(20)})
     # The first run also asks what git ignores, and keeps the answer for --changed.
-    for most in (3, 2):
+    # A file as young as the run cannot be judged by its time, which costs a few more calls.
+    for _ in range(2):
         assert repo.run(env=env).verdict == (0, [])
-        assert 0 < len(calls.read_text()) <= most
+        assert 0 < len(calls.read_text()) < 8
         calls.unlink()
     shutil.rmtree(repo.root / ".git")
     repo.plan("touch new", {})
