@@ -11,7 +11,7 @@
 PYTHON = tools/python.sh
 export PATH := $(PATH):$(CURDIR)/build/tools/bin:$(CURDIR)/tools/node_modules/.bin
 
-.PHONY: all demo test test-sanitized lint bench fuzz corpus clean
+.PHONY: all demo test sanitized test-sanitized lint bench fuzz corpus clean
 
 all:
 	@tools/install.sh build
@@ -22,15 +22,21 @@ demo: all
 	@tools/install.sh demo
 	@$(PYTHON) examples/demo/show.py build/proctor
 
+HEAVY_BINARY = build/proctor
 test: all test-tools
 	@cmake --build build --target units
-	build/proctor run --report junit=build/tests.xml
+	build/proctor run -p binary=$(HEAVY_BINARY) --report junit=build/tests.xml
 
-# Without proctor, so that a proctor that passes everything cannot pass itself.
-test-sanitized: test-tools
+sanitized:
+	@tools/install.sh build
 	@cmake -S . -B build/asan -G Ninja --log-level=WARNING -DPROCTOR_SANITIZE=ON $(OPTIONS)
 	@cmake --build build/asan --target proctor units
-	PROCTOR_BINARY=build/asan/proctor $(PYTHON) -m pytest -n auto --junitxml=build/asan/tests.xml
+
+# Without proctor, so that a proctor that passes everything cannot pass itself.
+# Many tests wait for a timeout or a signal, which leaves room for one more worker than cores.
+test-sanitized: sanitized test-tools
+	PROCTOR_BINARY=build/asan/proctor $(PYTHON) -m pytest -n $$(($$(nproc) + 1)) -m '$(MARKS)' \
+		--junitxml=build/asan/tests.xml
 
 lint: all
 	@tools/install.sh lint

@@ -1,6 +1,5 @@
 """Fixtures for every test."""
 
-import os
 import signal
 
 import pytest
@@ -14,11 +13,6 @@ pytest.register_assert_rewrite("scenarios")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 for ignored in (signal.SIGQUIT, signal.SIGHUP, signal.SIGTSTP):
     signal.signal(ignored, signal.SIG_DFL)
-
-
-def pytest_xdist_auto_num_workers():
-    """Many tests wait for a timeout or a signal, which leaves room for one more."""
-    return len(os.sched_getaffinity(0)) + 1
 
 
 def pytest_collection_modifyitems(items):

@@ -11,6 +11,8 @@ import pytest
 from harness import Project, is_alive
 from scenarios import Scenarios, exactly, executed_names, put_files
 
+pytestmark = pytest.mark.heavy
+
 MTP = json.dumps({"test": {"runner": "Microsoft.Testing.Platform"}})
 ODD = r'"a \"b\", (c) | d\\e & f=*"'
 ORDERS = "Shop.Tests.Orders."

@@ -9,6 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from test_dotnet import changed, compiler_servers, dotnet_project
 
+pytestmark = pytest.mark.heavy
+
 ACCIDENTS = """
 namespace Orders.Tests;
 

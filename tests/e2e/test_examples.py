@@ -12,6 +12,8 @@ from harness import REPOSITORY, is_alive, wait_until
 from test_dotnet import changed, compiler_servers, dotnet_project
 from workspaces import GIT_SETTINGS
 
+pytestmark = pytest.mark.heavy
+
 YEARS = ("2024", "2027")
 MANIFEST = (REPOSITORY / "examples/hosted-addin/host/addins.xml").read_bytes()
 

@@ -8,6 +8,8 @@ import pytest
 from browser import Browser
 from harness import Project
 
+pytestmark = pytest.mark.heavy
+
 ONE_SUITE = "suites: {unit: {run: [cat, unit.json], results: {from: stdout}%s}}"
 HOSTILE = [
     "</script><script>alert(1)</script>",

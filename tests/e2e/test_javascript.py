@@ -8,6 +8,8 @@ import pytest
 from harness import NODE_MODULES
 from scenarios import Scenarios, exactly, executed_names
 
+pytestmark = pytest.mark.heavy
+
 
 def package(**scripts):
     return json.dumps({"name": "shop", "version": "1.2.3", "scripts": scripts})

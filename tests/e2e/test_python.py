@@ -10,6 +10,8 @@ import pytest
 from harness import REPOSITORY
 from scenarios import Scenarios, exactly, executed_names
 
+pytestmark = pytest.mark.heavy
+
 SHOP = "tests/test_shop.py"
 PASSING = "def test_ok(): assert 1\n"
 CASE = "import unittest\nclass T(unittest.TestCase):\n    def test_ok(self): self.assertTrue(1)\n"

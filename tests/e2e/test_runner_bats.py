@@ -4,6 +4,8 @@ import pytest
 from harness import REPOSITORY
 from scenarios import Scenarios, exactly, executed_names
 
+pytestmark = pytest.mark.heavy
+
 MONEY = "test/money.bats"
 ORDERS = "test/slow/orders.bats"
 CURRENT = str(REPOSITORY / "build/tools/bin/bats")

@@ -3,8 +3,11 @@
 import os
 from pathlib import Path
 
+import pytest
 from harness import REPOSITORY
 from scenarios import Scenarios
+
+pytestmark = pytest.mark.heavy
 
 
 def use_installed_toolchain(project):

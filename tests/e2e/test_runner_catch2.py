@@ -1,8 +1,11 @@
 """The runner for Catch2 programs, of both versions."""
 
+import pytest
 from harness import REPOSITORY
 from scenarios import Scenarios
 from test_runner_gtest import configure_with_cmake
+
+pytestmark = pytest.mark.heavy
 
 TOOLS = REPOSITORY / "build/tools"
 NO_TESTS = """

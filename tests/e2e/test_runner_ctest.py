@@ -10,6 +10,8 @@ import pytest
 from scenarios import Scenarios
 from test_runner_gtest import configure_with_cmake
 
+pytestmark = pytest.mark.heavy
+
 HEADER = "cmake_minimum_required(VERSION 3.22)\nproject(sample NONE)\nenable_testing()\n"
 
 

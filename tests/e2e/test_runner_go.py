@@ -4,6 +4,8 @@ import pytest
 from harness import REPOSITORY
 from scenarios import Scenarios, exactly, executed_names
 
+pytestmark = pytest.mark.heavy
+
 MONEY = "example.com/shop.v1/money"
 PASSES = 'package p\nimport "testing"\nfunc TestIt(t *testing.T) {}\n'
 

@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from scenarios import Scenarios, executed_names
 
+pytestmark = pytest.mark.heavy
+
 
 def configure_with_cmake(project, *options):
     subprocess.run(

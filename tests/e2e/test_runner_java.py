@@ -10,6 +10,8 @@ import pytest
 from harness import PATIENCE_S, wait_until
 from scenarios import Scenarios, exactly, executed_names
 
+pytestmark = pytest.mark.heavy
+
 MONEY = "shop.MoneyTest"
 MONEY_FILE = "money/src/test/java/shop/MoneyTest.java"
 ORDERS_FILE = "orders/src/test/java/shop/OrdersTest.java"

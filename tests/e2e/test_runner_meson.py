@@ -4,9 +4,12 @@ import json
 import shutil
 import subprocess
 
+import pytest
 from harness import REPOSITORY
 from scenarios import Scenarios
 from test_runner_ctest import statuses
+
+pytestmark = pytest.mark.heavy
 
 
 class TestMeson(Scenarios):
