@@ -56,18 +56,21 @@ if(PROCTOR_STATIC AND NOT PROCTOR_SANITIZE)
   include(tools/static_libraries.cmake)
 endif()
 
+include(tools/tree_sitter.cmake)
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(os/|cli/main\\.c)")
 add_library(proctor_core STATIC ${core_sources})
 target_compile_definitions(proctor_core PUBLIC PROCTOR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(proctor_core PUBLIC proctor_os PkgConfig::libraries m)
+target_link_libraries(proctor_core PUBLIC proctor_os tree_sitter PkgConfig::libraries m)
 
 # Each file under src/ that is not C becomes a string: for src/report/page.css, include
-# "embedded/report/page.css.h" and use `embedded_page_css`.
+# "embedded/report/page.css.h" and use `embedded_page_css`. A query's name also has its folder:
+# src/source/lint/go.scm is `embedded_lint_go_scm`.
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src src/*)
 list(FILTER assets EXCLUDE REGEX "\\.[ch]$|/\\.|__pycache__")
 foreach(asset IN LISTS assets)
-  get_filename_component(name ${asset} NAME)
+  string(REGEX MATCH "[^/]+/[^/]+\\.scm$|[^/]+$" name ${asset})
   string(MAKE_C_IDENTIFIER embedded_${name} name)
   set(header ${CMAKE_BINARY_DIR}/generated/embedded/${asset}.h)
   add_custom_command(

@@ -58,21 +58,32 @@ conda_forge() {
     echo "${packages[*]}" >$stamp
 }
 
+node_packages_are_current() {
+    cmp -s "$1/package-lock.json" "$1/node_modules/installed.json"
+}
+
+# usage: node_packages FOLDER
 node_packages() {
-    local stamp=tools/node_modules/installed.json
-    cmp -s tools/package-lock.json $stamp && return
-    echo "installing tools/package.json"
-    PATH=$PATH:$PWD/build/tools/bin npm --prefix tools ci --ignore-scripts --no-audit --no-fund
-    mkdir -p tools/node_modules
-    cp tools/package-lock.json $stamp
+    node_packages_are_current "$1" && return
+    echo "installing $1/package.json"
+    PATH=$PATH:$PWD/build/tools/bin npm --prefix "$1" ci --ignore-scripts --no-audit --no-fund
+    mkdir -p "$1/node_modules"
+    cp "$1/package-lock.json" "$1/node_modules/installed.json"
+}
+
+# A source archive brings them along, and then needs no npm.
+grammars() {
+    node_packages_are_current tools/grammars && return
+    command -v npm >/dev/null || debian tools/grammars/packages.txt
+    node_packages tools/grammars
 }
 
 for job in "$@"; do
     case $job in
-    build) debian tools/packages-build.txt ;;
+    build) debian tools/packages-build.txt; grammars ;;
     demo) debian examples/demo/packages.txt ;;
-    test) debian tools/packages.txt examples/demo/packages.txt; conda_forge; node_packages ;;
-    lint) debian tools/packages-lint.txt examples/demo/packages.txt; conda_forge; node_packages ;;
+    test) debian tools/packages.txt examples/demo/packages.txt; conda_forge; node_packages tools ;;
+    lint) debian tools/packages-lint.txt examples/demo/packages.txt; conda_forge; node_packages tools ;;
     fuzz) debian tests/fuzz/packages.txt ;;
     *) fail "unknown job '$job'" "choose build, demo, test, lint or fuzz" ;;
     esac

@@ -1,0 +1,216 @@
+#include "source/parse.h"
+
+#include "base/diag.h"
+#include "base/text.h"
+#include "os/file.h"
+#include "source/syntax.h"
+
+#include <string.h>
+
+/* A sound file takes a hundredth of this. */
+enum {
+    SECONDS_FOR_ANY_FILE = 10,
+    MICROSECONDS_PER_BYTE = 10
+};
+
+static gboolean refuse_size(const char *path, GError **error)
+{
+    diag_set(error, "the file is larger than the limit of %d MiB", SOURCE_SIZE_LIMIT >> 20);
+    diag_at(error, "%s", path);
+    return diag_next(error, "split it, or leave its folder out with `exclude-projects`");
+}
+
+/* Takes `bytes`. */
+static SourceFile *decode(const char *path, GBytes *bytes, GError **error)
+{
+    g_autoptr(SourceFile) file = g_new0(SourceFile, 1);
+    file->path = g_strdup(path);
+    file->bytes = bytes;
+    file->language = language_for_path(path);
+    if (file->language == NULL) {
+        diag_set(error, "the file is in no language that proctor reads");
+        diag_at(error, "%s", path);
+        return NULL;
+    }
+    gsize length = 0;
+    const char *stored = g_bytes_get_data(bytes, &length);
+    if (length > SOURCE_SIZE_LIMIT) {
+        refuse_size(path, error);
+        return NULL;
+    }
+    g_autoptr(TextSource) source = text_open_bytes(stored, length, path);
+    const char *text = text_peek(source, G_MAXSIZE, &length);
+    file->text = g_memdup2(text, length + 1);
+    file->length = (guint32)length;
+    return g_steal_pointer(&file);
+}
+
+SourceFile *source_from_bytes(const char *path, const char *bytes, gsize length, GError **error)
+{
+    return decode(path, g_bytes_new(bytes, length), error);
+}
+
+SourceFile *source_read(const char *root, const char *path, GError **error)
+{
+    g_autofree char *full =
+        g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(root, path, NULL);
+    OsFileInfo info;
+    int code = os_file_info(full, true, &info);
+    char *bytes = NULL;
+    gsize length = 0;
+    if (code != 0)
+        diag_set_errno(error, code, "cannot open the file");
+    else if (info.kind != OS_FILE_REGULAR)
+        diag_set(error, "this is not a regular file");
+    else if (info.size > SOURCE_SIZE_LIMIT)
+        refuse_size(path, error);
+    else if (g_file_get_contents(full, &bytes, &length, NULL))
+        return decode(path, g_bytes_new_take(bytes, length), error);
+    else
+        diag_set(error, "cannot read the file");
+    diag_at(error, "%s", path);
+    return NULL;
+}
+
+void source_free(SourceFile *file)
+{
+    if (file == NULL)
+        return;
+    ts_tree_delete(file->tree);
+    g_bytes_unref(file->bytes);
+    g_free(file->text);
+    g_free(file->path);
+    g_free(file);
+}
+
+gint64 source_deadline(const SourceFile *file)
+{
+    return g_get_monotonic_time() + SECONDS_FOR_ANY_FILE * G_USEC_PER_SEC +
+           (gint64)file->length * MICROSECONDS_PER_BYTE;
+}
+
+typedef struct {
+    const char *text;
+    guint32 length;
+} Input;
+
+static const char *read_input(void *payload, uint32_t offset, TSPoint point, uint32_t *length)
+{
+    (void)point;
+    const Input *input = payload;
+    offset = MIN(offset, input->length);
+    *length = input->length - offset;
+    return input->text + offset;
+}
+
+static bool is_out_of_time(TSParseState *state)
+{
+    return g_get_monotonic_time() > *(const gint64 *)state->payload;
+}
+
+/* The text with what the grammar wrongly rejects blanked out, or NULL if there is no such thing. */
+static char *mend_for_grammar(const SourceFile *file)
+{
+    static const char unnamed[] = "library;";
+    if (file->language->id != LANGUAGE_DART)
+        return NULL;
+    for (const char *at = file->text; (at = strstr(at, unnamed)) != NULL; at++) {
+        if (at == file->text || at[-1] == '\n') {
+            char *mended = g_memdup2(file->text, file->length);
+            memset(mended + (at - file->text), ' ', strlen(unnamed));
+            return mended;
+        }
+    }
+    return NULL;
+}
+
+gboolean source_parse(SourceFile *file, GError **error)
+{
+    if (file->tree != NULL)
+        return TRUE;
+    g_autofree char *mended = mend_for_grammar(file);
+    Input input = {mended != NULL ? mended : file->text, file->length};
+    gint64 deadline = source_deadline(file);
+    TSParser *parser = ts_parser_new();
+    ts_parser_set_language(parser, file->language->grammar());
+    file->tree = ts_parser_parse_with_options(parser, NULL,
+                                              (TSInput){&input, read_input, TSInputEncodingUTF8},
+                                              (TSParseOptions){&deadline, is_out_of_time});
+    ts_parser_delete(parser);
+    if (file->tree != NULL)
+        return TRUE;
+    diag_set(error, "the file takes too long to parse as %s", file->language->name);
+    diag_at(error, "%s", file->path);
+    return diag_next(error, "correct it, or leave its folder out with `exclude-projects`");
+}
+
+SourceFile *source_load(const char *root, const char *path, GError **error)
+{
+    g_autoptr(SourceFile) file = source_read(root, path, error);
+    return file != NULL && source_parse(file, error) ? g_steal_pointer(&file) : NULL;
+}
+
+TSNode source_root(const SourceFile *file)
+{
+    return ts_tree_root_node(file->tree);
+}
+
+guint source_error_line(const SourceFile *file)
+{
+    guint line = 0;
+    g_auto(SyntaxWalk) walk = syntax_walk(source_root(file));
+    for (TSNode node; syntax_walk_next(&walk, &node);) {
+        if (!ts_node_has_error(node)) {
+            syntax_walk_skip(&walk);
+            continue;
+        }
+        line = syntax_line(node);
+        if (ts_node_is_error(node) || ts_node_is_missing(node))
+            break;
+    }
+    return line;
+}
+
+static gboolean has_mark(const SourceFile *file, const char *mark)
+{
+    gsize length = 0;
+    const char *stored = g_bytes_get_data(file->bytes, &length);
+    return length >= strlen(mark) && memcmp(stored, mark, strlen(mark)) == 0;
+}
+
+/* NULL unless the file is in UTF-16. */
+static const char *wide_encoding(const SourceFile *file)
+{
+    return has_mark(file, "\xFF\xFE") ? "UTF-16LE" : has_mark(file, "\xFE\xFF") ? "UTF-16BE" : NULL;
+}
+
+gsize source_stored_offset(const SourceFile *file, guint32 offset)
+{
+    if (wide_encoding(file) == NULL)
+        return (gsize)offset + (has_mark(file, "\xEF\xBB\xBF") ? 3 : 0);
+    gsize stored = 2;
+    for (const char *at = file->text; at < file->text + offset; at = g_utf8_next_char(at))
+        stored += (guchar)*at >= 0xF0 ? 4 : 2;
+    return stored;
+}
+
+GBytes *source_replace(const SourceFile *file, SourceRange range, const char *replacement)
+{
+    gsize length = strlen(replacement);
+    g_autofree char *converted = NULL;
+    if (wide_encoding(file) != NULL) {
+        g_autofree char *valid = g_utf8_make_valid(replacement, -1);
+        converted = g_convert(valid, -1, wide_encoding(file), "UTF-8", NULL, &length, NULL);
+        replacement = converted;
+    }
+    gsize size = 0;
+    const guint8 *stored = g_bytes_get_data(file->bytes, &size);
+    gsize start = source_stored_offset(file, range.start);
+    gsize end = source_stored_offset(file, range.end);
+    GByteArray *out = g_byte_array_sized_new((guint)(size + length));
+    g_byte_array_append(out, stored, (guint)start);
+    g_byte_array_append(out, (const guint8 *)replacement, (guint)length);
+    if (end < size)
+        g_byte_array_append(out, stored + end, (guint)(size - end));
+    return g_byte_array_free_to_bytes(out);
+}

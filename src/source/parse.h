@@ -1,0 +1,57 @@
+/* parse.h: a source file's bytes as text and as a syntax tree.
+ *
+ * Offsets, as nodes give them, count bytes of `text`. A file with syntax errors still has a tree,
+ * with error nodes in it. Files are independent, so each thread may parse its own; several threads
+ * may read one. An error's place is the file's path. */
+#ifndef SOURCE_PARSE_H
+#define SOURCE_PARSE_H
+
+#include "source/language.h"
+
+#include <glib.h>
+
+enum {
+    SOURCE_SIZE_LIMIT = 8 << 20
+};
+
+/* From `start` up to, and not including, `end`. */
+typedef struct {
+    guint32 start, end;
+} SourceRange;
+
+typedef struct {
+    char *path; /* As it was given, without the root. */
+    const Language *language;
+    GBytes *bytes; /* The file as it is stored. */
+    /* Without a byte order mark, UTF-16 as UTF-8, line ends as they are, and a NUL after it. Other
+     * encodings pass unchanged, so it need not be valid UTF-8. */
+    char *text;
+    guint32 length;
+    TSTree *tree; /* NULL until source_parse(). */
+} SourceFile;
+
+/* Reads `path`, which is relative to `root` unless absolute. Does not parse it, so that the caller
+ * can look at the text first. A file of no known language, or over the limit, is an error. */
+SourceFile *source_read(const char *root, const char *path, GError **error);
+/* The same for bytes from elsewhere, which are copied. `path` chooses the language. */
+SourceFile *source_from_bytes(const char *path, const char *bytes, gsize length, GError **error);
+/* Fails only when the parser runs out of time. Does nothing the second time. */
+gboolean source_parse(SourceFile *file, GError **error);
+/* source_read(), then source_parse(). */
+SourceFile *source_load(const char *root, const char *path, GError **error);
+void source_free(SourceFile *file); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceFile, source_free)
+
+TSNode source_root(const SourceFile *file);
+/* The line, from 1, of the first syntax error; 0 if there is none. */
+guint source_error_line(const SourceFile *file);
+/* The monotonic time at which work on this file that starts now should be given up. */
+gint64 source_deadline(const SourceFile *file);
+
+/* Where an offset into `text` lies in `bytes`. */
+gsize source_stored_offset(const SourceFile *file, guint32 offset);
+/* The stored bytes with `range` replaced by `replacement`, which is UTF-8 and is converted to the
+ * file's encoding. Every other byte stays as it is. */
+GBytes *source_replace(const SourceFile *file, SourceRange range, const char *replacement);
+
+#endif
