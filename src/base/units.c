@@ -116,6 +116,21 @@ gboolean units_parse_size(const char *text, gint64 *bytes, GError **error)
     return parse(&size, text, bytes, error);
 }
 
+gboolean units_parse_percentage(const char *text, double *percent, GError **error)
+{
+    static const Measure percentage = {"percentage from 0 to 100", "80% or 72.5%"};
+    g_autofree char *number = g_strstrip(g_strdelimit(g_strdup(text), ",", '.'));
+    char *end;
+    *percent = g_ascii_strtod(number, &end);
+    const char *unit = end + strspn(end, " ");
+    if (end == number || !(*percent >= 0 && *percent <= 100) ||
+        (*unit != '\0' && strcmp(unit, "%") != 0))
+        return refuse(&percentage, text, "", error);
+    if (*unit == '\0' && *percent > 0 && *percent <= 1)
+        return refuse(&percentage, text, ": with no % it could be a share of 1", error);
+    return TRUE;
+}
+
 char *units_format_duration(gint64 microseconds)
 {
     microseconds = MAX(microseconds, 0);

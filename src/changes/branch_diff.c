@@ -1,7 +1,7 @@
 #include "changes/branch_diff.h"
 
-#include "base/diag.h"
 #include "tree/find.h"
+#include "tree/fork_point.h"
 #include "tree/git.h"
 #include "workspace/paths.h"
 
@@ -34,13 +34,9 @@ static void add_names_through(const char *top, const char *link, GPtrArray *path
 
 GPtrArray *branch_diff(const char *top, const char *base, GError **error)
 {
-    g_autofree char *fork = git_line(top, GIT_ARGS("merge-base", "--", base, "HEAD"), NULL);
-    if (fork == NULL) {
-        diag_set(error, "git finds no commit that '%s' and HEAD have in common", base);
-        diag_at(error, "--base");
-        diag_next(error, "check the name; a shallow clone needs: git fetch --unshallow");
+    g_autofree char *fork = fork_point(top, base, error);
+    if (fork == NULL)
         return NULL;
-    }
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func(g_free);
     if (!add_listed(top,

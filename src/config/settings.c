@@ -118,6 +118,9 @@ void settings_free(Settings *settings)
     g_free(settings->triage_note);
     g_strfreev(settings->not_inputs);
     g_strfreev(settings->workspace.writable);
+    g_strfreev(settings->coverage.include);
+    g_strfreev(settings->coverage.exclude);
+    g_free(settings->coverage.out);
     exclusions_clear(&settings->exclusions);
     g_ptr_array_unref(settings->notes);
     g_free(settings);

@@ -2,6 +2,7 @@
 #ifndef CONFIG_SETTINGS_H
 #define CONFIG_SETTINGS_H
 
+#include "coverage/setting.h"
 #include "model/suite.h"
 #include "model/workspace.h"
 #include "tree/exclusions.h"
@@ -38,6 +39,7 @@ typedef struct {
     char *triage_note;
     char **not_inputs; /* Globs of files that no test reads. */
     WorkspaceSetting workspace;
+    CoverageSetting coverage;
     Exclusions exclusions;    /* Those of the file and of the request. */
     gboolean declares_suites; /* Otherwise they are left to settings_detect(). */
     GPtrArray *notes;         /* char *: things to say aloud about how the suites were chosen. */

@@ -38,6 +38,7 @@ static gboolean read_selections(Node *node, gpointer field, GError **error)
 
 #define FIELD(name) offsetof(Settings, name)
 
+extern const KeyType type_coverage;
 extern const KeyType type_quarantine;
 
 static const KeyType type_suite = {.keys = suite_keys};
@@ -60,6 +61,7 @@ const Key top_keys[] = {
     {"triage-note", &type_text, FIELD(triage_note), "Text that heads failures.md."},
     {"not-inputs", &type_texts, FIELD(not_inputs), "Globs of files that no test reads."},
     {"exclude-projects", &type_texts, FIELD(exclusions.projects), "Globs of folders to leave out."},
+    {"coverage", &type_coverage, FIELD(coverage), "Which source files count, and the outputs."},
     {"workspace", &type_workspace, 0, "How the working tree is searched and guarded."},
     {NULL},
 };
