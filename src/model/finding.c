@@ -32,6 +32,7 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_METRIC] = {"metric", SEVERITY_FAILED},
     [FINDING_UNMEASURED] = {"unmeasured", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_CONTENDED] = {"contended", SEVERITY_UNTRUSTED, .adjustable = TRUE},
+    [FINDING_SHARD_MISMATCH] = {"shard-mismatch", SEVERITY_UNTRUSTED},
     [FINDING_STALE_BUILD] = {"stale-build", SEVERITY_REFUSED},
     [FINDING_WORKSPACE_CHANGED] = {"workspace-changed", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_WORKSPACE_LITTER] = {"workspace-litter", SEVERITY_WARNING, .adjustable = TRUE},

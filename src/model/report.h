@@ -26,7 +26,7 @@ typedef struct {
     guint8 flaky : 1;            /* Passed after it had failed. */
     guint8 expected_failure : 1; /* Skipped, as a TAP TODO or a pytest xfail is. */
     guint8 quarantined : 1;      /* It ran in quarantine: skipped then means that it failed. */
-    guint8 artifact_check : 1;   /* proctor's own check of a file. Known only during the run. */
+    guint8 artifact_check : 1;   /* proctor's own check of a file. */
 } TestCase;
 
 typedef struct {

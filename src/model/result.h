@@ -42,6 +42,14 @@ typedef struct {
     char text[];
 } Excerpt;
 
+/* What one shard took of a suite's listed cases. A sum adds up a hash of each name, so the sums
+ * that all shards took equal the listing's only if each name went to exactly one. */
+typedef struct {
+    gboolean is_known;
+    guint listed, taken;
+    guint64 listed_sum, taken_sum;
+} CaseShare;
+
 typedef struct {
     char *id; /* What users see as its name; see Suite. */
     char *name;
@@ -57,6 +65,8 @@ typedef struct {
     gboolean supporting;    /* It ran only because another suite needs it. */
     gboolean reused; /* `report` is an earlier run's; with `partial`, its cases are unknown. */
     gboolean interrupted;
+    gboolean splits; /* It has `split`, and a runner that can honour it. */
+    CaseShare share;
 
     Verdict verdict;
     Counts counts;

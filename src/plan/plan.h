@@ -44,6 +44,8 @@ typedef struct {
     gint64 expected_bytes; /* The peak of one step's process tree; 0: unknown, or small. */
     GArray *needs;         /* NULL, or places (guint) in the plan's suites. */
 
+    const struct Division *division; /* NULL, or which of its cases are this shard's. */
+
     /* Borrowed, and NULL unless --changed sets them. */
     const SuiteResult *reused; /* Stands in for running it. */
     const char *why;           /* A note on why it runs. */
@@ -54,6 +56,7 @@ typedef struct {
     GArray *order;          /* Their places (guint), in the order to start them. */
     GPtrArray *whole_lanes; /* The Lane * of which every suite is planned. */
     gboolean filtered;
+    gboolean is_shard;   /* Floors then wait for the merge. */
     gboolean must_build; /* Even if every suite is reused. */
     char *label;
 } Plan;

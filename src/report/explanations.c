@@ -88,6 +88,10 @@ static const Explanation explanations[FINDING_CODE_COUNT] = {
     [FINDING_CONTENDED] = {"A process named in `conflicts` appeared while the suite ran.",
                            "Its results are no evidence either way, failures included. Close that "
                            "program, and run again."},
+    [FINDING_SHARD_MISMATCH] =
+        {"The bundles given to `merge` do not add up to one whole run.",
+         "A shard is missing, repeated, damaged or unfinished, or had another plan or other "
+         "files. Run that shard again from the same commit, with the same options."},
     [FINDING_STALE_BUILD] =
         {"The build does not match its inputs, and --no-build forbids a new one.",
          "Run `proctor build`, or leave out --no-build."},

@@ -17,6 +17,9 @@
 #define BUNDLE_PAGES "failed"
 #define BUNDLE_LOG "console.log"
 #define BUNDLE_SUITES "suites"
+#define BUNDLE_PLAN "plan.json"
+#define BUNDLE_RECEIPT "shard.json"
+#define BUNDLE_SHARDS "shards"
 #define BUNDLE_LOCK ".live"
 #define BUNDLE_STOP ".stop"
 
