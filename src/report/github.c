@@ -10,12 +10,11 @@
 #include <string.h>
 
 enum {
-    MOST_OF_A_LEVEL = 10, /* GitHub shows no more for one step. */
     MOST_LINES = 30,
     LONGEST_LINE = 500,
 };
 
-static gboolean is_on_github(void)
+gboolean github_is_here(void)
 {
     return g_strcmp0(g_getenv("GITHUB_ACTIONS"), "true") == 0;
 }
@@ -38,7 +37,7 @@ static void put_escaped(GString *out, const char *text, const char *reserved)
     }
 }
 
-static void put_command(GString *out, const char *level, const char *title, const char *file,
+void github_put_command(GString *out, const char *level, const char *title, const char *file,
                         guint line, const char *message)
 {
     g_string_append_printf(out, "::%s ", level);
@@ -78,12 +77,12 @@ static void annotate_failure(GString *out, const RunResult *run, const Failure *
     g_string_append(message, test->message != NULL ? test->message : "failed");
     if (test->detail != NULL && (test->message == NULL || file == NULL))
         g_string_append_printf(message, "\n%s", test->detail);
-    put_command(out, "error", title, file, test->line, message->str);
+    github_put_command(out, "error", title, file, test->line, message->str);
 }
 
 void github_annotate(GString *out, const RunResult *run)
 {
-    if (!is_on_github())
+    if (!github_is_here())
         return;
     g_autoptr(GPtrArray) findings = failures_findings(run, SEVERITY_WARNING);
     g_autoptr(GArray) failures = failures_collect(run);
@@ -93,7 +92,8 @@ void github_annotate(GString *out, const RunResult *run)
         const Finding *finding = findings->pdata[i];
         gboolean is_warning = finding->severity == SEVERITY_WARNING;
         /* Half the places are left to failed tests, which have a line to point at. */
-        guint room = is_warning || failures->len == 0 ? MOST_OF_A_LEVEL : MOST_OF_A_LEVEL / 2;
+        guint room =
+            is_warning || failures->len == 0 ? GITHUB_MOST_OF_A_LEVEL : GITHUB_MOST_OF_A_LEVEL / 2;
         guint *count = is_warning ? &warnings : &errors;
         if (*count == room)
             continue;
@@ -102,9 +102,9 @@ void github_annotate(GString *out, const RunResult *run)
             g_strdup_printf("%s: %s", finding->suite != NULL ? finding->suite : "proctor",
                             finding_kind(finding->code)->name);
         g_autofree char *message = g_strconcat(finding->message, "\n", finding->hint, NULL);
-        put_command(out, is_warning ? "warning" : "error", title, NULL, 0, message);
+        github_put_command(out, is_warning ? "warning" : "error", title, NULL, 0, message);
     }
-    for (guint i = 0; i < failures->len && errors < MOST_OF_A_LEVEL; i++) {
+    for (guint i = 0; i < failures->len && errors < GITHUB_MOST_OF_A_LEVEL; i++) {
         const Failure *failure = &g_array_index(failures, Failure, i);
         if (!failure->is_repeat) {
             annotate_failure(out, run, failure);
@@ -113,21 +113,28 @@ void github_annotate(GString *out, const RunResult *run)
     }
 }
 
-gboolean github_summarize(const RunResult *run, GError **error)
+gboolean github_add_summary(const GString *markdown, GError **error)
 {
     const char *path = g_getenv("GITHUB_STEP_SUMMARY");
-    if (!is_on_github() || path == NULL || *path == '\0')
+    if (!github_is_here() || path == NULL || *path == '\0')
         return TRUE;
-    OutFile *document = out_file_in_memory();
-    markdown_write_summary(document, run);
-    GString *text = g_string_append_c(document->text, '\n');
     FILE *page = g_fopen(path, "abe");
-    gboolean written = page != NULL && fwrite(text->str, 1, text->len, page) == text->len;
+    gboolean written = page != NULL && fprintf(page, "%s\n", markdown->str) > 0;
     written = (page == NULL || fclose(page) == 0) && written;
     int failure = errno;
-    out_file_close(document, NULL);
     if (written)
         return TRUE;
     diag_set_errno(error, failure, "cannot add to the step summary %s", path);
     return diag_next(error, "in a container, unset GITHUB_STEP_SUMMARY or mount that file");
+}
+
+gboolean github_summarize(const RunResult *run, GError **error)
+{
+    if (!github_is_here())
+        return TRUE;
+    OutFile *document = out_file_in_memory();
+    markdown_write_summary(document, run);
+    gboolean added = github_add_summary(document->text, error);
+    out_file_close(document, NULL);
+    return added;
 }

@@ -6,6 +6,16 @@
 
 #include <glib.h>
 
+enum {
+    GITHUB_MOST_OF_A_LEVEL = 10 /* GitHub shows no more annotations for one step. */
+};
+
+gboolean github_is_here(void);
+/* Appends one annotation, wherever it runs. `file` is NULL, or from the top of the checkout. */
+void github_put_command(GString *out, const char *level, const char *title, const char *file,
+                        guint line, const char *message);
+gboolean github_add_summary(const GString *markdown, GError **error);
+
 /* Appends the workflow commands that annotate the failures and findings. */
 void github_annotate(GString *out, const RunResult *run);
 

@@ -1,17 +1,14 @@
 /* report.html: the files of page/ around the run as JSON. page/run.js describes that data. */
 #include "report/formats.h"
 
-#include "base/escape.h"
 #include "embedded/report/page/charts.js.h"
 #include "embedded/report/page/comparison.js.h"
-#include "embedded/report/page/dom.js.h"
 #include "embedded/report/page/failures.js.h"
 #include "embedded/report/page/lists.js.h"
 #include "embedded/report/page/main.js.h"
-#include "embedded/report/page/page.css.h"
-#include "embedded/report/page/page.html.h"
 #include "embedded/report/page/run.js.h"
 #include "embedded/report/page/verdict.js.h"
+#include "report/page_frame.h"
 #include "report/phrase.h"
 #include "store/metric_history.h"
 #include "store/past.h"
@@ -28,10 +25,9 @@ enum {
     PASS_ON_BYTES = 16 * 1024,
 };
 
-/* They become one module, so each comes after those whose constants it needs at its start. */
 static const char *const scripts[] = {
-    embedded_dom_js,    embedded_run_js,   embedded_comparison_js, embedded_verdict_js,
-    embedded_charts_js, embedded_lists_js, embedded_failures_js,   embedded_main_js,
+    embedded_run_js,   embedded_comparison_js, embedded_verdict_js, embedded_charts_js,
+    embedded_lists_js, embedded_failures_js,   embedded_main_js,    NULL,
 };
 
 typedef struct {
@@ -41,20 +37,10 @@ typedef struct {
     gsize text_bytes;
 } Page;
 
-/* With no "<" in it, no text can end the script element that holds the data. */
 static void pass_on(Page *page, gsize least)
 {
-    GString *data = page->json.out;
-    if (data->len < least)
-        return;
-    const char *rest = data->str;
-    for (const char *angle; (angle = strchr(rest, '<')) != NULL; rest = angle + 1) {
-        g_string_append_len(page->file->text, rest, angle - rest);
-        g_string_append(page->file->text, "\\u003c");
-    }
-    g_string_append(page->file->text, rest);
-    g_string_truncate(data, 0);
-    out_file_spill(page->file);
+    if (page->json.out->len >= least)
+        page_pass_data(page->file, page->json.out);
 }
 
 static void put_bounded(Page *page, const char *key, const char *text)
@@ -229,8 +215,9 @@ static void put_failures(Page *page)
     json_close(json);
 }
 
-static void put_data(OutFile *file, const RunResult *run)
+static void put_data(OutFile *file, gconstpointer subject)
 {
+    const RunResult *run = subject;
     g_autoptr(GString) data = g_string_new(NULL);
     Page page = {file, run, {.out = data}};
     JsonWriter *json = &page.json;
@@ -256,48 +243,10 @@ static void put_data(OutFile *file, const RunResult *run)
     pass_on(&page, 0);
 }
 
-static void put_scripts(OutFile *file, const RunResult *run)
-{
-    (void)run;
-    for (gsize i = 0; i < G_N_ELEMENTS(scripts); i++) {
-        const char *body = scripts[i];
-        for (const char *import; (import = strstr(body, "\nimport ")) != NULL;)
-            body = strchr(import, ';') + 1;
-        g_string_append(file->text, body);
-    }
-}
-
-static void put_style(OutFile *file, const RunResult *run)
-{
-    (void)run;
-    g_string_append(file->text, embedded_page_css);
-}
-
-static void put_headline(OutFile *file, const RunResult *run)
+void html_write(OutFile *file, const RunResult *run)
 {
     g_autofree char *verdict = phrase_verdict(run->verdict);
     g_autofree char *tally = phrase_tally(run);
     g_autofree char *headline = g_strconcat(verdict, ": ", tally, NULL);
-    escape_xml(file->text, headline);
-}
-
-void html_write(OutFile *file, const RunResult *run)
-{
-    /* In the order of page.html. */
-    static const struct {
-        const char *mark;
-        FormatWriter write;
-    } gaps[] = {
-        {"@headline@", put_headline},     {"/* @style@ */", put_style},
-        {"@headline@", put_headline},     {"\"@data@\"", put_data},
-        {"/* @scripts@ */", put_scripts},
-    };
-    const char *rest = embedded_page_html;
-    for (gsize i = 0; i < G_N_ELEMENTS(gaps); i++) {
-        const char *gap = strstr(rest, gaps[i].mark);
-        g_string_append_len(file->text, rest, gap - rest);
-        gaps[i].write(file, run);
-        rest = gap + strlen(gaps[i].mark);
-    }
-    g_string_append(file->text, rest);
+    page_write(file, &(PageParts){headline, NULL, scripts, put_data, run});
 }

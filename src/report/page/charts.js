@@ -1,4 +1,5 @@
 // The timeline, memory and trend views.
+import { choose } from "./choices.js";
 import {
   badge,
   counted,
@@ -15,7 +16,7 @@ import {
   size,
   stop,
 } from "./dom.js";
-import { choose, matchingSuites, run } from "./run.js";
+import { matchingSuites, run } from "./run.js";
 
 /**
  * @typedef {import("./run.js").Suite} Suite

@@ -1,4 +1,5 @@
 // The failures by cause, and the list of all tests.
+import { choices } from "./choices.js";
 import { comparison } from "./comparison.js";
 import {
   badge,
@@ -14,7 +15,7 @@ import {
   stop,
 } from "./dom.js";
 import { chips, filters } from "./lists.js";
-import { causes, choices, failed, STATUSES, testMatcher, tests } from "./run.js";
+import { causes, failed, STATUSES, testMatcher, tests } from "./run.js";
 import { statusCounts } from "./verdict.js";
 
 /**

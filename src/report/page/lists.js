@@ -1,4 +1,5 @@
 // The suites view, and the filters that lists share.
+import { choices, choose } from "./choices.js";
 import { columns, seriesOfPoints } from "./charts.js";
 import {
   badge,
@@ -15,7 +16,7 @@ import {
   quantity,
   size,
 } from "./dom.js";
-import { choices, choose, matchingSuites } from "./run.js";
+import { matchingSuites } from "./run.js";
 import { statusCounts } from "./verdict.js";
 
 /** @typedef {import("./run.js").Suite} Suite */

@@ -1,4 +1,5 @@
-// The run as html.c wrote it, and the choices of the reader.
+// The run as html.c wrote it.
+import { choices, searcher } from "./choices.js";
 import { byId } from "./dom.js";
 
 /**
@@ -41,34 +42,6 @@ export const failed = /** @type {FailedTest[]} */ (tests.filter((t) => t.status 
 for (const failure of run.failures) failed[failure.number - 1].failure = failure;
 
 export const causes = run.causes.map((numbers) => numbers.map((number) => failed[number - 1]));
-
-/** Kept in the address, so that a view can be linked to and Back works. */
-export const choices = () => new URLSearchParams(location.hash.slice(1));
-
-/**
- * @param {Record<string, string>} changes An empty value takes a choice back.
- * @param {"pushState" | "replaceState"} how
- */
-export function choose(changes, how = "pushState") {
-  const next = choices();
-  for (const [name, value] of Object.entries(changes))
-    if (value) next.set(name, value);
-    else next.delete(name);
-  // A sandboxed frame may not touch its history.
-  try {
-    history[how](null, "", `#${next}`);
-    dispatchEvent(new Event("hashchange"));
-  } catch {
-    location.hash = `${next}`;
-  }
-}
-
-/** A check that a text in lower case has every word of the search, and none of those with "-". */
-export function searcher() {
-  const words = (choices().get("q") ?? "").toLowerCase().match(/\S+/g) ?? [];
-  return (/** @type {string} */ text) =>
-    words.every((word) => (/^-./.test(word) ? !text.includes(word.slice(1)) : text.includes(word)));
-}
 
 /**
  * @template {Test} T
