@@ -16,6 +16,7 @@ typedef struct {
     gboolean fail_fast;
     gboolean no_build;
     gboolean attach;
+    gboolean coverage;
     WorkspaceMode workspace; /* Unset: what the settings say. */
 } RunOptions;
 

@@ -30,6 +30,7 @@ typedef struct {
     char *results_path;
     char *log_file;
     GPtrArray *log_patterns;
+    struct Collection *collection; /* NULL unless its coverage is wanted; see collection.h. */
     gboolean has_folder;
     guint folders_made;
 

@@ -65,7 +65,9 @@ typedef struct {
     gboolean supporting;    /* It ran only because another suite needs it. */
     gboolean reused; /* `report` is an earlier run's; with `partial`, its cases are unknown. */
     gboolean interrupted;
-    gboolean splits; /* It has `split`, and a runner that can honour it. */
+    gboolean instrumented; /* It ran under --coverage, so its time and memory are not its own. */
+    gboolean has_coverage; /* And the bundle has what it measured. */
+    gboolean splits;       /* It has `split`, and a runner that can honour it. */
     CaseShare share;
 
     Verdict verdict;
@@ -91,6 +93,15 @@ typedef struct {
     GHashTable *excerpts; /* NULL, or from a failed TestCase * to its Excerpt. Not stored. */
 } SuiteResult;
 
+/* What --coverage measured, in all suites together. */
+typedef struct {
+    gboolean is_asked;
+    gboolean is_measured; /* The figures hold, and the bundle has the reports. */
+    gint64 files;
+    gint64 lines, lines_covered;
+    gint64 branches, branches_covered;
+} RunCoverage;
+
 typedef struct {
     char *label;  /* "all", or the names that were asked for. */
     char *root;   /* The project's folder; NULL for `verify`. */
@@ -106,6 +117,7 @@ typedef struct {
     Verdict verdict;
     int signal; /* When interrupted. */
     Counts counts;
+    RunCoverage coverage;
     GPtrArray *suites;   /* SuiteResult *, in the order configured. */
     GPtrArray *findings; /* Those of no single suite. */
     GPtrArray *notes;

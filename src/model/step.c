@@ -23,6 +23,7 @@ void step_free(Step *step)
     g_free(step->stdout_file);
     g_free(step->log_file);
     g_free(step->held_file);
+    g_free(step->coverage_from);
     g_clear_pointer(&step->after, g_ptr_array_unref);
     g_clear_pointer(&step->needs, g_ptr_array_unref);
     g_strfreev(step->required_files);
@@ -38,6 +39,15 @@ void step_add(Step *step, const char *word, ...)
     va_start(words, word);
     for (; word != NULL; word = va_arg(words, const char *))
         g_ptr_array_add(step->argv, g_strdup(word));
+    va_end(words);
+}
+
+void step_insert(Step *step, guint place, const char *word, ...)
+{
+    va_list words;
+    va_start(words, word);
+    for (; word != NULL; word = va_arg(words, const char *))
+        g_ptr_array_insert(step->argv, (gint)place++, g_strdup(word));
     va_end(words);
 }
 

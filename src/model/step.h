@@ -42,6 +42,7 @@ typedef struct Step {
     /* NULL, or a file that the process keeps open and appends to. It is made empty before the
      * step, and is there afterwards even if a test removed it. */
     char *held_file;
+    char *coverage_from; /* NULL, or an absolute glob for the coverage reports that it writes. */
 
     /* Among the steps of one attempt. Each array may be NULL. */
     GPtrArray *after; /* Step *, borrowed: starts once those are over. */
@@ -60,6 +61,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Step, step_free)
 void step_add(Step *step, const char *word, ...) G_GNUC_NULL_TERMINATED;
 void step_add_printf(Step *step, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void step_add_all(Step *step, char *const *words); /* Accepts NULL. */
+/* Puts words before the one at `place`. */
+void step_insert(Step *step, guint place, const char *word, ...) G_GNUC_NULL_TERMINATED;
 /* A NULL value removes the variable. */
 void step_set_env(Step *step, const char *name, const char *value);
 

@@ -5,8 +5,8 @@
 static const gint64 DEFAULT_TIMEOUT_US = 30 * G_TIME_SPAN_MINUTE;
 
 const char *const suite_run_variables[] = {
-    "PROCTOR_RUN",    "PROCTOR_OUT", "PROCTOR_RESULTS", "PROCTOR_ATTEMPT", "PROCTOR_SLOT",
-    "PROCTOR_FILTER", NULL};
+    "PROCTOR_RUN",  "PROCTOR_OUT",    "PROCTOR_RESULTS",  "PROCTOR_ATTEMPT",
+    "PROCTOR_SLOT", "PROCTOR_FILTER", "PROCTOR_COVERAGE", NULL};
 
 Suite *suite_new(const char *name)
 {
@@ -45,6 +45,7 @@ void suite_free(Suite *suite)
     command_clear(&suite->teardown);
     g_free(suite->results.format);
     g_free(suite->results.from);
+    g_free(suite->coverage.from);
     g_free(suite->log);
     g_clear_pointer(&suite->artifacts, g_ptr_array_unref);
     g_strfreev(suite->fail_on_log);

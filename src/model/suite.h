@@ -29,6 +29,11 @@ typedef struct {
 } ResultsSetting;
 
 typedef struct {
+    gboolean is_off; /* The suite stands aside under --coverage. */
+    char *from;      /* NULL, or a path or a glob that takes the place of the runner's collector. */
+} SuiteCoverage;
+
+typedef struct {
     char *filter; /* The tests that need the variables; NULL is all of them. */
     char **requires_env;
 } OptionalSetting;
@@ -91,6 +96,7 @@ typedef struct {
     GArray *conflicts; /* Conflict */
     Command run, setup, teardown;
     ResultsSetting results;
+    SuiteCoverage coverage;
     char *log;
     GPtrArray *artifacts; /* Artifact * */
 

@@ -77,6 +77,7 @@ static void put_summary(OutFile *file, const RunResult *run, const GArray *failu
     json_put_optional_text(&json, "label", run->label);
     json_put_optional_text(&json, "branch", run->branch);
     summary_json_put_counts(&json, &run->counts);
+    result_json_put_coverage(&json, &run->coverage);
     result_json_put_findings(&json, findings);
     json_put_texts(&json, "notes", run->notes);
 

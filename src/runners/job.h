@@ -33,6 +33,7 @@ struct RunnerJob {
     guint jobs_asked; /* The value of -j; 0 if it was not given. */
     gboolean no_build;
     gboolean attached;
+    gboolean collects;    /* The runner's collector is on; see collector.h. */
     guint32 shuffle_seed; /* 0 unless --shuffle. */
     const RunnerServices *services;
     /* Shared by the `build` calls of one run. It owns its keys, which are text, and no value. */

@@ -72,9 +72,10 @@ typedef struct {
     const char *const *caches; /* Globs, at any depth, of what the tool writes in a workspace. */
     const StackRequest *stacks;
     const ProjectGraph *graph;
-    gboolean selects_names; /* `plan` honours Selection.names. */
-    gboolean built_apart;   /* Its `path` may be in a build folder, away from the sources. */
-    gboolean resumes;       /* After a crash, the cases not reached are run even without `split`. */
+    const struct Collector *collector; /* For --coverage; see collector.h. */
+    gboolean selects_names;            /* `plan` honours Selection.names. */
+    gboolean built_apart; /* Its `path` may be in a build folder, away from the sources. */
+    gboolean resumes;     /* After a crash, the cases not reached are run even without `split`. */
 
     /* Called for each folder, parents first. Adds a Suite * for each project that starts there,
      * with `runner` and `path` set, and returns TRUE if that covers the folders below it too. */

@@ -27,7 +27,7 @@ struct Bundle {
 
 static const char *const parts[] = {
     BUNDLE_SUMMARY, BUNDLE_JUNIT,       BUNDLE_DIGEST, BUNDLE_PAGES, BUNDLE_LOG,
-    BUNDLE_SUITES,  BUNDLE_DIAGNOSTICS, BUNDLE_STOP,   BUNDLE_HTML,
+    BUNDLE_SUITES,  BUNDLE_DIAGNOSTICS, BUNDLE_STOP,   BUNDLE_HTML,  BUNDLE_COVERAGE,
 };
 
 static int make_folder(const char *path, const char *unused)
@@ -180,6 +180,12 @@ gboolean bundle_take_stop_request(Bundle *bundle)
 {
     g_autofree char *path = g_build_filename(bundle->folder, BUNDLE_STOP, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS) && g_unlink(path) == 0;
+}
+
+char *bundle_coverage_of_suite(const char *folder, const char *suite_id)
+{
+    g_autofree char *name = escape_file_name(suite_id);
+    return g_strdup_printf("%s/" BUNDLE_COVERAGE "/suites/%s.info", folder, name);
 }
 
 void bundle_record(Bundle *bundle, const Event *event)

@@ -17,6 +17,7 @@
 #define BUNDLE_PAGES "failed"
 #define BUNDLE_LOG "console.log"
 #define BUNDLE_SUITES "suites"
+#define BUNDLE_COVERAGE "coverage"
 #define BUNDLE_PLAN "plan.json"
 #define BUNDLE_RECEIPT "shard.json"
 #define BUNDLE_SHARDS "shards"
@@ -33,6 +34,8 @@ void bundle_free(Bundle *bundle); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
 
 const char *bundle_folder(const Bundle *bundle); /* Absolute. */
+/* The file, in the bundle at `folder`, for the coverage of one suite. */
+char *bundle_coverage_of_suite(const char *folder, const char *suite_id);
 
 /* Appends to events.jsonl, buffered, and flushes at ticks. Output is not stored here. */
 void bundle_record(Bundle *bundle, const Event *event);

@@ -245,6 +245,8 @@ void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
     put_flag(json, "left_out", suite->left_out);
     put_flag(json, "supporting", suite->supporting);
     put_flag(json, "interrupted", suite->interrupted);
+    put_flag(json, "instrumented", suite->instrumented);
+    put_flag(json, "has_coverage", suite->has_coverage);
     json_put_text(json, "verdict", verdict_name(suite->verdict));
     if (suite->findings->len > 0)
         result_json_put_findings(json, suite->findings);
@@ -283,6 +285,8 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->left_out = json_is_true(json, "left_out");
     suite->supporting = json_is_true(json, "supporting");
     suite->interrupted = json_is_true(json, "interrupted");
+    suite->instrumented = json_is_true(json, "instrumented");
+    suite->has_coverage = json_is_true(json, "has_coverage");
     suite->verdict = verdict_from_name(json_text(json, "verdict"));
     suite->reused = suite->verdict == VERDICT_REUSED;
     suite->counts = report_counts(suite->report);
@@ -325,6 +329,41 @@ void result_json_take_opening(const Json *json, RunResult *run)
     take_text(json, "triage_note", &run->triage_note);
 }
 
+static void put_share(JsonWriter *json, const char *key, gint64 covered, gint64 total)
+{
+    json_open_object(json, key);
+    json_put_int(json, "covered", covered);
+    json_put_int(json, "total", total);
+    json_close(json);
+}
+
+void result_json_put_coverage(JsonWriter *json, const RunCoverage *coverage)
+{
+    if (!coverage->is_asked)
+        return;
+    json_open_object(json, "coverage");
+    json_put_bool(json, "measured", coverage->is_measured);
+    json_put_int(json, "files", coverage->files);
+    put_share(json, "lines", coverage->lines_covered, coverage->lines);
+    put_share(json, "branches", coverage->branches_covered, coverage->branches);
+    json_close(json);
+}
+
+static RunCoverage take_coverage(const Json *json)
+{
+    const Json *lines = json_member(json, "lines");
+    const Json *branches = json_member(json, "branches");
+    return (RunCoverage){
+        .is_asked = json != NULL,
+        .is_measured = json_is_true(json, "measured"),
+        .files = take_amount(json, "files"),
+        .lines = take_amount(lines, "total"),
+        .lines_covered = take_amount(lines, "covered"),
+        .branches = take_amount(branches, "total"),
+        .branches_covered = take_amount(branches, "covered"),
+    };
+}
+
 void result_json_put_ending(JsonWriter *json, const RunResult *run)
 {
     json_put_text(json, "verdict", verdict_name(run->verdict));
@@ -332,6 +371,7 @@ void result_json_put_ending(JsonWriter *json, const RunResult *run)
         json_put_int(json, "signal", run->signal);
     json_put_int(json, "duration_us", run->duration_us);
     put_flag(json, "full", run->full);
+    result_json_put_coverage(json, &run->coverage);
     json_put_optional_text(json, "fingerprint", run->fingerprint);
     result_json_put_findings(json, run->findings);
     put_notes(json, run->notes);
@@ -343,6 +383,7 @@ void result_json_take_ending(const Json *json, RunResult *run)
     run->signal = (int)MIN(take_amount(json, "signal"), G_MAXINT8);
     run->duration_us = take_amount(json, "duration_us");
     run->full = json_is_true(json, "full");
+    run->coverage = take_coverage(json_member(json, "coverage"));
     take_text(json, "fingerprint", &run->fingerprint);
     take_findings(json, run->findings);
     take_notes(json, run->notes);

@@ -26,5 +26,7 @@ void result_json_take_opening(const Json *json, RunResult *run);
 /* What its end adds, besides the suites. Taking it again replaces it. */
 void result_json_put_ending(JsonWriter *json, const RunResult *run);
 void result_json_take_ending(const Json *json, RunResult *run);
+/* Nothing, unless it was asked for. */
+void result_json_put_coverage(JsonWriter *json, const RunCoverage *coverage);
 
 #endif

@@ -36,6 +36,8 @@ guint8 suite_outcome(const SuiteResult *suite)
         outcome |= OUTCOME_COMPLETE;
     if (suite->counts.flaky > 0 || findings_contain(suite->findings, FINDING_FLAKY))
         outcome |= OUTCOME_FLAKY;
+    if (suite->instrumented)
+        outcome |= OUTCOME_INSTRUMENTED;
     return outcome | (suite->partial ? OUTCOME_PARTIAL : 0);
 }
 

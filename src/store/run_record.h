@@ -15,9 +15,10 @@ typedef enum {
     OUTCOME_UNDECIDED = 1 << 2, /* Skipped, inconclusive, untrusted or never started. */
     OUTCOME_FLAKY = 1 << 3,
     /* Of a suite only. */
-    OUTCOME_BROKE = 1 << 4,    /* Something went wrong outside its cases. */
-    OUTCOME_COMPLETE = 1 << 5, /* It reported every case that it has. */
-    OUTCOME_PARTIAL = 1 << 6,  /* A filter applied. */
+    OUTCOME_BROKE = 1 << 4,        /* Something went wrong outside its cases. */
+    OUTCOME_COMPLETE = 1 << 5,     /* It reported every case that it has. */
+    OUTCOME_PARTIAL = 1 << 6,      /* A filter applied. */
+    OUTCOME_INSTRUMENTED = 1 << 7, /* It ran under --coverage. */
 
     OUTCOME_EXECUTED = OUTCOME_PASSED | OUTCOME_FAILED,
 } Outcome;
