@@ -4,7 +4,7 @@
 # make lint    format, linters, types and layers
 # make bench   the benchmarks; ONLY=name picks some
 # make fuzz    the readers of reports and binaries under libFuzzer, for FUZZ_SECONDS
-# make corpus  `verify` on a corpus of real reports, if there is one (tools/check_corpus.py)
+# make corpus  `verify` and `coverage` on a corpus of real reports, if there is one (tools/check_corpus.py)
 #
 # Each installs what it lacks (tools/install.sh). OPTIONS go to CMake.
 

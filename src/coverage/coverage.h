@@ -18,19 +18,21 @@ typedef struct {
 typedef struct {
     guint32 number;
     guint16 branches, branches_covered;
-    guint64 hits;
+    guint64 hits : 63;
+    guint64 only_branches : 1; /* No report has it as a line, so it is not counted as one. */
 } CoverageLine;
 
 /* A branch that its report tells from the others of its line. */
 typedef struct {
     guint32 line;
-    guint32 block, branch; /* A number or a name; see coverage_append_label(). */
+    guint32 block, branch; /* A number or a name; see lines.h. */
     guint32 hits;
 } CoverageBranch;
 
 typedef struct {
     char *path;          /* From the root if `in_project`; otherwise as the reports have it. */
     gboolean in_project; /* The file need not exist. */
+    gboolean found;      /* It is in the project, and does exist. */
     GArray *lines;       /* CoverageLine, in order; never empty. */
     GArray *branches;    /* CoverageBranch, in order. A line may count more than are here. */
     CoverageTotals totals;
@@ -38,6 +40,8 @@ typedef struct {
 
 typedef struct {
     char *root;
+    struct Scope *scope;
+    GPtrArray *notes; /* char *: what a report could not say. */
     GPtrArray *files; /* CoverageFile *, sorted by path. It may be empty. */
     CoverageTotals totals;
     guint reports;  /* Without those given twice. */

@@ -4,7 +4,7 @@
 
 void coverage_totals_add_line(CoverageTotals *totals, const CoverageLine *line)
 {
-    totals->lines.total++;
+    totals->lines.total += !line->only_branches;
     totals->lines.covered += line->hits > 0;
     totals->branches.total += line->branches;
     totals->branches.covered += line->branches_covered;

@@ -15,12 +15,9 @@ typedef struct {
 } Format;
 
 /* What --report can ask for. */
-static const Format formats[] = {
-    {"junit", junit_xml_write},
-    {"ctrf", ctrf_json_write},
-    {"markdown", markdown_write_summary},
-    {"html", html_write},
-};
+static const char *const format_names[] = {"junit", "ctrf", "markdown", "html", NULL};
+static const FormatWriter format_writers[] = {junit_xml_write, ctrf_json_write,
+                                              markdown_write_summary, html_write};
 
 /* What every bundle gets, besides the summary. */
 static const Format bundle_files[] = {
@@ -77,25 +74,24 @@ gboolean outputs_write_bundle(const RunResult *run, const char *folder, GError *
     return whole;
 }
 
-static const Format *parse_request(const char *request, const char **path, GError **error)
+int outputs_parse_request(const char *const *names, const char *request, const char **path,
+                          GError **error)
 {
     const char *equals = strchr(request, '=');
     if (equals == NULL || equals[1] == '\0') {
         diag_set(error, "the report '%s' is not of the form FORMAT=PATH", request);
-        diag_next(error, "write it like this: --report junit=results.xml");
-        return NULL;
+        diag_next(error, "write it like this: --report %s=results.xml", names[0]);
+        return -1;
     }
     *path = equals + 1;
     g_autofree char *name = g_strndup(request, (gsize)(equals - request));
-    const char *known[G_N_ELEMENTS(formats) + 1] = {NULL};
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_ascii_strcasecmp(formats[i].name, name) == 0)
-            return &formats[i];
-        known[i] = formats[i].name;
+    for (int i = 0; names[i] != NULL; i++) {
+        if (g_ascii_strcasecmp(names[i], name) == 0)
+            return i;
     }
     diag_set(error, "unknown report format '%s'", name);
-    diag_suggest(error, name, known);
-    return NULL;
+    diag_suggest(error, name, names);
+    return -1;
 }
 
 static gboolean check_path(const char *path, GError **error)
@@ -122,10 +118,15 @@ void outputs_withdraw_requests(char *const *requests)
 
 gboolean outputs_check_requests(char *const *requests, GError **error)
 {
+    return outputs_check_requests_for(format_names, requests, error);
+}
+
+gboolean outputs_check_requests_for(const char *const *names, char *const *requests, GError **error)
+{
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (; requests != NULL && *requests != NULL; requests++) {
         const char *path;
-        if (parse_request(*requests, &path, error) == NULL || !check_path(path, error))
+        if (outputs_parse_request(names, *requests, &path, error) < 0 || !check_path(path, error))
             return FALSE;
         if (!g_hash_table_add(taken, g_canonicalize_filename(path, NULL))) {
             diag_set(error, "two reports would be written to %s", path);
@@ -138,14 +139,14 @@ gboolean outputs_check_requests(char *const *requests, GError **error)
 static gboolean write_request(const RunResult *run, const char *request, GError **error)
 {
     const char *path;
-    const Format *format = parse_request(request, &path, error);
-    if (format == NULL)
+    int format = outputs_parse_request(format_names, request, &path, error);
+    if (format < 0)
         return FALSE;
     g_autofree char *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return diag_set_errno(error, errno, "cannot make the folder %s", folder);
     /* In place, so that a failed write cannot leave an earlier run's report standing. */
-    return write_document(out_file_open(path), format->write, run, error);
+    return write_document(out_file_open(path), format_writers[format], run, error);
 }
 
 gboolean outputs_write_requests(const RunResult *run, char *const *requests, GError **error)

@@ -17,4 +17,11 @@ gboolean outputs_check_requests(char *const *requests, GError **error);
 void outputs_withdraw_requests(char *const *requests);
 gboolean outputs_write_requests(const RunResult *run, char *const *requests, GError **error);
 
+/* For a command with formats of its own, whose `names` end in NULL. Parsing gives the index of the
+ * format, or -1. */
+gboolean outputs_check_requests_for(const char *const *names, char *const *requests,
+                                    GError **error);
+int outputs_parse_request(const char *const *names, const char *request, const char **path,
+                          GError **error);
+
 #endif

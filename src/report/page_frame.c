@@ -44,7 +44,9 @@ void page_write(OutFile *file, const PageParts *parts)
 {
     static const char *const shared[] = {embedded_dom_js, embedded_choices_js, embedded_shell_js,
                                          NULL};
-    const char *rest = put_until(file, embedded_page_html, "@headline@");
+    const char *rest = put_until(file, embedded_page_html, "@neighbours@");
+    g_string_append(file->text, parts->loads_scripts ? "'self' file: " : "");
+    rest = put_until(file, rest, "@headline@");
     escape_xml(file->text, parts->headline);
     rest = put_until(file, rest, "/* @style@ */");
     g_string_append(file->text, embedded_page_css);

@@ -13,6 +13,7 @@ typedef struct {
     /* Writes one JSON document with page_pass_data(). */
     void (*put_data)(OutFile *file, gconstpointer subject);
     gconstpointer subject;
+    gboolean loads_scripts; /* From files beside it. */
 } PageParts;
 
 void page_write(OutFile *file, const PageParts *parts);

@@ -9,14 +9,16 @@ const search = /** @type {HTMLInputElement} */ (byId("search"));
 /**
  * @param {View[]} views
  * @param {string} usual
+ * @param {string[]} places
  */
-function render(views, usual) {
+function render(views, usual, places) {
   const named = (/** @type {string | null} */ id) => views.find((view) => view.id === id);
   const view = named(choices().get("view")) ?? named(usual) ?? views[0];
   const focused = document.activeElement?.id;
   const tabs = views.map(({ id, name, count }) => {
     const address = choices();
     address.set("view", id);
+    places.forEach((place) => address.delete(place));
     return having(el("a", name, count && el("span.count", figure(count))), {
       id: `tab-${id}`,
       href: `#${address}`,
@@ -86,12 +88,14 @@ followSystem();
  * @param {HTMLElement} banner
  * @param {View[]} views
  * @param {string} usual The view to show when the address names none.
+ * @param {string[]} places Choices within a view, which choosing a view takes back.
  */
-export function startPage(banner, views, usual) {
-  views.forEach(({ id }, i) => KEYS.set(`${i + 1}`, () => choose({ view: id })));
-  addEventListener("hashchange", () => render(views, usual));
+export function startPage(banner, views, usual, places = []) {
+  const nowhere = Object.fromEntries(places.map((place) => [place, ""]));
+  views.forEach(({ id }, i) => KEYS.set(`${i + 1}`, () => choose({ ...nowhere, view: id })));
+  addEventListener("hashchange", () => render(views, usual, places));
   byId("last-view").textContent = `${views.length}`;
   byId("verdict").replaceChildren(banner);
   byId("toolbar").hidden = byId("keys").hidden = false;
-  render(views, usual);
+  render(views, usual, places);
 }
