@@ -1,0 +1,140 @@
+#include "source/sites/branches.h"
+
+#include <string.h>
+
+typedef struct {
+    const Outline *outline;
+    MutantFile *file;
+    GArray *stretches;
+    GPtrArray *open; /* MutantBranch *, from the outermost. */
+} Reading;
+
+static void branch_free(gpointer data)
+{
+    g_free(((MutantBranch *)data)->condition);
+    g_free(data);
+}
+
+static void start_stretch(Reading *reading, guint32 start)
+{
+    const GPtrArray *open = reading->open;
+    Stretch stretch = {start, open->len > 0 ? open->pdata[open->len - 1] : NULL};
+    g_array_append_val(reading->stretches, stretch);
+}
+
+static void open_branch(Reading *reading, guint32 start, guint32 probe_at, const char *probe)
+{
+    const char *text = reading->outline->text + start;
+    MutantBranch *branch = g_new0(MutantBranch, 1);
+    branch->condition = g_strchomp(g_strndup(text, strcspn(text, "\n")));
+    branch->line = outline_line(reading->outline, start);
+    branch->probe_at = probe_at;
+    branch->probe = probe;
+    g_ptr_array_add(reading->file->branches, branch);
+    g_ptr_array_add(reading->open, branch);
+    start_stretch(reading, start);
+}
+
+static void close_branch(Reading *reading, guint32 end)
+{
+    if (reading->open->len > 0)
+        g_ptr_array_set_size(reading->open, (int)reading->open->len - 1);
+    start_stretch(reading, end);
+}
+
+/* The start of the line after a directive, past continuations and a comment that it opens. */
+static guint32 end_of_directive(const Outline *outline, guint32 start)
+{
+    const char *at = outline->text + start;
+    for (; *at != '\0' && *at != '\n'; at++) {
+        if (at[0] == '/' && at[1] == '/')
+            at += strcspn(at, "\n") - 1;
+        else if (at[0] == '/' && at[1] == '*' && strstr(at + 2, "*/") != NULL)
+            at = strstr(at + 2, "*/") + 1;
+        else if (at[0] == '\\' && at[1 + (at[1] == '\r')] == '\n')
+            at += 1 + (at[1] == '\r');
+    }
+    return (guint32)(at - outline->text) + (*at == '\n');
+}
+
+/* By tokens, since a directive in the middle of a statement gets no node of its own. */
+static void read_directives(Reading *reading)
+{
+    const Outline *outline = reading->outline;
+    for (const Node *node = outline->nodes; node < outline->end;) {
+        const char *text = outline->text + node->start;
+        if (*text == '#' && node->child == NULL && node->end > node->start) {
+            const char *word = text + 1 + strspn(text + 1, " \t");
+            gboolean is_other = g_str_has_prefix(word, "el");
+            if (is_other || g_str_has_prefix(word, "endif"))
+                close_branch(reading, node->start);
+            if (is_other || g_str_has_prefix(word, "if"))
+                open_branch(reading, node->start, end_of_directive(outline, node->start),
+                            "#error left out of this build\n");
+        }
+        node = node_has(node, ROLE_STRING) ? node->after : node + 1;
+    }
+}
+
+static void read_attributes(Reading *reading)
+{
+    const Outline *outline = reading->outline;
+    g_autoptr(GPtrArray) guarded = g_ptr_array_new();
+    for (const Node *node = outline->nodes; node < outline->end; node++) {
+        for (; guarded->len > 0; g_ptr_array_set_size(guarded, (int)guarded->len - 1)) {
+            const Node *item = guarded->pdata[guarded->len - 1];
+            if (item->end > node->start)
+                break;
+            close_branch(reading, item->end);
+        }
+        if (!node_says(outline, node, "#[cfg(%") || !node_is(node, "attribute_item") ||
+            !node_is(node->parent, "source_file declaration_list block"))
+            continue;
+        const Node *item = node;
+        while (node_is(item, "attribute_item"))
+            item = item->next;
+        if (item == NULL)
+            continue;
+        /* The probe takes the attributes up to here for itself, and with them their conditions. */
+        open_branch(reading, node->start, node->end, NULL);
+        g_autofree char *attribute = span_text(outline, span_of(node));
+        g_autofree char *probe = g_strconcat(" compile_error!(\"left out\"); ", attribute, NULL);
+        ((MutantBranch *)reading->open->pdata[reading->open->len - 1])->probe = g_intern_string(probe);
+        g_ptr_array_add(guarded, (gpointer)item);
+    }
+}
+
+static void read_build_constraint(Reading *reading)
+{
+    static const char systems[] =
+        "%_windows.go %_linux.go %_darwin.go %_freebsd.go %_openbsd.go %_netbsd.go %_plan9.go "
+        "%_js.go %_wasm.go %_android.go %_ios.go %_solaris.go %_amd64.go %_arm64.go %_arm.go "
+        "%_386.go %_s390x.go %_ppc64le.go %_riscv64.go";
+    const Outline *outline = reading->outline;
+    const Node *package = node_child(outline->nodes, "package_clause");
+    const char *path = reading->file->path;
+    const char *line = package ? g_strstr_len(outline->text, package->start, "//go:build ") : NULL;
+    if (line == NULL && !list_has(systems, path, strlen(path)))
+        return;
+    open_branch(reading, line != NULL ? (guint32)(line - outline->text) : 0,
+                outline->source->length, "\nvar _ int = \"left out of this build\"\n");
+    if (line == NULL) {
+        MutantBranch *branch = reading->open->pdata[0];
+        g_free(branch->condition);
+        branch->condition = g_strconcat("the suffix ", strrchr(path, '_'), NULL);
+    }
+}
+
+GArray *branches_find(const Outline *outline, MutantFile *file)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    Reading reading = {outline, file, g_array_new(FALSE, FALSE, sizeof(Stretch)), open};
+    file->branches = g_ptr_array_new_with_free_func(branch_free);
+    if (outline->dialect->has_preprocessor)
+        read_directives(&reading);
+    else if (outline_is_in(outline, LANGUAGE_RUST))
+        read_attributes(&reading);
+    else if (outline_is_in(outline, LANGUAGE_GO))
+        read_build_constraint(&reading);
+    return reading.stretches;
+}

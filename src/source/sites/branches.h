@@ -1,0 +1,18 @@
+/* branches.h: the parts of a file that a build may leave out. */
+#ifndef SOURCE_SITES_BRANCHES_H
+#define SOURCE_SITES_BRANCHES_H
+
+#include "model/mutant.h"
+#include "source/sites/outline.h"
+
+/* From `start` up to the next stretch, `branch` is the innermost. It may be NULL. */
+typedef struct {
+    guint32 start;
+    const MutantBranch *branch;
+} Stretch;
+
+/* Fills `file->branches`, whose `probe_at` is still an offset in the text. Returns the Stretch
+ * array, in order. */
+GArray *branches_find(const Outline *outline, MutantFile *file);
+
+#endif

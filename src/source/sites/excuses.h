@@ -1,0 +1,22 @@
+/* excuses.h: the MUTANT_SURVIVES comments of a file. */
+#ifndef SOURCE_SITES_EXCUSES_H
+#define SOURCE_SITES_EXCUSES_H
+
+#include "model/mutant.h"
+#include "source/sites/outline.h"
+
+typedef struct {
+    guint line;
+    SourceRange covered; /* Empty if nothing follows the comment. */
+    char *reason;        /* "equivalent: …"; NULL if the comment lacks its kind or its reason. */
+    gboolean in_scope, used;
+} Excuse;
+
+/* An array of Excuse, in order. */
+GArray *excuses_find(const Outline *outline);
+/* The innermost that covers `offset` and gives a reason, or NULL. */
+Excuse *excuses_at(const GArray *excuses, guint32 offset);
+/* Adds a finding for each that is in scope, and has no reason or was not used. */
+void excuses_report(const GArray *excuses, const char *path, MutationResult *result);
+
+#endif

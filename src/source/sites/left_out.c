@@ -1,0 +1,188 @@
+/* Code in which a mutant would say nothing about the tests. */
+#include "source/sites/search.h"
+
+#include <string.h>
+
+enum {
+    HEAD_BYTES = 160
+};
+
+/* How a statement starts that logs, asserts, gives up, reserves or frees memory, or does nothing. */
+static const char QUIET[] =
+    "(?:await\\s+|defer\\s+|\\(void\\)\\s*)?(?:"
+    /* log.info(…), self._logger.debug(…), console.log(…), log::warn!(…) */
+    "(?:[\\w$#]+(?:\\(\\))?(?:[?!]?\\.|->|::))*?(?i:[_#$]*(?:[mgs]_?)?(?:log|\\w*logger|logging|"
+    "console|spdlog|tracing|logrus|klog|glog|debug|trace)(?:\\([^()]*\\))?[?!]?\\s*(?:\\.|->|::)"
+    "(?:log|debug|info|warn|err|trace|exception|critical|fatal|panic|print|verbose|fine|severe|"
+    "notice|with|at[A-Z]|assert))"
+    "|(?:System\\.Diagnostics\\.)?(?:Debug|Trace)\\.\\w|Log\\.[vdiwe]\\(|System\\.err\\."
+    "|[\\w.]+\\.printStackTrace\\(|logging\\.getLogger\\("
+    /* log_warn(…), LOG(INFO) << …, info!(…) */
+    "|(?:\\w+_)?(?i:log_?(?:debug|info|warn|err|trace|fatal|msg|message|printf)\\w*)\\s*\\("
+    "|(?:[A-Z]*_)?[DVP]?LOG[A-Z_]*\\s*\\(|(?:[Ll]og|syslog|perror|debug|debugPrint\\w*)\\s*\\("
+    "|(?:trace|debug|info|warn|error|eprint|eprintln|dbg)!"
+    "|g_(?:debug|info|message|warning|critical|error)\\s*\\(|(?:std::)?c(?:err|log)\\b"
+    "|fprintf\\s*\\(\\s*stderr|fmt\\.Fprint\\w*\\(os\\.Stderr"
+    "|(?:g_|debug_|static_)?assert(?:_\\w+)?!?\\s*\\(|(?:\\w+_)?ASSERT\\w*\\s*\\(|DCHECK"
+    "|g_return_(?:val_)?if_|(?:panic|unreachable|todo|unimplemented)!?\\("
+    "|(?:\\w+_)?(?:free|unref)\\s*\\(|delete\\b(?!.*[.\\[(])|[\\w.>-]+(?:\\.|->)reserve\\("
+    "|GC\\.(?:SuppressFinalize|KeepAlive)|super\\s*\\((?!\\)\\.)|_ = \\w+\\s*(?:;|$))";
+
+/* A call whose numbers or flags only tune speed. */
+static const char TUNING_CALLS[] = "%ConfigureAwait %with_capacity %ensureCapacity %EnsureCapacity";
+static const char SIZED_TYPES[] = "StringBuilder StringBuffer List<% Dictionary<% HashSet<% "
+                                  "ArrayList<% HashMap<%";
+
+static gboolean starts_quietly(const Outline *outline, const Node *node)
+{
+    static GRegex *quiet;
+    if (g_once_init_enter(&quiet))
+        g_once_init_leave(&quiet, g_regex_new(QUIET, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
+    return g_regex_match_full(quiet, outline->text + node->start,
+                              MIN(node->end - node->start, HEAD_BYTES), 0, 0, NULL, NULL);
+}
+
+static gboolean is_quiet(const Outline *outline, const Node *statement)
+{
+    return (node_has(statement, ROLE_SIMPLE) || node_is(statement, "macro_invocation")) &&
+           starts_quietly(outline, statement);
+}
+
+/* An `if` with no `else`, around nothing but quiet statements. */
+static gboolean guards_quiet_code(const Outline *outline, const Node *branch)
+{
+    const Node *body = node_field(branch, "consequence");
+    if (body == NULL || body->next != NULL || !node_is(branch, "if_%"))
+        return FALSE;
+    const Node *statement = node_has(body, ROLE_BLOCK) ? block_first(body) : body;
+    for (; statement != NULL; statement = node_named(statement->next)) {
+        /* Whether to give up is worth a test, unlike the words for it. */
+        if (!is_quiet(outline, statement) ||
+            node_says(outline, statement, "panic% log.Fatal% log.Panic%"))
+            return FALSE;
+    }
+    Span condition = condition_of(branch);
+    return condition.first != NULL && span_find(condition, ROLE_ASSIGNMENT) == NULL;
+}
+
+static gboolean is_never_tested(const Outline *outline, const Node *branch)
+{
+    return node_child(branch, "constexpr") == NULL &&
+           node_says(outline, condition_of(branch).first,
+                     "__name__% TYPE_CHECKING typing.TYPE_CHECKING require.main%");
+}
+
+static gboolean is_tuning(const Outline *outline, const Node *node)
+{
+    if (!node_has(node, ROLE_NUMBER) && !node_has(node, ROLE_BOOLEAN))
+        return FALSE;
+    const Node *argument = node_is(node->parent, "argument") ? node->parent : node;
+    const Node *list = argument->parent;
+    if (!node_is(list, "argument_list arguments"))
+        return FALSE;
+    if (node_says(outline, list->previous, "make"))
+        return node_says(outline, node_named(list->child), "map[%") ||
+               (node_named(argument->next) == NULL && argument->previous->previous != NULL &&
+                argument->previous->previous != node_named(list->child));
+    return node_says(outline, list->previous, TUNING_CALLS) ||
+           (node_is(list->parent, "object_creation_expression") &&
+            node_says(outline, list->previous, SIZED_TYPES));
+}
+
+static gboolean has_test_attribute(const Outline *outline, const Node *item)
+{
+    for (item = item->previous; item != NULL && strcmp(item->type, "attribute_item") == 0;
+         item = item->previous) {
+        if (node_says(outline, item, "#[cfg(test)] #[cfg(all(test,% #[test] %::test] #[bench]") ||
+            node_says(outline, node_named(item->child)->child, "%::test rstest test_case"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean is_left_out(const Search *search, const Node *node)
+{
+    const Outline *outline = search->outline;
+    if (node_has(node, ROLE_OPAQUE) || is_quiet(outline, node) || is_tuning(outline, node))
+        return TRUE;
+    if (node_has(node, ROLE_BRANCH))
+        return guards_quiet_code(outline, node) || is_never_tested(outline, node);
+    if (node->field[0] != '\0' && node->parent != NULL &&
+        (list_has("size length", node->field, strlen(node->field)) ||
+         (strcmp(node->field, "condition") == 0 && node_is(node->parent, "preproc_%"))))
+        return TRUE;
+    if (node_has(node, ROLE_DECLARATOR))
+        return node_says(outline, node->child, "serialVersionUID __version__ __slots__");
+    return outline_is_in(outline, LANGUAGE_RUST) && !node_is(node, "attribute_item") &&
+           has_test_attribute(outline, node);
+}
+
+gboolean is_test_code(const Outline *outline)
+{
+    static const char marks[] = "Test TestCase TestFixture TestMethod TestClass Fact Theory "
+                                "UnityTest ParameterizedTest";
+    static const char macros[] = "TEST TEST_F TEST_P TYPED_TEST TEST_CASE SCENARIO";
+    for (const Node *node = outline->nodes; node < outline->end; node++) {
+        if (node_has(node, ROLE_OPAQUE) &&
+            (node_says(outline, node, "#![cfg(test)]") ||
+             (node_is(node, "attribute_list") &&
+              node_says(outline, node_field(node_named(node->child), "name"), marks))))
+            return TRUE;
+        if (node->function != NULL && node_is(node->parent, "marker_annotation") &&
+            node_says(outline, node, marks))
+            return TRUE;
+        if (outline_is_in(outline, LANGUAGE_CPP) && node_is(node->next, "%_list") &&
+            node_says(outline, node, macros))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean same_text(const Outline *outline, const Node *a, const Node *b)
+{
+    a = node_unwrap(a);
+    b = node_unwrap(b);
+    return a != NULL && b != NULL && a->end - a->start == b->end - b->start &&
+           memcmp(outline->text + a->start, outline->text + b->start, a->end - a->start) == 0;
+}
+
+static gboolean same_pair(const Outline *outline, const Node *comparison, const Node *a,
+                          const Node *b)
+{
+    const Node *left = comparison->child, *right = node_last_child(comparison);
+    return (same_text(outline, left, a) && same_text(outline, right, b)) ||
+           (same_text(outline, left, b) && same_text(outline, right, a));
+}
+
+/* The one thing in a branch's body, past blocks and statements. */
+static const Node *sole_expression(const Node *body)
+{
+    while (node_has(body, ROLE_BLOCK) || node_is(body, "expression_statement else_clause")) {
+        const Node *first = node_named(body->child);
+        if (first == NULL || node_named(first->next) != NULL)
+            return NULL;
+        body = first;
+    }
+    return body;
+}
+
+gboolean picks_extreme(const Outline *outline, const Node *comparison)
+{
+    const Node *branch = comparison->parent;
+    while (node_is(branch, "parenthesized_expression condition_clause"))
+        branch = branch->parent;
+    if (!node_has(branch, ROLE_BRANCH))
+        return FALSE;
+    const Node *consequence = node_field(branch, "consequence");
+    const Node *alternative = node_field(branch, "alternative");
+    if (consequence == NULL)
+        return same_pair(outline, comparison, branch->child, node_last_child(branch));
+    const Node *chosen = sole_expression(consequence);
+    if (alternative == NULL && node_has(chosen, ROLE_ASSIGNMENT))
+        return node_child(chosen, "=") != NULL &&
+               same_pair(outline, comparison, chosen->child, node_last_child(chosen));
+    const Node *other = sole_expression(alternative != NULL ? alternative : branch->next);
+    if (node_has(chosen, ROLE_RETURN) && node_has(other, ROLE_RETURN))
+        return same_pair(outline, comparison, node_named(chosen->child), node_named(other->child));
+    return alternative != NULL && same_pair(outline, comparison, chosen, other);
+}
