@@ -62,6 +62,7 @@ void mutant_free(Mutant *mutant)
     g_free(mutant->original);
     g_free(mutant->replacement);
     g_free(mutant->function_name);
+    g_free(mutant->trap_ending);
     g_free(mutant->excuse);
     g_free(mutant->test);
     g_clear_pointer(&mutant->killed_by, g_ptr_array_unref);
@@ -98,6 +99,15 @@ GBytes *mutant_file_splice(const MutantFile *file, ByteRange range, const char *
 GBytes *mutant_apply(const Mutant *mutant)
 {
     return mutant_file_splice(mutant->file, mutant->range, mutant->replacement);
+}
+
+GBytes *mutant_trap(const Mutant *mutant)
+{
+    if (mutant->statement.end == 0)
+        return NULL;
+    g_autofree char *trap = g_strconcat(mutant->file->trap, mutant->trap_ending, NULL);
+    ByteRange before = {mutant->statement.start, mutant->statement.start};
+    return mutant_file_splice(mutant->file, before, trap);
 }
 
 static void finding_free(gpointer data)

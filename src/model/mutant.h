@@ -59,9 +59,7 @@ typedef struct {
     const char *encoding; /* "UTF-16LE", "UTF-16BE", or NULL: `text` is then part of `bytes`. */
     char *text;           /* With no byte order mark, and the file's own line ends. */
     gsize text_length;
-    /* A statement that fails whatever test reaches it. It may be inserted where a mutant's
-     * `statement` starts, and keeps every line's number. */
-    const char *trap;
+    const char *trap; /* A statement that fails whatever test reaches it; see mutant_trap(). */
     GPtrArray *branches; /* MutantBranch * */
 } MutantFile;
 
@@ -77,6 +75,7 @@ typedef struct {
     /* In `file->bytes`. */
     ByteRange range;
     ByteRange statement; /* The nearest one around it that stands directly in a block. */
+    char *trap_ending;   /* NULL, or the line end and indent that a trap needs before it. */
     ByteRange function;
     char *function_name;        /* NULL outside a named function. */
     const MutantBranch *branch; /* The innermost; NULL if every build includes it. */
@@ -140,6 +139,9 @@ void mutant_file_free(MutantFile *file);
 GBytes *mutant_file_splice(const MutantFile *file, ByteRange range, const char *text);
 /* The file's bytes with the mutant in them. */
 GBytes *mutant_apply(const Mutant *mutant);
+/* The file's bytes with no mutant, but with the trap before the mutant's `statement`. NULL if it
+ * has none. */
+GBytes *mutant_trap(const Mutant *mutant);
 
 MutationResult *mutation_result_new(void);
 void mutation_result_free(MutationResult *result); /* Accepts NULL. */

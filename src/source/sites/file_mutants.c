@@ -87,6 +87,16 @@ static const Node *statement_of(const Site *site)
     return NULL;
 }
 
+/* In Python, a statement with a block must start its line. */
+static char *trap_ending(const Outline *outline, const Node *statement)
+{
+    if (!outline_is_in(outline, LANGUAGE_PYTHON) ||
+        node_child(statement, "block %_definition") == NULL)
+        return NULL;
+    guint32 line_start = outline_line_start(outline, outline_line(outline, statement->start));
+    return g_strdup_printf("\n%.*s", (int)(statement->start - line_start), outline->text + line_start);
+}
+
 static guint64 hash_text(guint64 seed, const char *text, gsize length)
 {
     g_autofree char *squeezed = text_squeezed(text, length);
@@ -146,8 +156,10 @@ static Mutant *make_mutant(Making *making, const Site *site)
     mutant->in_text = (ByteRange){site->start, site->end};
     mutant->range = stored_range(making, site->start, site->end);
     const Node *statement = statement_of(site);
-    if (statement != NULL)
+    if (statement != NULL) {
         mutant->statement = stored_range(making, statement->start, statement->end);
+        mutant->trap_ending = trap_ending(outline, statement);
+    }
     if (function != NULL)
         mutant->function = stored_range(making, function->start, function->end);
     mutant->function_name = g_steal_pointer(&name);
