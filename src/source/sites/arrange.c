@@ -16,16 +16,16 @@ typedef struct {
     GRegex *compiled;
 } Sign;
 
-static gboolean shows(Sign *sign, const Outline *outline, const Node *statement, const char *stops)
+static gboolean shows(Sign *sign, const FlatTree *tree, const Node *statement, const char *stops)
 {
     if (g_once_init_enter(&sign->compiled))
         g_once_init_leave(&sign->compiled, g_regex_new(sign->pattern, G_REGEX_RAW, 0, NULL));
-    const char *text = outline->text + statement->start;
+    const char *text = tree->text + statement->start;
     gsize length = MIN(strcspn(text, stops), statement->end - statement->start);
     return g_regex_match_full(sign->compiled, text, (gssize)length, 0, 0, NULL, NULL);
 }
 
-static gboolean is_check(const Outline *outline, const Node *node)
+static gboolean is_check(const FlatTree *tree, const Node *node)
 {
     static Sign check = {CHECK};
     static Sign chained = {"\\.(?i:should|expect|verify|received)\\w*[.(]"};
@@ -42,14 +42,14 @@ static gboolean is_check(const Outline *outline, const Node *node)
     }
     if (head != node && span_find(span_until(head, NULL), ROLE_EFFECT) == NULL)
         return FALSE;
-    return (!node_has(node, ROLE_BRANCH) && shows(&check, outline, head, "({\"'\n")) ||
+    return (!node_has(node, ROLE_BRANCH) && shows(&check, tree, head, "({\"'\n")) ||
            (node_has(node, ROLE_SIMPLE) && span_find(span_of(node), ROLE_FUNCTION) == NULL &&
-            shows(&chained, outline, node, ";{"));
+            shows(&chained, tree, node, ";{"));
 }
 
-static const Node *first_node_from(const Outline *outline, guint32 offset)
+static const Node *first_node_from(const FlatTree *tree, guint32 offset)
 {
-    const Node *low = outline->nodes, *high = outline->end;
+    const Node *low = tree->nodes, *high = tree->end;
     while (low < high) {
         const Node *middle = low + (high - low) / 2;
         if (middle->start < offset)
@@ -60,10 +60,10 @@ static const Node *first_node_from(const Outline *outline, guint32 offset)
     return low;
 }
 
-static gboolean holds_check(const Outline *outline, const Node *statement)
+static gboolean holds_check(const FlatTree *tree, const Node *statement)
 {
     for (const Node *node = statement; node < statement->after; node++) {
-        if (is_check(outline, node))
+        if (is_check(tree, node))
             return TRUE;
     }
     return FALSE;
@@ -72,27 +72,27 @@ static gboolean holds_check(const Outline *outline, const Node *statement)
 void search_arrangement(Search *search, SourceRange body, const char *test)
 {
     static Sign ceremony = {CEREMONY};
-    const Outline *outline = search->outline;
-    const Node *first = first_node_from(outline, body.start);
-    const Node *end = first_node_from(outline, body.end);
+    const FlatTree *tree = search->tree;
+    const Node *first = first_node_from(tree, body.start);
+    const Node *end = first_node_from(tree, body.end);
     /* With no check in sight, the last statement stands for one: it may be a helper's. */
     const Node *last_check = NULL, *last_statement = first;
     for (const Node *node = first; node < end; node++) {
-        last_check = is_check(outline, node) ? node : last_check;
+        last_check = is_check(tree, node) ? node : last_check;
         last_statement = node_has(node, ROLE_SIMPLE) ? node : last_statement;
     }
     for (const Node *node = first; node < (last_check != NULL ? last_check : last_statement);) {
-        if (!node->named || is_check(outline, node) || is_left_out(search, node) ||
-            (node_has(node, ROLE_SIMPLE) && shows(&ceremony, outline, node, "({\n"))) {
+        if (!node->named || is_check(tree, node) || is_left_out(search, node) ||
+            (node_has(node, ROLE_SIMPLE) && shows(&ceremony, tree, node, "({\n"))) {
             node = node->after;
-        } else if (!node->broken && is_removable(search, node) && !holds_check(outline, node)) {
+        } else if (!node->broken && is_removable(search, node) && !holds_check(tree, node)) {
             Site *site = search_removal(search, node, OPERATOR_ARRANGE);
             if (site != NULL)
                 site->test = test;
             node = node->after;
         } else {
             /* A mock's or a callback's body is no step of the test. */
-            gboolean is_aside = node_has(node, ROLE_FUNCTION) && !holds_check(outline, node) &&
+            gboolean is_aside = node_has(node, ROLE_FUNCTION) && !holds_check(tree, node) &&
                                 node->start > body.start;
             node = is_aside ? node->after : node + 1;
         }

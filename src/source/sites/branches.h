@@ -3,7 +3,7 @@
 #define SOURCE_SITES_BRANCHES_H
 
 #include "model/mutant.h"
-#include "source/sites/outline.h"
+#include "source/sites/flat_tree.h"
 
 /* From `start` up to the next stretch, `branch` is the innermost. It may be NULL. */
 typedef struct {
@@ -13,6 +13,6 @@ typedef struct {
 
 /* Fills `file->branches`, whose `probe_at` is still an offset in the text. Returns the Stretch
  * array, in order. */
-GArray *branches_find(const Outline *outline, MutantFile *file);
+GArray *branches_find(const FlatTree *tree, MutantFile *file);
 
 #endif

@@ -35,7 +35,7 @@ static gboolean binds(const Search *search, const Node *node)
                node_field(node, "name pattern") != NULL;
     return search->dialect->narrows_null && node_has(node, ROLE_OPERATOR) &&
            node_is(node->child, "identifier") && node->child->next != NULL &&
-           node_says(search->outline, node->child->next, "== !=") &&
+           node_says(search->tree, node->child->next, "== !=") &&
            node_is(node->child->next->next, "null_literal");
 }
 
@@ -67,12 +67,13 @@ const Node *binding_in(const Search *search, Span span)
 }
 
 /* Whether the name that `binding` gives is usable where `condition` is false. */
-static gboolean binds_when_false(const Outline *outline, const Node *binding, Span condition)
+static gboolean binds_when_false(const FlatTree *tree, const Node *binding, Span condition)
 {
-    gboolean inverted = node_has(binding, ROLE_OPERATOR) && node_says(outline, binding->child->next, "==");
-    inverted ^= node_says(outline, binding, "is!%");
+    gboolean inverted =
+        node_has(binding, ROLE_OPERATOR) && node_says(tree, binding->child->next, "==");
+    inverted ^= node_says(tree, binding, "is!%");
     for (const Node *node = binding->parent; node >= condition.first; node = node->parent)
-        inverted ^= node_says(outline, node->child, "! not");
+        inverted ^= node_says(tree, node->child, "! not");
     return inverted;
 }
 
@@ -88,9 +89,9 @@ static gboolean gives_values(Span condition)
 static void force(Search *search, Span condition, gboolean outcome, gboolean keeps, gboolean runs)
 {
     const char *constant = search->dialect->truth[!outcome];
-    gboolean in_words = outline_is_in(search->outline, LANGUAGE_PYTHON);
+    gboolean in_words = flat_tree_is_in(search->tree, LANGUAGE_PYTHON);
     const char *joint = in_words ? (outcome ? "or" : "and") : (outcome ? "||" : "&&");
-    g_autofree char *text = span_text(search->outline, condition);
+    g_autofree char *text = span_text(search->tree, condition);
     g_autofree char *forced = runs    ? g_strdup_printf("(%s) %s %s", text, joint, constant)
                               : keeps ? g_strdup_printf("%s %s (%s)", constant, joint, text)
                                       : g_strdup(constant);
@@ -114,7 +115,7 @@ void search_condition(Search *search, const Node *node)
         search->dialect->rejects_unused || (is_loop && search->dialect->rejects_unreachable);
     gboolean runs = binding != NULL || gives_values(condition);
     /* Only the side that does not use the name can be forced. */
-    gboolean only = binding != NULL && binds_when_false(search->outline, binding, condition);
+    gboolean only = binding != NULL && binds_when_false(search->tree, binding, condition);
     /* A loop that never ends shows nothing about the tests. */
     if (!is_loop && (binding == NULL || only))
         force(search, condition, TRUE, keeps, runs);

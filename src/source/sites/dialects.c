@@ -34,9 +34,14 @@ static const TypeValues csharp_values[] = {
 };
 
 static const TypeValues dart_values[] = {
-    {"void", {""}},       {"bool", {"true", "false"}},    {"int double num", {"0"}},
-    {"String", {"''"}},   {"%? dynamic", {"null"}},       {"List% Iterable%", {"[]"}},
-    {"Map% Set%", {"{}"}}, {NULL},
+    {"void", {""}},
+    {"bool", {"true", "false"}},
+    {"int double num", {"0"}},
+    {"String", {"''"}},
+    {"%? dynamic", {"null"}},
+    {"List% Iterable%", {"[]"}},
+    {"Map% Set%", {"{}"}},
+    {NULL},
 };
 
 static const TypeValues go_values[] = {
@@ -90,34 +95,35 @@ static const TypeValues typescript_values[] = {
     {NULL},
 };
 
-#define C_FAMILY                                                                                   \
-    .roles =                                                                                       \
-        {                                                                                          \
-            [ROLE_OPAQUE] = "sizeof_expression alignof_expression enumerator_list bitfield_clause " \
-                            "attribute% template_argument_list template_parameter_list decltype "  \
-                            "static_assert_declaration type_descriptor %_designator noexcept "     \
-                            "requires_% concept_definition gnu_asm_expression type_definition",    \
-            [ROLE_FUNCTION] = "function_definition lambda_expression",                             \
-            [ROLE_LAMBDA] = "lambda_expression",                                                   \
-            [ROLE_BLOCK] = "compound_statement case_statement",                                    \
-            [ROLE_BRANCH] = "if_statement conditional_expression",                                 \
-            [ROLE_LOOP] = "while_statement do_statement for_statement",                            \
-            [ROLE_CASE] = "case_statement",                                                        \
-            [ROLE_SIMPLE] = "expression_statement",                                                \
-            [ROLE_EFFECT] = "call_expression assignment_expression update_expression",             \
-            [ROLE_ASSIGNMENT] = "assignment_expression",                                           \
-            [ROLE_RETURN] = "return_statement",                                                    \
-            [ROLE_YIELD] = "co_%",                                                                 \
-            [ROLE_INERT] = "throw_statement",                                                      \
-            [ROLE_OPERATOR] = "binary_expression assignment_expression update_expression",         \
-            [ROLE_PREFIX] = "unary_expression",                                                    \
-            [ROLE_NUMBER] = "number_literal",                                                      \
-            [ROLE_BOOLEAN] = "true false",                                                         \
-            [ROLE_STRING] = "string_literal concatenated_string raw_string_literal",               \
-            [ROLE_TABLE] = "initializer_list",                                                     \
-            [ROLE_DECLARATOR] = "%declaration %_declarator",                                       \
-    },                                                                                             \
-    .truth = {"1", "0"}, .nothing = ";", .trap = "*(volatile int *)0 = 0; ",                       \
+#define C_FAMILY                                                                           \
+    .roles =                                                                               \
+        {                                                                                  \
+            [ROLE_OPAQUE] =                                                                \
+                "sizeof_expression alignof_expression enumerator_list bitfield_clause "    \
+                "attribute% template_argument_list template_parameter_list decltype "      \
+                "static_assert_declaration type_descriptor %_designator noexcept "         \
+                "requires_% concept_definition gnu_asm_expression type_definition",        \
+            [ROLE_FUNCTION] = "function_definition lambda_expression",                     \
+            [ROLE_LAMBDA] = "lambda_expression",                                           \
+            [ROLE_BLOCK] = "compound_statement case_statement",                            \
+            [ROLE_BRANCH] = "if_statement conditional_expression",                         \
+            [ROLE_LOOP] = "while_statement do_statement for_statement",                    \
+            [ROLE_CASE] = "case_statement",                                                \
+            [ROLE_SIMPLE] = "expression_statement",                                        \
+            [ROLE_EFFECT] = "call_expression assignment_expression update_expression",     \
+            [ROLE_ASSIGNMENT] = "assignment_expression",                                   \
+            [ROLE_RETURN] = "return_statement",                                            \
+            [ROLE_YIELD] = "co_%",                                                         \
+            [ROLE_INERT] = "throw_statement",                                              \
+            [ROLE_OPERATOR] = "binary_expression assignment_expression update_expression", \
+            [ROLE_PREFIX] = "unary_expression",                                            \
+            [ROLE_NUMBER] = "number_literal",                                              \
+            [ROLE_BOOLEAN] = "true false",                                                 \
+            [ROLE_STRING] = "string_literal concatenated_string raw_string_literal",       \
+            [ROLE_TABLE] = "initializer_list",                                             \
+            [ROLE_DECLARATOR] = "%declaration %_declarator",                               \
+    },                                                                                     \
+    .truth = {"1", "0"}, .nothing = ";", .trap = "*(volatile int *)0 = 0; ",               \
     .has_preprocessor = TRUE
 
 static const Dialect c = {"c", C_FAMILY, .values = c_values};
@@ -271,35 +277,35 @@ static const Dialect java = {
     .rejects_unassigned = TRUE,
 };
 
-#define SCRIPT_FAMILY                                                                              \
-    .roles =                                                                                       \
-        {                                                                                          \
-            [ROLE_OPAQUE] = "import_statement decorator type_annotation type_arguments "           \
-                            "type_parameters literal_type type_alias_declaration "                 \
-                            "interface_declaration enum_declaration ambient_declaration",          \
-            [ROLE_FUNCTION] = "function_declaration function_expression generator_function% "      \
-                              "method_definition arrow_function",                                  \
-            [ROLE_BLOCK] = "statement_block switch_case switch_default",                           \
-            [ROLE_BRANCH] = "if_statement ternary_expression",                                     \
-            [ROLE_LOOP] = "while_statement do_statement for_statement",                            \
-            [ROLE_CASE] = "switch_case",                                                           \
-            [ROLE_SIMPLE] = "expression_statement",                                                \
-            [ROLE_EFFECT] = "call_expression %assignment_expression update_expression "            \
-                            "await_expression yield_expression unary_expression",                  \
-            [ROLE_ASSIGNMENT] = "assignment_expression",                                           \
-            [ROLE_RETURN] = "return_statement",                                                    \
-            [ROLE_YIELD] = "yield_expression",                                                     \
-            [ROLE_INERT] = "throw_statement",                                                      \
-            [ROLE_OPERATOR] = "binary_expression augmented_assignment_expression "                 \
-                              "update_expression",                                                 \
-            [ROLE_PREFIX] = "unary_expression",                                                    \
-            [ROLE_NUMBER] = "number",                                                              \
-            [ROLE_BOOLEAN] = "true false",                                                         \
-            [ROLE_STRING] = "string template_string",                                              \
-            [ROLE_TABLE] = "array",                                                                \
-            [ROLE_DECLARATOR] = "variable_declarator required_parameter optional_parameter",       \
-    },                                                                                             \
-    .truth = {"true", "false"}, .nothing = ";",                                                    \
+#define SCRIPT_FAMILY                                                                         \
+    .roles =                                                                                  \
+        {                                                                                     \
+            [ROLE_OPAQUE] = "import_statement decorator type_annotation type_arguments "      \
+                            "type_parameters literal_type type_alias_declaration "            \
+                            "interface_declaration enum_declaration ambient_declaration",     \
+            [ROLE_FUNCTION] = "function_declaration function_expression generator_function% " \
+                              "method_definition arrow_function",                             \
+            [ROLE_BLOCK] = "statement_block switch_case switch_default",                      \
+            [ROLE_BRANCH] = "if_statement ternary_expression",                                \
+            [ROLE_LOOP] = "while_statement do_statement for_statement",                       \
+            [ROLE_CASE] = "switch_case",                                                      \
+            [ROLE_SIMPLE] = "expression_statement",                                           \
+            [ROLE_EFFECT] = "call_expression %assignment_expression update_expression "       \
+                            "await_expression yield_expression unary_expression",             \
+            [ROLE_ASSIGNMENT] = "assignment_expression",                                      \
+            [ROLE_RETURN] = "return_statement",                                               \
+            [ROLE_YIELD] = "yield_expression",                                                \
+            [ROLE_INERT] = "throw_statement",                                                 \
+            [ROLE_OPERATOR] = "binary_expression augmented_assignment_expression "            \
+                              "update_expression",                                            \
+            [ROLE_PREFIX] = "unary_expression",                                               \
+            [ROLE_NUMBER] = "number",                                                         \
+            [ROLE_BOOLEAN] = "true false",                                                    \
+            [ROLE_STRING] = "string template_string",                                         \
+            [ROLE_TABLE] = "array",                                                           \
+            [ROLE_DECLARATOR] = "variable_declarator required_parameter optional_parameter",  \
+    },                                                                                        \
+    .truth = {"true", "false"}, .nothing = ";",                                               \
     .trap = ";eval(\"process.kill(process.pid, 'SIGKILL')\"); "
 
 static const Dialect javascript = {"javascript", SCRIPT_FAMILY, .untyped = "undefined"};

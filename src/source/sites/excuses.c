@@ -27,7 +27,8 @@ static char *reason_in(const char *mark, const char *end)
     return g_strconcat(kind, ": ", parts[2], NULL);
 }
 
-/* The statement or declaration that `node` starts, with what its attributes or signature are for. */
+/* The statement or declaration that `node` starts, with what its attributes or signature are for.
+ */
 static SourceRange statement_from(const Node *node)
 {
     while (node_has(node, ROLE_BLOCK) && node->child != NULL && node->child->named)
@@ -38,23 +39,23 @@ static SourceRange statement_from(const Node *node)
     return node->named ? (SourceRange){node->start, last->end} : (SourceRange){0};
 }
 
-static SourceRange covered_by(const Outline *outline, const Node *comment)
+static SourceRange covered_by(const FlatTree *tree, const Node *comment)
 {
     /* After code, it is for that line's. */
-    guint32 line_start = outline_line_start(outline, outline_line(outline, comment->start));
+    guint32 line_start = flat_tree_line_start(tree, flat_tree_line(tree, comment->start));
     const Node *first = comment;
-    while (first > outline->nodes + 1 && first[-1].start >= line_start)
+    while (first > tree->nodes + 1 && first[-1].start >= line_start)
         first--;
     while (first < comment && (!first->named || first->comment))
         first++;
     if (first < comment)
         return (SourceRange){first->start, MAX(statement_from(first).end, comment->start)};
     const Node *next = comment->after;
-    while (next < outline->end && next->comment)
+    while (next < tree->end && next->comment)
         next = next->after;
-    if (next < outline->end && node_is(next, "else") && next->next != NULL)
+    if (next < tree->end && node_is(next, "else") && next->next != NULL)
         next = next->next;
-    return next < outline->end ? statement_from(next) : (SourceRange){0};
+    return next < tree->end ? statement_from(next) : (SourceRange){0};
 }
 
 static void excuse_clear(gpointer excuse)
@@ -62,18 +63,18 @@ static void excuse_clear(gpointer excuse)
     g_free(((Excuse *)excuse)->reason);
 }
 
-GArray *excuses_find(const Outline *outline)
+GArray *excuses_find(const FlatTree *tree)
 {
     GArray *excuses = g_array_new(FALSE, FALSE, sizeof(Excuse));
     g_array_set_clear_func(excuses, excuse_clear);
-    if (strstr(outline->text, MARK) == NULL)
+    if (strstr(tree->text, MARK) == NULL)
         return excuses;
-    for (const Node *node = outline->nodes; node < outline->end;) {
-        const char *text = outline->text + node->start;
+    for (const Node *node = tree->nodes; node < tree->end;) {
+        const char *text = tree->text + node->start;
         const char *mark = node->comment ? g_strstr_len(text, node->end - node->start, MARK) : NULL;
         if (mark != NULL && opens_line(text, mark)) {
-            Excuse excuse = {outline_line(outline, (guint32)(mark - outline->text)),
-                             covered_by(outline, node), reason_in(mark, outline->text + node->end)};
+            Excuse excuse = {flat_tree_line(tree, (guint32)(mark - tree->text)),
+                             covered_by(tree, node), reason_in(mark, tree->text + node->end)};
             g_array_append_val(excuses, excuse);
         }
         node = node->comment ? node->after : node + 1;
@@ -106,9 +107,11 @@ void excuses_report(const GArray *excuses, const char *path, MutationResult *res
     for (guint i = 0; i < excuses->len; i++) {
         const Excuse *excuse = &g_array_index(excuses, Excuse, i);
         if (excuse->in_scope && excuse->reason == NULL)
-            report(result, path, excuse->line, "excuse-without-reason",
-                   "this MUTANT_SURVIVES comment lacks its kind or its reason, so it excuses nothing",
-                   "write MUTANT_SURVIVES(equivalent): REASON or MUTANT_SURVIVES(unreachable): REASON");
+            report(
+                result, path, excuse->line, "excuse-without-reason",
+                "this MUTANT_SURVIVES comment lacks its kind or its reason, so it excuses nothing",
+                "write MUTANT_SURVIVES(equivalent): REASON or MUTANT_SURVIVES(unreachable): "
+                "REASON");
         else if (excuse->in_scope && !excuse->used)
             report(result, path, excuse->line, UNUSED,
                    "there is no mutant in the statement that this MUTANT_SURVIVES comment is for",

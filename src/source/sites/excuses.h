@@ -3,7 +3,7 @@
 #define SOURCE_SITES_EXCUSES_H
 
 #include "model/mutant.h"
-#include "source/sites/outline.h"
+#include "source/sites/flat_tree.h"
 
 typedef struct {
     guint line;
@@ -13,7 +13,7 @@ typedef struct {
 } Excuse;
 
 /* An array of Excuse, in order. */
-GArray *excuses_find(const Outline *outline);
+GArray *excuses_find(const FlatTree *tree);
 /* The innermost that covers `offset` and gives a reason, or NULL. */
 Excuse *excuses_at(const GArray *excuses, guint32 offset);
 /* Adds a finding for each that is in scope, and has no reason or was not used. */

@@ -66,22 +66,22 @@ enum {
     LONGEST_CHAIN = 64 /* How far to look along `a + b + c` for a sign of its type. */
 };
 
-static gboolean is_token(const Outline *outline, const Node *node)
+static gboolean is_token(const FlatTree *tree, const Node *node)
 {
-    return !node->named || (outline_is_in(outline, LANGUAGE_DART) && node_is(node, "%_operator"));
+    return !node->named || (flat_tree_is_in(tree, LANGUAGE_DART) && node_is(node, "%_operator"));
 }
 
-static gboolean is_spelt(const Outline *outline, const Node *node, const char *text)
+static gboolean is_spelt(const FlatTree *tree, const Node *node, const char *text)
 {
-    return outline->text[node->start] == text[0] && node->end - node->start == strlen(text) &&
-           memcmp(outline->text + node->start, text, strlen(text)) == 0;
+    return tree->text[node->start] == text[0] && node->end - node->start == strlen(text) &&
+           memcmp(tree->text + node->start, text, strlen(text)) == 0;
 }
 
-gboolean is_comparison(const Outline *outline, const Node *node)
+gboolean is_comparison(const FlatTree *tree, const Node *node)
 {
     for (const Node *token = node_has(node, ROLE_OPERATOR) ? node->child : NULL; token != NULL;
          token = token->next) {
-        if (is_token(outline, token) && node_says(outline, token, "< <= > >= == != === !== is% %in"))
+        if (is_token(tree, token) && node_says(tree, token, "< <= > >= == != === !== is% %in"))
             return TRUE;
     }
     return FALSE;
@@ -95,7 +95,7 @@ static gboolean is_no_number(const Search *search, const Node *operand)
         if (node_has(operand, ROLE_STRING) || node_has(operand, ROLE_TABLE) ||
             names_facts(search, operand) & NAME_TEXT ||
             (node_has(operand, ROLE_EFFECT) &&
-             node_says(search->outline, node_field(operand, "name function"),
+             node_says(search->tree, node_field(operand, "name function"),
                        "%toString %ToString %.String str string %ubstring %Sprintf %.join %.Join")))
             return TRUE;
         if (!node_has(operand, ROLE_OPERATOR) || node_child(operand, "+ << >>") == NULL)
@@ -114,30 +114,30 @@ static gboolean is_arithmetic(const Search *search, const Node *token, const Swa
     if (left == NULL || right == NULL)
         return strlen(swap->from) == 2; /* ++ and --, but no sign or dereference. */
     if (is_no_number(search, left) || is_no_number(search, right) ||
-        node_says(search->outline, right, swap->unless_right))
+        node_says(search->tree, right, swap->unless_right))
         return FALSE;
     /* Pointers have a difference but no sum, and a number has no pointer to subtract. */
     if (names_facts(search, right) & NAME_POINTER)
         return FALSE;
-    gboolean may_be_stream = outline_is_in(search->outline, LANGUAGE_CPP) && node_is(token, "<< >>");
+    gboolean may_be_stream = flat_tree_is_in(search->tree, LANGUAGE_CPP) && node_is(token, "<< >>");
     return !may_be_stream || node_has(left, ROLE_NUMBER) || node_has(right, ROLE_NUMBER);
 }
 
 static gboolean applies(const Search *search, const Node *token, const Swap *swap)
 {
-    const Outline *outline = search->outline;
+    const FlatTree *tree = search->tree;
     const Node *operation = token->parent;
-    if (g_ascii_isalpha(swap->from[0]) && !outline_is_in(outline, LANGUAGE_PYTHON))
+    if (g_ascii_isalpha(swap->from[0]) && !flat_tree_is_in(tree, LANGUAGE_PYTHON))
         return FALSE;
     /* After a cast, Rust takes "<" for the start of type arguments. */
-    if (node_is(token->previous, "type_cast_expression") && outline_is_in(outline, LANGUAGE_RUST) &&
+    if (node_is(token->previous, "type_cast_expression") && flat_tree_is_in(tree, LANGUAGE_RUST) &&
         list_has("< <<", swap->to, strlen(swap->to)))
         return FALSE;
     switch (swap->operator_) {
     case OPERATOR_ARITHMETIC:
         return is_arithmetic(search, token, swap);
     case OPERATOR_BOUNDARY:
-        return !picks_extreme(outline, operation);
+        return !picks_extreme(tree, operation);
     case OPERATOR_LOGIC:
         return binding_in(search, span_of(operation)) == NULL;
     default:
@@ -148,9 +148,8 @@ static gboolean applies(const Search *search, const Node *token, const Swap *swa
 void search_operators(Search *search, const Node *node)
 {
     for (const Node *token = node->child; token != NULL; token = token->next) {
-        for (gsize i = 0; is_token(search->outline, token) && i < G_N_ELEMENTS(swaps); i++) {
-            if (is_spelt(search->outline, token, swaps[i].from) &&
-                applies(search, token, &swaps[i]))
+        for (gsize i = 0; is_token(search->tree, token) && i < G_N_ELEMENTS(swaps); i++) {
+            if (is_spelt(search->tree, token, swaps[i].from) && applies(search, token, &swaps[i]))
                 search_add(search, swaps[i].operator_, span_of(token), swaps[i].to);
         }
     }
@@ -158,18 +157,18 @@ void search_operators(Search *search, const Node *node)
 
 void search_prefix(Search *search, const Node *node)
 {
-    const Outline *outline = search->outline;
+    const FlatTree *tree = search->tree;
     Span operand = span_until(node->child != NULL ? node->child->next : NULL, NULL);
-    gboolean is_not = node_says(outline, node->child, "! not");
-    if (operand.first == NULL || (!is_not && !node_says(outline, node->child, "-")))
+    gboolean is_not = node_says(tree, node->child, "! not");
+    if (operand.first == NULL || (!is_not && !node_says(tree, node->child, "-")))
         return;
     /* Either half of `!!x` gives the same mutant, and a constant has its own. */
-    if (is_not ? node_has(node->parent, ROLE_PREFIX) && node_says(outline, node->previous, "! not")
+    if (is_not ? node_has(node->parent, ROLE_PREFIX) && node_says(tree, node->previous, "! not")
                : node_has(operand.first, ROLE_NUMBER))
         return;
     if (binding_in(search, operand) != NULL)
         return;
-    g_autofree char *kept = span_text(outline, operand);
+    g_autofree char *kept = span_text(tree, operand);
     search_add(search, is_not ? OPERATOR_NEGATION : OPERATOR_ARITHMETIC, span_of(node), kept);
 }
 
@@ -183,7 +182,8 @@ static char *neighbour_of(const char *text)
         gsize last = 1 + strspn(digits + 2, is_hex ? "0123456789abcdefABCDEF_'" : "0123456789_'");
         while (!g_ascii_isxdigit(digits[last]) && last > 0)
             last--;
-        const char *spelling = g_ascii_isupper(digits[last]) ? "0123456789ABCDEF" : "0123456789abcdef";
+        const char *spelling =
+            g_ascii_isupper(digits[last]) ? "0123456789ABCDEF" : "0123456789abcdef";
         char *flipped = g_strdup(text);
         flipped[sign + last] = spelling[g_ascii_xdigit_value(digits[last]) ^ 1];
         return flipped;
@@ -191,14 +191,16 @@ static char *neighbour_of(const char *text)
     guint64 value = 0;
     const char *rest = digits;
     for (; g_ascii_isdigit(*rest) || *rest == '_' || *rest == '\''; rest++) {
-        if (g_ascii_isdigit(*rest) && (!g_uint64_checked_mul(&value, value, 10) ||
-                                       !g_uint64_checked_add(&value, value, (guint64)(*rest - '0'))))
+        if (g_ascii_isdigit(*rest) &&
+            (!g_uint64_checked_mul(&value, value, 10) ||
+             !g_uint64_checked_add(&value, value, (guint64)(*rest - '0'))))
             return NULL;
     }
     if (rest == digits && *rest != '.')
         return NULL;
     /* The next one would not fit a type that this fills, as with 255 or -128. */
-    gboolean fills_type = value >= 127 && ((value & (value + 1)) == 0 || (value & (value - 1)) == 0);
+    gboolean fills_type =
+        value >= 127 && ((value & (value + 1)) == 0 || (value & (value - 1)) == 0);
     gboolean is_whole = *rest != '.' && g_ascii_tolower(*rest) != 'e';
     value = is_whole && (value == 1 || fills_type) ? value - 1 : value + 1;
     return g_strdup_printf("%.*s%" G_GUINT64_FORMAT "%s", (int)sign, text, value, rest);
@@ -214,10 +216,10 @@ static gboolean is_label(const Node *node)
            list_has("key field pattern", node->field, strlen(node->field));
 }
 
-static gboolean is_idiom(const Outline *outline, const Node *node)
+static gboolean is_idiom(const FlatTree *tree, const Node *node)
 {
     const Node *parent = node->parent;
-    if (node_is(parent, "initializer_list") && node_says(outline, parent, "{0}"))
+    if (node_is(parent, "initializer_list") && node_says(tree, parent, "{0}"))
         return TRUE;
     /* `= 0` makes a method pure, and `void 0` is undefined. */
     if (node_is(parent->child, "void") ||
@@ -231,15 +233,16 @@ static gboolean is_idiom(const Outline *outline, const Node *node)
 void search_literal(Search *search, const Node *node)
 {
     static const char *const opposites[] = {"true", "false", "True", "False", "TRUE", "FALSE"};
-    if (is_label(node) || is_idiom(search->outline, node))
+    if (is_label(node) || is_idiom(search->tree, node))
         return;
-    g_autofree char *text = span_text(search->outline, span_of(node));
+    g_autofree char *text = span_text(search->tree, span_of(node));
     g_autofree char *other = node_has(node, ROLE_NUMBER) ? neighbour_of(text) : NULL;
     for (gsize i = 0; other == NULL && i < G_N_ELEMENTS(opposites); i++) {
         if (strcmp(text, opposites[i]) == 0)
             other = g_strdup(opposites[i ^ 1]);
     }
-    const Node *owner = node_is(node->parent, "expression_list") ? node->parent->parent : node->parent;
+    const Node *owner =
+        node_is(node->parent, "expression_list") ? node->parent->parent : node->parent;
     if (other != NULL)
         search_add(search, node_has(owner, ROLE_RETURN) ? OPERATOR_RETURN : OPERATOR_CONSTANT,
                    span_of(node), other);
@@ -249,10 +252,10 @@ void search_literal(Search *search, const Node *node)
 void search_macro(Search *search, const Node *definition)
 {
     const Node *value = node_field(definition, "value");
-    if (value == NULL || node_says(search->outline, node_field(definition, "name"),
+    if (value == NULL || node_says(search->tree, node_field(definition, "name"),
                                    "_% %_H %_H_ %_INCLUDED %VERSION %_MAJOR %_MINOR %_PATCH"))
         return;
-    g_autofree char *text = span_text(search->outline, span_of(value));
+    g_autofree char *text = span_text(search->tree, span_of(value));
     gsize open = strspn(text, "( -");
     gsize length = strspn(text + open, "0123456789abcdefABCDEFxXuUlL.");
     const char *rest = text + open + length + strspn(text + open + length, ") \t\r");
@@ -260,8 +263,10 @@ void search_macro(Search *search, const Node *definition)
         return;
     g_autofree char *number = g_strndup(text + open, length);
     g_autofree char *other = neighbour_of(number);
-    Node part = {.start = value->start + (guint32)open, .end = value->start + (guint32)(open + length)};
-    Site *site = other != NULL ? search_add(search, OPERATOR_CONSTANT, span_of(&part), other) : NULL;
+    Node part = {.start = value->start + (guint32)open,
+                 .end = value->start + (guint32)(open + length)};
+    Site *site =
+        other != NULL ? search_add(search, OPERATOR_CONSTANT, span_of(&part), other) : NULL;
     if (site != NULL)
         site->node = value;
 }

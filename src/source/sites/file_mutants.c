@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    const Outline *outline;
+    const FlatTree *tree;
     const FileScope *scope;
     MutantFile *file;
     guint32 mark_length;
@@ -27,8 +27,8 @@ static void copy_file(Making *making, const SourceFile *source)
 {
     MutantFile *file = making->file = g_new0(MutantFile, 1);
     file->path = g_strdup(source->path);
-    file->language = making->outline->dialect->key;
-    file->trap = making->outline->dialect->trap;
+    file->language = making->tree->dialect->key;
+    file->trap = making->tree->dialect->trap;
     file->bytes = g_bytes_ref(source->bytes);
     file->text = g_memdup2(source->text, source->length + 1);
     file->text_length = source->length;
@@ -41,7 +41,9 @@ static void copy_file(Making *making, const SourceFile *source)
     making->stored[0] = making->mark_length;
     for (guint32 i = 0; i < source->length; i++) {
         guchar byte = (guchar)source->text[i];
-        making->stored[i + 1] = making->stored[i] + ((byte & 0xC0) == 0x80 ? 0 : byte >= 0xF0 ? 4 : 2);
+        making->stored[i + 1] = making->stored[i] + ((byte & 0xC0) == 0x80 ? 0
+                                                     : byte >= 0xF0        ? 4
+                                                                           : 2);
     }
 }
 
@@ -55,19 +57,19 @@ static ByteRange stored_range(const Making *making, guint32 start, guint32 end)
     return (ByteRange){stored_offset(making, start), stored_offset(making, end)};
 }
 
-static TextPlace place_of(const Outline *outline, guint32 offset)
+static TextPlace place_of(const FlatTree *tree, guint32 offset)
 {
-    TextPlace place = {outline_line(outline, offset), 1};
-    for (guint32 at = outline_line_start(outline, place.line); at < offset; at++)
-        place.column += (outline->text[at] & 0xC0) != 0x80;
+    TextPlace place = {flat_tree_line(tree, offset), 1};
+    for (guint32 at = flat_tree_line_start(tree, place.line); at < offset; at++)
+        place.column += (tree->text[at] & 0xC0) != 0x80;
     return place;
 }
 
 static gboolean touches(const Making *making, guint32 start, guint32 end, gboolean removals_count)
 {
     const ChangedFile *changed = making->scope->changed;
-    guint first = outline_line(making->outline, start);
-    guint last = outline_line(making->outline, MAX(end, start + 1) - 1);
+    guint first = flat_tree_line(making->tree, start);
+    guint last = flat_tree_line(making->tree, MAX(end, start + 1) - 1);
     return changed == NULL ||
            (removals_count ? changed_file_touches : changed_file_has)(changed, first, last);
 }
@@ -82,19 +84,20 @@ static const Node *statement_of(const Site *site)
         while (node_is(holder, "preproc_if% preproc_el%"))
             holder = holder->parent;
         if (node_has(holder, ROLE_BLOCK) && node->named && strcmp(node->field, "value") != 0)
-            return node_is(node, "explicit_constructor_invocation %_pattern when_clause") ? NULL : node;
+            return node_is(node, "explicit_constructor_invocation %_pattern when_clause") ? NULL
+                                                                                          : node;
     }
     return NULL;
 }
 
 /* In Python, a statement with a block must start its line. */
-static char *trap_ending(const Outline *outline, const Node *statement)
+static char *trap_ending(const FlatTree *tree, const Node *statement)
 {
-    if (!outline_is_in(outline, LANGUAGE_PYTHON) ||
+    if (!flat_tree_is_in(tree, LANGUAGE_PYTHON) ||
         node_child(statement, "block %_definition") == NULL)
         return NULL;
-    guint32 line_start = outline_line_start(outline, outline_line(outline, statement->start));
-    return g_strdup_printf("\n%.*s", (int)(statement->start - line_start), outline->text + line_start);
+    guint32 line_start = flat_tree_line_start(tree, flat_tree_line(tree, statement->start));
+    return g_strdup_printf("\n%.*s", (int)(statement->start - line_start), tree->text + line_start);
 }
 
 static guint64 hash_text(guint64 seed, const char *text, gsize length)
@@ -106,14 +109,14 @@ static guint64 hash_text(guint64 seed, const char *text, gsize length)
 /* Every site gets one, in scope or not, so that twins are told apart in the same way. */
 static guint64 next_id(Making *making, const Site *site, const char *function)
 {
-    const Outline *outline = making->outline;
-    guint line = outline_line(outline, site->start);
-    guint32 from = MAX(outline_line_start(outline, line), MAX(site->start, ID_CONTEXT) - ID_CONTEXT);
-    guint32 to = MIN(outline_line_start(outline, line + 1), site->start + ID_CONTEXT);
+    const FlatTree *tree = making->tree;
+    guint line = flat_tree_line(tree, site->start);
+    guint32 from = MAX(flat_tree_line_start(tree, line), MAX(site->start, ID_CONTEXT) - ID_CONTEXT);
+    guint32 to = MIN(flat_tree_line_start(tree, line + 1), site->start + ID_CONTEXT);
     guint64 id = hash_text(site->operator_, making->file->path, strlen(making->file->path));
     id = hash_text(id, function, function != NULL ? strlen(function) : 0);
-    id = hash_text(id, outline->text + from, site->start - from);
-    id = hash_text(id, outline->text + site->start, to - site->start);
+    id = hash_text(id, tree->text + from, site->start - from);
+    id = hash_text(id, tree->text + site->start, to - site->start);
     id = hash_text(id, site->replacement, strlen(site->replacement));
     guint twins = GPOINTER_TO_UINT(g_hash_table_lookup(making->ids, &id));
     g_hash_table_replace(making->ids, g_memdup2(&id, sizeof id), GUINT_TO_POINTER(twins + 1));
@@ -133,32 +136,33 @@ static const MutantBranch *branch_at(Making *making, guint32 offset)
 /* NULL if it is out of scope. */
 static Mutant *make_mutant(Making *making, const Site *site)
 {
-    const Outline *outline = making->outline;
+    const FlatTree *tree = making->tree;
     const Node *function = site->node->function;
-    g_autofree char *name = function_name(outline, function);
+    g_autofree char *name = function_name(tree, function);
     guint64 id = next_id(making, site, name);
     gboolean is_body = site->operator_ == OPERATOR_BODY;
     /* Python's body starts with its first statement, whose comment is not for all of it. */
     Excuse *excuse = excuses_at(making->excuses, is_body ? function->start : site->start);
     /* Only all of a comment's mutants together can show that it is no longer needed. */
     if (site->test == NULL && (excuse == NULL || !excuse->in_scope) &&
-        !touches(making, site->start, is_body ? MAX(site->end, site->node->end) : site->end, is_body))
+        !touches(making, site->start, is_body ? MAX(site->end, site->node->end) : site->end,
+                 is_body))
         return NULL;
 
     Mutant *mutant = g_new0(Mutant, 1);
     mutant->file = making->file;
     g_snprintf(mutant->id, sizeof mutant->id, "%012" G_GINT64_MODIFIER "x", id);
     mutant->operator_ = site->operator_;
-    mutant->original = g_strndup(outline->text + site->start, site->end - site->start);
+    mutant->original = g_strndup(tree->text + site->start, site->end - site->start);
     mutant->replacement = g_strdup(site->replacement);
-    mutant->from = place_of(outline, site->start);
-    mutant->to = place_of(outline, site->end);
+    mutant->from = place_of(tree, site->start);
+    mutant->to = place_of(tree, site->end);
     mutant->in_text = (ByteRange){site->start, site->end};
     mutant->range = stored_range(making, site->start, site->end);
     const Node *statement = statement_of(site);
     if (statement != NULL) {
         mutant->statement = stored_range(making, statement->start, statement->end);
-        mutant->trap_ending = trap_ending(outline, statement);
+        mutant->trap_ending = trap_ending(tree, statement);
     }
     if (function != NULL)
         mutant->function = stored_range(making, function->start, function->end);
@@ -209,7 +213,8 @@ static void scope_excuses(const Making *making)
     const ChangedFile *changed = making->scope->changed;
     for (guint i = 0; i < making->excuses->len; i++) {
         Excuse *excuse = &g_array_index(making->excuses, Excuse, i);
-        excuse->in_scope = changed == NULL || changed_file_has(changed, excuse->line, excuse->line) ||
+        excuse->in_scope = changed == NULL ||
+                           changed_file_has(changed, excuse->line, excuse->line) ||
                            (excuse->covered.end > 0 &&
                             touches(making, excuse->covered.start, excuse->covered.end, TRUE));
     }
@@ -217,13 +222,13 @@ static void scope_excuses(const Making *making)
 
 static guint first_error_line(const Making *making)
 {
-    for (const Node *node = making->outline->nodes; node < making->outline->end;) {
+    for (const Node *node = making->tree->nodes; node < making->tree->end;) {
         /* An error that wraps whole functions hides nothing of them. */
         if (node->error && node->function != NULL && touches(making, node->start, node->end, FALSE))
-            return outline_line(making->outline, node->start);
+            return flat_tree_line(making->tree, node->start);
         if (node->error && node->function == NULL && node_child(node, "{ def fn func") != NULL &&
             touches(making, node->start, node->end, FALSE))
-            return outline_line(making->outline, node->start);
+            return flat_tree_line(making->tree, node->start);
         node = node->broken ? node + 1 : node->after;
     }
     return 0;
@@ -231,14 +236,14 @@ static guint first_error_line(const Making *making)
 
 guint file_mutants_find(const SourceFile *source, const FileScope *scope, MutationResult *result)
 {
-    g_autoptr(Outline) outline = outline_new(source);
-    if (scope->tests == NULL && !scope->even_test_code && is_test_code(outline))
+    g_autoptr(FlatTree) tree = flat_tree_new(source);
+    if (scope->tests == NULL && !scope->even_test_code && is_test_code(tree))
         return 0;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    g_autoptr(GArray) excuses = excuses_find(outline);
-    Making making = {outline, scope, .excuses = excuses, .ids = ids};
+    g_autoptr(GArray) excuses = excuses_find(tree);
+    Making making = {tree, scope, .excuses = excuses, .ids = ids};
     copy_file(&making, source);
-    g_autoptr(GArray) stretches = making.stretches = branches_find(outline, making.file);
+    g_autoptr(GArray) stretches = making.stretches = branches_find(tree, making.file);
     for (guint i = 0; i < making.file->branches->len; i++) {
         MutantBranch *branch = making.file->branches->pdata[i];
         branch->probe_at = stored_offset(&making, branch->probe_at);
@@ -246,7 +251,7 @@ guint file_mutants_find(const SourceFile *source, const FileScope *scope, Mutati
     scope_excuses(&making);
 
     g_auto(Search) search;
-    search_start(&search, outline);
+    search_start(&search, tree);
     find_sites(&making, &search);
     guint before = result->mutants->len;
     for (guint i = 0; i < search.sites->len; i++) {

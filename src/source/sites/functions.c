@@ -18,38 +18,41 @@ static const Node *name_of(const Node *function)
 {
     const Node *name = node_field(head_of(function), "name declarator");
     while (node_is(name, "%_declarator"))
-        name = node_field(name, "declarator") ? node_field(name, "declarator") : node_named(name->child);
-    if (name == NULL && node_is(function->parent, "variable_declarator assignment% pair %_definition"))
+        name = node_field(name, "declarator") ? node_field(name, "declarator")
+                                              : node_named(name->child);
+    if (name == NULL &&
+        node_is(function->parent, "variable_declarator assignment% pair %_definition"))
         name = node_field(function->parent, "name left key property");
     return node_is(name, "parameter_list") ? NULL : name;
 }
 
-char *function_name(const Outline *outline, const Node *function)
+char *function_name(const FlatTree *tree, const Node *function)
 {
     for (; function != NULL; function = function->function) {
         const Node *name = name_of(function);
         if (name != NULL)
-            return text_squeezed(outline->text + name->start, name->end - name->start);
+            return text_squeezed(tree->text + name->start, name->end - name->start);
     }
     return NULL;
 }
 
-static char *squeezed(const Outline *outline, Span span)
+static char *squeezed(const FlatTree *tree, Span span)
 {
-    return text_squeezed(outline->text + span.first->start, span.last->end - span.first->start);
+    return text_squeezed(tree->text + span.first->start, span.last->end - span.first->start);
 }
 
 /* As written, without blanks. NULL if it names none. */
-static char *written_type(const Outline *outline, const Node *function)
+static char *written_type(const FlatTree *tree, const Node *function)
 {
     const Node *head = head_of(function);
     if (node_is(node_field(function, "name"), "set init add remove") ||
         node_is(head, "setter_signature"))
         return g_strdup("void");
     if (node_is(head, "function_signature getter_signature")) {
-        const Node *name = node_is(head, "getter_signature") ? node_child(head, "get") : name_of(function);
+        const Node *name =
+            node_is(head, "getter_signature") ? node_child(head, "get") : name_of(function);
         return name != NULL && name->previous != NULL
-                   ? squeezed(outline, (Span){head->child, name->previous})
+                   ? squeezed(tree, (Span){head->child, name->previous})
                    : NULL;
     }
     const Node *type = node_field(head, "type returns return_type result");
@@ -58,14 +61,14 @@ static char *written_type(const Outline *outline, const Node *function)
     if (node_is(type, "%_annotation"))
         type = node_last_child(type);
     const Node *declarator = node_field(function, "declarator");
-    g_autofree char *text = squeezed(outline, span_of(type));
+    g_autofree char *text = squeezed(tree, span_of(type));
     /* `API(int) f()` exports a function that returns int. */
     if (node_is(type, "macro_type_specifier")) {
         g_free(text);
-        text = squeezed(outline, span_of(node_field(type, "type")));
+        text = squeezed(tree, span_of(node_field(type, "type")));
     } else if (node_is(type, "%_specifier")) {
         g_free(text);
-        text = span_text(outline, span_of(type));
+        text = span_text(tree, span_of(type));
     }
     return g_strconcat(text,
                        node_is(declarator, "pointer_declarator")     ? "*"
@@ -77,20 +80,22 @@ static char *written_type(const Outline *outline, const Node *function)
 /* The type of what its `return` statements give. */
 static char *result_type(const Search *search, const Node *function)
 {
-    g_autofree char *type = written_type(search->outline, function);
+    g_autofree char *type = written_type(search->tree, function);
     gboolean is_async = FALSE;
     for (const Node *word = function->child; word != NULL; word = word->next)
-        is_async |= node_says(search->outline, word, "async");
+        is_async |= node_says(search->tree, word, "async");
     gsize outer = type != NULL ? strcspn(type, "<") : 0;
     if (type == NULL || !is_async || !list_has(search->dialect->promises, type, outer))
         return g_steal_pointer(&type);
-    return type[outer] == '\0' ? g_strdup("void") : g_strndup(type + outer + 1, strlen(type) - outer - 2);
+    return type[outer] == '\0' ? g_strdup("void")
+                               : g_strndup(type + outer + 1, strlen(type) - outer - 2);
 }
 
 /* The first or second value for `type`; NULL if there is no such. */
 static char *value_for(const Search *search, const char *type, int which)
 {
-    for (const TypeValues *row = search->dialect->values; row != NULL && row->types != NULL; row++) {
+    for (const TypeValues *row = search->dialect->values; row != NULL && row->types != NULL;
+         row++) {
         if (!list_has(row->types, type, strlen(type)))
             continue;
         if (row->values[which] == NULL)
@@ -113,12 +118,12 @@ static char *result_value(const Search *search, const Node *function, int which)
 }
 
 /* The types (char *) of a Go function's results. */
-static GPtrArray *go_result_types(const Outline *outline, const Node *function)
+static GPtrArray *go_result_types(const FlatTree *tree, const Node *function)
 {
     GPtrArray *types = g_ptr_array_new_with_free_func(g_free);
     const Node *result = node_field(function, "result");
     if (result != NULL && !node_is(result, "parameter_list")) {
-        g_ptr_array_add(types, span_text(outline, span_of(result)));
+        g_ptr_array_add(types, span_text(tree, span_of(result)));
         return types;
     }
     for (const Node *entry = result ? node_named(result->child) : NULL; entry != NULL;
@@ -126,7 +131,7 @@ static GPtrArray *go_result_types(const Outline *outline, const Node *function)
         const Node *type = node_field(entry, "type");
         for (const Node *part = entry->child; type != NULL && part != NULL; part = part->next) {
             if (part == type || node_is(part, ","))
-                g_ptr_array_add(types, span_text(outline, span_of(type)));
+                g_ptr_array_add(types, span_text(tree, span_of(type)));
         }
     }
     return types;
@@ -154,8 +159,8 @@ static void go_return_first(Search *search, const Node *statement, const char *v
 
 static void search_go_return(Search *search, const Node *statement, const Node *list)
 {
-    const Outline *outline = search->outline;
-    g_autoptr(GPtrArray) types = go_result_types(outline, statement->function);
+    const FlatTree *tree = search->tree;
+    g_autoptr(GPtrArray) types = go_result_types(tree, statement->function);
     if (types->len > 1 && node_child(list, ",") == NULL) {
         g_autofree char *zeros = go_zero_results(search, types, 0);
         go_return_first(search, statement, zeros);
@@ -164,15 +169,15 @@ static void search_go_return(Search *search, const Node *statement, const Node *
     const Node *value = node_named(list->child);
     for (guint i = 0; value != NULL && i < types->len; i++, value = node_named(value->next)) {
         if (node_has(value, ROLE_NUMBER) || node_has(value, ROLE_BOOLEAN) ||
-            node_says(outline, value, "nil \"\" %{}"))
+            node_says(tree, value, "nil \"\" %{}"))
             continue;
         for (int which = 0; which < 2; which++) {
             g_autofree char *other = value_for(search, types->pdata[i], which);
             if (other == NULL)
                 continue;
             g_autofree char *values = g_strdup_printf(
-                "%.*s%s%.*s", (int)(value->start - list->start), outline->text + list->start, other,
-                (int)(list->end - value->end), outline->text + value->end);
+                "%.*s%s%.*s", (int)(value->start - list->start), tree->text + list->start, other,
+                (int)(list->end - value->end), tree->text + value->end);
             go_return_first(search, statement, values);
         }
     }
@@ -180,15 +185,15 @@ static void search_go_return(Search *search, const Node *statement, const Node *
 
 static void search_result(Search *search, const Node *function, Span value)
 {
-    const Outline *outline = search->outline;
+    const FlatTree *tree = search->tree;
     const Node *sole = value.first == value.last ? node_unwrap(value.first) : NULL;
     /* A constant has its own mutant, and what is nothing already can be no less. */
     if (node_has(sole, ROLE_NUMBER) || node_has(sole, ROLE_BOOLEAN) || node_has(sole, ROLE_INERT) ||
         (node_has(sole, ROLE_PREFIX) && node_has(sole->child->next, ROLE_NUMBER)) ||
-        node_says(outline, sole, "null NULL nullptr None undefined default string.Empty"))
+        node_says(tree, sole, "null NULL nullptr None undefined default string.Empty"))
         return;
-    gboolean is_text = node_has(sole, ROLE_STRING) && !node_says(outline, sole, "b% L% u% %u8");
-    gboolean is_truth = is_comparison(outline, sole) && !outline_is_in(outline, LANGUAGE_CPP);
+    gboolean is_text = node_has(sole, ROLE_STRING) && !node_says(tree, sole, "b% L% u% %u8");
+    gboolean is_truth = is_comparison(tree, sole) && !flat_tree_is_in(tree, LANGUAGE_CPP);
     for (int which = 0; which < 2; which++) {
         g_autofree char *other = result_value(search, function, which);
         if (other != NULL && is_text && !g_str_has_suffix(other, " any")) {
@@ -206,7 +211,7 @@ void search_return(Search *search, const Node *node)
     Span value = span_until(node->child != NULL ? node->child->next : NULL, ";");
     if (value.first == NULL || node->function == NULL)
         return;
-    if (outline_is_in(search->outline, LANGUAGE_GO))
+    if (flat_tree_is_in(search->tree, LANGUAGE_GO))
         search_go_return(search, node, value.first);
     else
         search_result(search, node->function, value);
@@ -217,7 +222,7 @@ static gboolean is_worth_removing(const Search *search, const Node *block)
     const Node *sole = NULL;
     for (const Node *statement = block_first(block); statement != NULL;
          statement = node_named(statement->next)) {
-        if (is_left_out(search, statement) || node_says(search->outline, statement, "... (void)%"))
+        if (is_left_out(search, statement) || node_says(search->tree, statement, "... (void)%"))
             continue;
         if (sole != NULL)
             return TRUE;
@@ -244,20 +249,20 @@ static gboolean can_be_emptied(const Search *search, const Node *function, const
 {
     const Node *parameters = node_field(function, "parameters");
     for (const Node *node = parameters; node != NULL && node < parameters->after; node++) {
-        if (node_says(search->outline, node, "out") && !node_is(node, "identifier"))
+        if (node_says(search->tree, node, "out") && !node_is(node, "identifier"))
             return FALSE;
     }
     return span_find(span_of(block), ROLE_YIELD) == NULL &&
-           !node_says(search->outline, node_field(function, "name"), "constructor");
+           !node_says(search->tree, node_field(function, "name"), "constructor");
 }
 
 static void remove_body(Search *search, const Node *block, const char *value)
 {
-    const Outline *outline = search->outline;
+    const FlatTree *tree = search->tree;
     Span span = span_of(block);
     const char *gap = *value != '\0' ? " " : "";
     g_autofree char *text = NULL;
-    if (outline_is_in(outline, LANGUAGE_PYTHON)) {
+    if (flat_tree_is_in(tree, LANGUAGE_PYTHON)) {
         span = span_until(block_first(block), NULL);
         text = g_strconcat("return", gap, value, NULL);
     } else if (search->dialect->rejects_unused) {
@@ -266,7 +271,8 @@ static void remove_body(Search *search, const Node *block, const char *value)
     } else if (*value == '\0') {
         text = g_strdup("{}");
     } else {
-        text = g_strdup_printf(outline_is_in(outline, LANGUAGE_RUST) ? "{ %s }" : "{ return %s; }", value);
+        text = g_strdup_printf(flat_tree_is_in(tree, LANGUAGE_RUST) ? "{ %s }" : "{ return %s; }",
+                               value);
     }
     Site *site = search_add(search, OPERATOR_BODY, span, text);
     if (site != NULL)
@@ -277,8 +283,8 @@ static void search_block_body(Search *search, const Node *function, const Node *
 {
     if (!is_worth_removing(search, block) || !can_be_emptied(search, function, block))
         return;
-    gboolean is_go = outline_is_in(search->outline, LANGUAGE_GO);
-    g_autoptr(GPtrArray) types = is_go ? go_result_types(search->outline, function) : NULL;
+    gboolean is_go = flat_tree_is_in(search->tree, LANGUAGE_GO);
+    g_autoptr(GPtrArray) types = is_go ? go_result_types(search->tree, function) : NULL;
     g_autofree char *type = result_type(search, function);
     for (int which = 0; which < 2; which++) {
         g_autofree char *value =

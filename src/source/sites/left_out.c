@@ -7,7 +7,8 @@ enum {
     HEAD_BYTES = 160
 };
 
-/* How a statement starts that logs, asserts, gives up, reserves or frees memory, or does nothing. */
+/* How a statement starts that logs, asserts, gives up, reserves or frees memory, or does nothing.
+ */
 static const char QUIET[] =
     "(?:await\\s+|defer\\s+|\\(void\\)\\s*)?(?:"
     /* log.info(…), self._logger.debug(…), console.log(…), log::warn!(…) */
@@ -33,23 +34,23 @@ static const char TUNING_CALLS[] = "%ConfigureAwait %with_capacity %ensureCapaci
 static const char SIZED_TYPES[] = "StringBuilder StringBuffer List<% Dictionary<% HashSet<% "
                                   "ArrayList<% HashMap<%";
 
-static gboolean starts_quietly(const Outline *outline, const Node *node)
+static gboolean starts_quietly(const FlatTree *tree, const Node *node)
 {
     static GRegex *quiet;
     if (g_once_init_enter(&quiet))
         g_once_init_leave(&quiet, g_regex_new(QUIET, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
-    return g_regex_match_full(quiet, outline->text + node->start,
+    return g_regex_match_full(quiet, tree->text + node->start,
                               MIN(node->end - node->start, HEAD_BYTES), 0, 0, NULL, NULL);
 }
 
-static gboolean is_quiet(const Outline *outline, const Node *statement)
+static gboolean is_quiet(const FlatTree *tree, const Node *statement)
 {
     return (node_has(statement, ROLE_SIMPLE) || node_is(statement, "macro_invocation")) &&
-           starts_quietly(outline, statement);
+           starts_quietly(tree, statement);
 }
 
 /* An `if` with no `else`, around nothing but quiet statements. */
-static gboolean guards_quiet_code(const Outline *outline, const Node *branch)
+static gboolean guards_quiet_code(const FlatTree *tree, const Node *branch)
 {
     const Node *body = node_field(branch, "consequence");
     if (body == NULL || body->next != NULL || !node_is(branch, "if_%"))
@@ -57,22 +58,22 @@ static gboolean guards_quiet_code(const Outline *outline, const Node *branch)
     const Node *statement = node_has(body, ROLE_BLOCK) ? block_first(body) : body;
     for (; statement != NULL; statement = node_named(statement->next)) {
         /* Whether to give up is worth a test, unlike the words for it. */
-        if (!is_quiet(outline, statement) ||
-            node_says(outline, statement, "panic% log.Fatal% log.Panic%"))
+        if (!is_quiet(tree, statement) ||
+            node_says(tree, statement, "panic% log.Fatal% log.Panic%"))
             return FALSE;
     }
     Span condition = condition_of(branch);
     return condition.first != NULL && span_find(condition, ROLE_ASSIGNMENT) == NULL;
 }
 
-static gboolean is_never_tested(const Outline *outline, const Node *branch)
+static gboolean is_never_tested(const FlatTree *tree, const Node *branch)
 {
     return node_child(branch, "constexpr") == NULL &&
-           node_says(outline, condition_of(branch).first,
+           node_says(tree, condition_of(branch).first,
                      "__name__% TYPE_CHECKING typing.TYPE_CHECKING require.main%");
 }
 
-static gboolean is_tuning(const Outline *outline, const Node *node)
+static gboolean is_tuning(const FlatTree *tree, const Node *node)
 {
     if (!node_has(node, ROLE_NUMBER) && !node_has(node, ROLE_BOOLEAN))
         return FALSE;
@@ -80,21 +81,21 @@ static gboolean is_tuning(const Outline *outline, const Node *node)
     const Node *list = argument->parent;
     if (!node_is(list, "argument_list arguments"))
         return FALSE;
-    if (node_says(outline, list->previous, "make"))
-        return node_says(outline, node_named(list->child), "map[%") ||
+    if (node_says(tree, list->previous, "make"))
+        return node_says(tree, node_named(list->child), "map[%") ||
                (node_named(argument->next) == NULL && argument->previous->previous != NULL &&
                 argument->previous->previous != node_named(list->child));
-    return node_says(outline, list->previous, TUNING_CALLS) ||
+    return node_says(tree, list->previous, TUNING_CALLS) ||
            (node_is(list->parent, "object_creation_expression") &&
-            node_says(outline, list->previous, SIZED_TYPES));
+            node_says(tree, list->previous, SIZED_TYPES));
 }
 
-static gboolean has_test_attribute(const Outline *outline, const Node *item)
+static gboolean has_test_attribute(const FlatTree *tree, const Node *item)
 {
     for (item = item->previous; item != NULL && strcmp(item->type, "attribute_item") == 0;
          item = item->previous) {
-        if (node_says(outline, item, "#[cfg(test)] #[cfg(all(test,% #[test] %::test] #[bench]") ||
-            node_says(outline, node_named(item->child)->child, "%::test rstest test_case"))
+        if (node_says(tree, item, "#[cfg(test)] #[cfg(all(test,% #[test] %::test] #[bench]") ||
+            node_says(tree, node_named(item->child)->child, "%::test rstest test_case"))
             return TRUE;
     }
     return FALSE;
@@ -102,56 +103,56 @@ static gboolean has_test_attribute(const Outline *outline, const Node *item)
 
 gboolean is_left_out(const Search *search, const Node *node)
 {
-    const Outline *outline = search->outline;
-    if (node_has(node, ROLE_OPAQUE) || is_quiet(outline, node) || is_tuning(outline, node))
+    const FlatTree *tree = search->tree;
+    if (node_has(node, ROLE_OPAQUE) || is_quiet(tree, node) || is_tuning(tree, node))
         return TRUE;
     if (node_has(node, ROLE_BRANCH))
-        return guards_quiet_code(outline, node) || is_never_tested(outline, node);
+        return guards_quiet_code(tree, node) || is_never_tested(tree, node);
     if (node->field[0] != '\0' && node->parent != NULL &&
         (list_has("size length", node->field, strlen(node->field)) ||
          (strcmp(node->field, "condition") == 0 && node_is(node->parent, "preproc_%"))))
         return TRUE;
     if (node_has(node, ROLE_DECLARATOR))
-        return node_says(outline, node->child, "serialVersionUID __version__ __slots__");
-    return outline_is_in(outline, LANGUAGE_RUST) && !node_is(node, "attribute_item") &&
-           has_test_attribute(outline, node);
+        return node_says(tree, node->child, "serialVersionUID __version__ __slots__");
+    return flat_tree_is_in(tree, LANGUAGE_RUST) && !node_is(node, "attribute_item") &&
+           has_test_attribute(tree, node);
 }
 
-gboolean is_test_code(const Outline *outline)
+gboolean is_test_code(const FlatTree *tree)
 {
     static const char marks[] = "Test TestCase TestFixture TestMethod TestClass Fact Theory "
                                 "UnityTest ParameterizedTest";
     static const char macros[] = "TEST TEST_F TEST_P TYPED_TEST TEST_CASE SCENARIO";
-    for (const Node *node = outline->nodes; node < outline->end; node++) {
+    for (const Node *node = tree->nodes; node < tree->end; node++) {
         if (node_has(node, ROLE_OPAQUE) &&
-            (node_says(outline, node, "#![cfg(test)]") ||
+            (node_says(tree, node, "#![cfg(test)]") ||
              (node_is(node, "attribute_list") &&
-              node_says(outline, node_field(node_named(node->child), "name"), marks))))
+              node_says(tree, node_field(node_named(node->child), "name"), marks))))
             return TRUE;
         if (node->function != NULL && node_is(node->parent, "marker_annotation") &&
-            node_says(outline, node, marks))
+            node_says(tree, node, marks))
             return TRUE;
-        if (outline_is_in(outline, LANGUAGE_CPP) && node_is(node->next, "%_list") &&
-            node_says(outline, node, macros))
+        if (flat_tree_is_in(tree, LANGUAGE_CPP) && node_is(node->next, "%_list") &&
+            node_says(tree, node, macros))
             return TRUE;
     }
     return FALSE;
 }
 
-static gboolean same_text(const Outline *outline, const Node *a, const Node *b)
+static gboolean same_text(const FlatTree *tree, const Node *a, const Node *b)
 {
     a = node_unwrap(a);
     b = node_unwrap(b);
     return a != NULL && b != NULL && a->end - a->start == b->end - b->start &&
-           memcmp(outline->text + a->start, outline->text + b->start, a->end - a->start) == 0;
+           memcmp(tree->text + a->start, tree->text + b->start, a->end - a->start) == 0;
 }
 
-static gboolean same_pair(const Outline *outline, const Node *comparison, const Node *a,
+static gboolean same_pair(const FlatTree *tree, const Node *comparison, const Node *a,
                           const Node *b)
 {
     const Node *left = comparison->child, *right = node_last_child(comparison);
-    return (same_text(outline, left, a) && same_text(outline, right, b)) ||
-           (same_text(outline, left, b) && same_text(outline, right, a));
+    return (same_text(tree, left, a) && same_text(tree, right, b)) ||
+           (same_text(tree, left, b) && same_text(tree, right, a));
 }
 
 /* The one thing in a branch's body, past blocks and statements. */
@@ -166,7 +167,7 @@ static const Node *sole_expression(const Node *body)
     return body;
 }
 
-gboolean picks_extreme(const Outline *outline, const Node *comparison)
+gboolean picks_extreme(const FlatTree *tree, const Node *comparison)
 {
     const Node *branch = comparison->parent;
     while (node_is(branch, "parenthesized_expression condition_clause"))
@@ -176,13 +177,13 @@ gboolean picks_extreme(const Outline *outline, const Node *comparison)
     const Node *consequence = node_field(branch, "consequence");
     const Node *alternative = node_field(branch, "alternative");
     if (consequence == NULL)
-        return same_pair(outline, comparison, branch->child, node_last_child(branch));
+        return same_pair(tree, comparison, branch->child, node_last_child(branch));
     const Node *chosen = sole_expression(consequence);
     if (alternative == NULL && node_has(chosen, ROLE_ASSIGNMENT))
         return node_child(chosen, "=") != NULL &&
-               same_pair(outline, comparison, chosen->child, node_last_child(chosen));
+               same_pair(tree, comparison, chosen->child, node_last_child(chosen));
     const Node *other = sole_expression(alternative != NULL ? alternative : branch->next);
     if (node_has(chosen, ROLE_RETURN) && node_has(other, ROLE_RETURN))
-        return same_pair(outline, comparison, node_named(chosen->child), node_named(other->child));
-    return alternative != NULL && same_pair(outline, comparison, chosen, other);
+        return same_pair(tree, comparison, node_named(chosen->child), node_named(other->child));
+    return alternative != NULL && same_pair(tree, comparison, chosen, other);
 }

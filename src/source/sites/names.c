@@ -30,15 +30,15 @@ static gboolean name_equal(gconstpointer left, gconstpointer right)
 
 static Name key_of(const Search *search, const Node *function, const Node *identifier)
 {
-    return (Name){function, search->outline->text + identifier->start,
+    return (Name){function, search->tree->text + identifier->start,
                   identifier->end - identifier->start, identifier};
 }
 
-static gboolean has_modifier(const Outline *outline, const Node *node, const char *words)
+static gboolean has_modifier(const FlatTree *tree, const Node *node, const char *words)
 {
     const Node *list = node_child(node, "modifiers");
     for (const Node *child = (list != NULL ? list : node)->child; child; child = child->next) {
-        if (node_says(outline, child, words))
+        if (node_says(tree, child, words))
             return TRUE;
     }
     return FALSE;
@@ -46,13 +46,13 @@ static gboolean has_modifier(const Outline *outline, const Node *node, const cha
 
 static gboolean needs_value(const Search *search, const Node *declarator)
 {
-    const Outline *outline = search->outline;
+    const FlatTree *tree = search->tree;
     if (!search->dialect->rejects_unassigned || node_child(declarator, "=") != NULL)
         return FALSE;
     if (node_is(declarator, "%parameter"))
-        return has_modifier(outline, declarator, "out");
+        return has_modifier(tree, declarator, "out");
     if (declarator->function == NULL)
-        return has_modifier(outline, declarator->parent, "final");
+        return has_modifier(tree, declarator->parent, "final");
     return !node_has(declarator, ROLE_FUNCTION) && !node_is(declarator, "%_statement");
 }
 
@@ -64,8 +64,8 @@ static NameFacts facts_of(const Search *search, const Node *declarator)
         type = node_field(declarator->parent, "type");
     const Node *value = node_unwrap(node_last_child(declarator));
     NameFacts facts = needs_value(search, declarator) ? NAME_NEEDS_VALUE : 0;
-    if (node_says(search->outline, type, text_types) ||
-        (node_has(value, ROLE_STRING) && !outline_is_in(search->outline, LANGUAGE_C)))
+    if (node_says(search->tree, type, text_types) ||
+        (node_has(value, ROLE_STRING) && !flat_tree_is_in(search->tree, LANGUAGE_C)))
         facts |= NAME_TEXT;
     if (node_is(declarator, "pointer_declarator array_declarator"))
         facts |= NAME_POINTER;
@@ -86,7 +86,7 @@ static void declare(Search *search, const Node *declarator, const Node *identifi
 void names_collect(Search *search)
 {
     search->names = g_hash_table_new_full(name_hash, name_equal, g_free, NULL);
-    for (const Node *node = search->outline->nodes; node < search->outline->end; node++) {
+    for (const Node *node = search->tree->nodes; node < search->tree->end; node++) {
         if (!node_has(node, ROLE_DECLARATOR))
             continue;
         for (const Node *child = node->child; child != NULL && !node_is(child, "= := in");
@@ -109,7 +109,8 @@ NameFacts names_facts(const Search *search, const Node *use)
     use = node_unwrap(use);
     if (node_is(use, "assignable_expression") && use->child->next == NULL)
         use = use->child;
-    if (node_is(use, "field_access field_expression member_access_expression selector_expression")) {
+    if (node_is(use,
+                "field_access field_expression member_access_expression selector_expression")) {
         const Name *member = look_up(search, NULL, node_last_child(use));
         return member != NULL ? member->facts : 0;
     }

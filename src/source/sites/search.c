@@ -12,9 +12,9 @@ static void site_clear(gpointer site)
     g_free(((Site *)site)->replacement);
 }
 
-void search_start(Search *search, const Outline *outline)
+void search_start(Search *search, const FlatTree *tree)
 {
-    *search = (Search){outline, outline->dialect, g_array_new(FALSE, FALSE, sizeof(Site))};
+    *search = (Search){tree, tree->dialect, g_array_new(FALSE, FALSE, sizeof(Site))};
     g_array_set_clear_func(search->sites, site_clear);
     names_collect(search);
 }
@@ -57,7 +57,7 @@ static guint count_line_ends(const char *text, gsize length)
 
 static void keep_line_count(const Search *search, const Site *site, GString *replacement)
 {
-    const char *original = search->outline->text + site->start;
+    const char *original = search->tree->text + site->start;
     guint wanted = count_line_ends(original, site->end - site->start);
     guint present = count_line_ends(replacement->str, replacement->len);
     if (present >= wanted)
@@ -65,15 +65,15 @@ static void keep_line_count(const Search *search, const Site *site, GString *rep
     const char *first_end = memchr(original, '\n', site->end - site->start);
     for (; present < wanted; present++)
         g_string_append(replacement, first_end > original && first_end[-1] == '\r' ? "\r\n" : "\n");
-    gboolean ends_statement = site->operator_ >= OPERATOR_RETURN &&
-                              !node_has(site->node->parent, ROLE_LAMBDA);
-    if (outline_is_in(search->outline, LANGUAGE_PYTHON) && !ends_statement)
+    gboolean ends_statement =
+        site->operator_ >= OPERATOR_RETURN && !node_has(site->node->parent, ROLE_LAMBDA);
+    if (flat_tree_is_in(search->tree, LANGUAGE_PYTHON) && !ends_statement)
         g_string_append_c(g_string_prepend_c(replacement, '('), ')');
 }
 
 Site *search_add(Search *search, MutantOperator operator_, Span span, const char *replacement)
 {
-    const char *text = search->outline->text;
+    const char *text = search->tree->text;
     Site site = {operator_, span.first->start, span.last->end, .node = span.first};
     if (site.start >= site.end || is_same_code(text + site.start, text + site.end, replacement))
         return NULL;
@@ -115,8 +115,8 @@ static void search_sound_node(Search *search, const Node *node)
 
 void search_product(Search *search)
 {
-    const Node *data_end = search->outline->nodes;
-    for (const Node *node = search->outline->nodes; node < search->outline->end;) {
+    const Node *data_end = search->tree->nodes;
+    for (const Node *node = search->tree->nodes; node < search->tree->end;) {
         if (!node->named || node->comment || is_left_out(search, node)) {
             node = node->after;
             continue;

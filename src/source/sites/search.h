@@ -3,7 +3,7 @@
 #define SOURCE_SITES_SEARCH_H
 
 #include "model/mutant.h"
-#include "source/sites/outline.h"
+#include "source/sites/flat_tree.h"
 
 /* A mutant in the making. Offsets are in the text. */
 typedef struct {
@@ -15,14 +15,14 @@ typedef struct {
 } Site;
 
 typedef struct {
-    const Outline *outline;
+    const FlatTree *tree;
     const Dialect *dialect;
     GArray *sites;     /* Site */
     GHashTable *names; /* See names.c. */
 } Search;
 
 /* search.c */
-void search_start(Search *search, const Outline *outline);
+void search_start(Search *search, const FlatTree *tree);
 void search_clear(Search *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 /* Adds the sites of all operators but OPERATOR_ARRANGE. */
@@ -45,16 +45,16 @@ gboolean names_is_first(const Search *search, const Node *use);
 /* left_out.c */
 /* Logging, assertions, test code and their like: nothing at or below it is mutated. */
 gboolean is_left_out(const Search *search, const Node *node);
-gboolean is_test_code(const Outline *outline);
+gboolean is_test_code(const FlatTree *tree);
 /* Whether `comparison` only picks the larger or smaller of its operands. */
-gboolean picks_extreme(const Outline *outline, const Node *comparison);
+gboolean picks_extreme(const FlatTree *tree, const Node *comparison);
 
 /* expressions.c */
 void search_operators(Search *search, const Node *node);
 void search_prefix(Search *search, const Node *node);
 void search_literal(Search *search, const Node *node);
 void search_macro(Search *search, const Node *definition);
-gboolean is_comparison(const Outline *outline, const Node *node);
+gboolean is_comparison(const FlatTree *tree, const Node *node);
 
 /* conditions.c */
 void search_condition(Search *search, const Node *node);
@@ -72,7 +72,7 @@ Site *search_removal(Search *search, const Node *statement, MutantOperator opera
 void search_return(Search *search, const Node *node);
 void search_body(Search *search, const Node *function);
 /* Of it or the nearest named one around it; NULL if there is none. */
-char *function_name(const Outline *outline, const Node *function);
+char *function_name(const FlatTree *tree, const Node *function);
 
 /* arrange.c */
 void search_arrangement(Search *search, SourceRange body, const char *test);

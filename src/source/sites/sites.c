@@ -211,8 +211,9 @@ static void gather(const Choice *choice, MutationResult *result)
     if (count > MOST_NAMED)
         g_string_append_printf(unparsed, " and %u more", count - MOST_NAMED);
     if (count > 0)
-        g_ptr_array_add(result->notes,
-                        g_strconcat("code that proctor cannot parse has no mutants: ", unparsed->str, NULL));
+        g_ptr_array_add(
+            result->notes,
+            g_strconcat("code that proctor cannot parse has no mutants: ", unparsed->str, NULL));
 }
 
 static char *scope_in_words(const Choice *choice)
@@ -220,8 +221,9 @@ static char *scope_in_words(const Choice *choice)
     const GPtrArray *places = choice->places;
     GString *words = g_string_new(NULL);
     if (choice->changed != NULL)
-        g_string_printf(words, "the %s changed since %s%s", choice->request->arrange ? "tests" : "lines",
-                        choice->changed->base, places->len > 0 ? " in " : "");
+        g_string_printf(words, "the %s changed since %s%s",
+                        choice->request->arrange ? "tests" : "lines", choice->changed->base,
+                        places->len > 0 ? " in " : "");
     else if (places->len == 0)
         g_string_append(words, "the whole project");
     for (guint i = 0; i < MIN(places->len, MOST_NAMED); i++)

@@ -15,7 +15,7 @@ const Node *block_first(const Node *block)
 static gboolean gives_first_value(const Search *search, const Node *statement)
 {
     const Node *assignment = statement->child;
-    if (outline_is_in(search->outline, LANGUAGE_PYTHON))
+    if (flat_tree_is_in(search->tree, LANGUAGE_PYTHON))
         return node_has(assignment, ROLE_ASSIGNMENT) &&
                (node_field(assignment, "right") == NULL ||
                 node_is(assignment->child, "pattern_list tuple_pattern") ||
@@ -27,7 +27,7 @@ static gboolean gives_first_value(const Search *search, const Node *statement)
             (names_facts(search, node->child) & NAME_NEEDS_VALUE ||
              node_is(node->child, "tuple_expression declaration_expression")))
             return TRUE;
-        if (!node->named && node_is(node, "out") && !node_says(search->outline, node->next, "_"))
+        if (!node->named && node_is(node, "out") && !node_says(search->tree, node->next, "_"))
             return TRUE;
         node = node_has(node, ROLE_FUNCTION) ? node->after : node + 1;
     }
@@ -51,7 +51,7 @@ Site *search_removal(Search *search, const Node *statement, MutantOperator opera
 {
     if (search->dialect->nothing != NULL)
         return search_add(search, operator_, span_of(statement), search->dialect->nothing);
-    g_autofree char *text = span_text(search->outline, span_of(statement));
+    g_autofree char *text = span_text(search->tree, span_of(statement));
     g_autofree char *disabled = g_strconcat("if false { ", text, " }", NULL);
     return search_add(search, operator_, span_of(statement), disabled);
 }

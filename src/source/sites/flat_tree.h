@@ -1,7 +1,7 @@
-/* outline.h: a syntax tree as one array, parents first, in which each node knows its roles and
+/* flat_tree.h: a syntax tree as one array, parents first, in which each node knows its roles and
  * what is around it. Functions accept a NULL node, and then give NULL or FALSE. */
-#ifndef SOURCE_SITES_OUTLINE_H
-#define SOURCE_SITES_OUTLINE_H
+#ifndef SOURCE_SITES_FLAT_TREE_H
+#define SOURCE_SITES_FLAT_TREE_H
 
 #include "source/parse.h"
 #include "source/sites/dialect.h"
@@ -25,7 +25,7 @@ typedef struct {
     Node *nodes;
     const Node *end;
     GArray *line_starts; /* guint32 */
-} Outline;
+} FlatTree;
 
 /* Neighbours that belong together: a grammar may give one expression as several nodes. */
 typedef struct {
@@ -33,16 +33,16 @@ typedef struct {
 } Span;
 
 /* Borrows `source`, which is parsed. */
-Outline *outline_new(const SourceFile *source);
-void outline_free(Outline *outline);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outline, outline_free)
+FlatTree *flat_tree_new(const SourceFile *source);
+void flat_tree_free(FlatTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlatTree, flat_tree_free)
 
-guint outline_line(const Outline *outline, guint32 offset); /* From 1. */
-guint32 outline_line_start(const Outline *outline, guint line);
+guint flat_tree_line(const FlatTree *tree, guint32 offset); /* From 1. */
+guint32 flat_tree_line_start(const FlatTree *tree, guint line);
 
-static inline gboolean outline_is_in(const Outline *outline, LanguageId language)
+static inline gboolean flat_tree_is_in(const FlatTree *tree, LanguageId language)
 {
-    return outline->source->language->id == language;
+    return tree->source->language->id == language;
 }
 
 static inline gboolean node_has(const Node *node, Role role)
@@ -52,7 +52,7 @@ static inline gboolean node_has(const Node *node, Role role)
 
 /* `types` and `words` are lists; see dialect.h. */
 gboolean node_is(const Node *node, const char *types);
-gboolean node_says(const Outline *outline, const Node *node, const char *words);
+gboolean node_says(const FlatTree *tree, const Node *node, const char *words);
 const Node *node_field(const Node *node, const char *fields);
 const Node *node_child(const Node *node, const char *types);
 /* `node` or the first named one after it. */
@@ -65,7 +65,7 @@ const Node *span_find(Span span, Role role);
 
 /* From `first` up to its last sibling, or to the one before a token of the list `stops`. */
 Span span_until(const Node *first, const char *stops);
-char *span_text(const Outline *outline, Span span);
+char *span_text(const FlatTree *tree, Span span);
 /* The text with no blanks. */
 char *text_squeezed(const char *text, gsize length);
 

@@ -1,4 +1,4 @@
-#include "source/sites/outline.h"
+#include "source/sites/flat_tree.h"
 
 #include "source/syntax.h"
 
@@ -54,25 +54,25 @@ static void close_down_to(GArray *open, guint depth, const Node *after)
         g_array_index(open, Open, open->len - 1).node->after = after;
 }
 
-Outline *outline_new(const SourceFile *source)
+FlatTree *flat_tree_new(const SourceFile *source)
 {
-    Outline *outline = g_new0(Outline, 1);
-    outline->source = source;
-    outline->dialect = dialect_of(source->language);
-    outline->text = source->text;
-    outline->nodes = g_new0(Node, ts_node_descendant_count(source_root(source)));
+    FlatTree *tree = g_new0(FlatTree, 1);
+    tree->source = source;
+    tree->dialect = dialect_of(source->language);
+    tree->text = source->text;
+    tree->nodes = g_new0(Node, ts_node_descendant_count(source_root(source)));
     guint symbols = ts_language_symbol_count(source->language->grammar());
     g_autofree guint32 *roles = g_new0(guint32, symbols);
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(Open));
 
-    Node *node = outline->nodes;
+    Node *node = tree->nodes;
     g_auto(SyntaxWalk) walk = syntax_walk(source_root(source));
     for (TSNode syntax; syntax_walk_next(&walk, &syntax); node++) {
         describe(node, syntax, &walk.cursor);
         TSSymbol symbol = ts_node_symbol(syntax);
         if (node->named && symbol < symbols) {
             if (roles[symbol] == 0)
-                roles[symbol] = roles_of(outline->dialect, node->type);
+                roles[symbol] = roles_of(tree->dialect, node->type);
             node->roles = roles[symbol];
         }
         close_down_to(open, walk.depth, node);
@@ -81,37 +81,36 @@ Outline *outline_new(const SourceFile *source)
         g_array_append_vals(open, &(Open){node}, 1);
     }
     close_down_to(open, 0, node);
-    outline->end = node;
+    tree->end = node;
 
-    outline->line_starts = g_array_new(FALSE, FALSE, sizeof(guint32));
+    tree->line_starts = g_array_new(FALSE, FALSE, sizeof(guint32));
     for (const char *at = source->text, *end = at + source->length; at != NULL;) {
-        g_array_append_vals(outline->line_starts, &(guint32){(guint32)(at - source->text)}, 1);
+        g_array_append_vals(tree->line_starts, &(guint32){(guint32)(at - source->text)}, 1);
         at = memchr(at, '\n', (gsize)(end - at));
         at = at != NULL ? at + 1 : NULL;
     }
-    return outline;
+    return tree;
 }
 
-void outline_free(Outline *outline)
+void flat_tree_free(FlatTree *tree)
 {
-    g_array_unref(outline->line_starts);
-    g_free(outline->nodes);
-    g_free(outline);
+    g_array_unref(tree->line_starts);
+    g_free(tree->nodes);
+    g_free(tree);
 }
 
-guint32 outline_line_start(const Outline *outline, guint line)
+guint32 flat_tree_line_start(const FlatTree *tree, guint line)
 {
-    return line <= outline->line_starts->len
-               ? g_array_index(outline->line_starts, guint32, line - 1)
-               : outline->source->length;
+    return line <= tree->line_starts->len ? g_array_index(tree->line_starts, guint32, line - 1)
+                                          : tree->source->length;
 }
 
-guint outline_line(const Outline *outline, guint32 offset)
+guint flat_tree_line(const FlatTree *tree, guint32 offset)
 {
-    guint low = 1, high = outline->line_starts->len;
+    guint low = 1, high = tree->line_starts->len;
     while (low < high) {
         guint middle = (low + high + 1) / 2;
-        if (outline_line_start(outline, middle) <= offset)
+        if (flat_tree_line_start(tree, middle) <= offset)
             low = middle;
         else
             high = middle - 1;
@@ -124,9 +123,9 @@ gboolean node_is(const Node *node, const char *types)
     return node != NULL && list_has(types, node->type, strlen(node->type));
 }
 
-gboolean node_says(const Outline *outline, const Node *node, const char *words)
+gboolean node_says(const FlatTree *tree, const Node *node, const char *words)
 {
-    return node != NULL && list_has(words, outline->text + node->start, node->end - node->start);
+    return node != NULL && list_has(words, tree->text + node->start, node->end - node->start);
 }
 
 const Node *node_field(const Node *node, const char *fields)
@@ -188,9 +187,9 @@ Span span_until(const Node *first, const char *stops)
     return (Span){first, last};
 }
 
-char *span_text(const Outline *outline, Span span)
+char *span_text(const FlatTree *tree, Span span)
 {
-    return g_strndup(outline->text + span.first->start, span.last->end - span.first->start);
+    return g_strndup(tree->text + span.first->start, span.last->end - span.first->start);
 }
 
 char *text_squeezed(const char *text, gsize length)
