@@ -121,6 +121,10 @@ void settings_free(Settings *settings)
     g_strfreev(settings->coverage.include);
     g_strfreev(settings->coverage.exclude);
     g_free(settings->coverage.out);
+    g_strfreev(settings->lint.enable);
+    g_strfreev(settings->lint.disable);
+    g_strfreev(settings->lint.assertions);
+    g_strfreev(settings->lint.exclude);
     exclusions_clear(&settings->exclusions);
     g_ptr_array_unref(settings->notes);
     g_free(settings);

@@ -5,6 +5,7 @@
 #include "coverage/setting.h"
 #include "model/suite.h"
 #include "model/workspace.h"
+#include "source/lint/setting.h"
 #include "tree/exclusions.h"
 
 #include <glib.h>
@@ -40,6 +41,7 @@ typedef struct {
     char **not_inputs; /* Globs of files that no test reads. */
     WorkspaceSetting workspace;
     CoverageSetting coverage;
+    LintSetting lint;
     Exclusions exclusions;    /* Those of the file and of the request. */
     gboolean declares_suites; /* Otherwise they are left to settings_detect(). */
     GPtrArray *notes;         /* char *: things to say aloud about how the suites were chosen. */

@@ -1,0 +1,71 @@
+#include "tree/scope.h"
+
+#include "base/diag.h"
+#include "tree/files.h"
+#include "tree/path.h"
+
+#include <string.h>
+
+static int compare_paths(gconstpointer one, gconstpointer other)
+{
+    return strcmp(*(char *const *)one, *(char *const *)other);
+}
+
+/* Whether the first `count` files, which are sorted, have one that starts with `prefix`. */
+static gboolean is_listed(const GPtrArray *files, guint count, const char *prefix, gboolean whole)
+{
+    guint low = 0;
+    for (guint high = count; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (strcmp(files->pdata[middle], prefix) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count && strncmp(files->pdata[low], prefix, strlen(prefix) + whole) == 0;
+}
+
+static void add_unlisted(GPtrArray *files, guint listed, const char *full, const char *path)
+{
+    if (!g_file_test(full, G_FILE_TEST_IS_DIR)) {
+        if (!is_listed(files, listed, path, TRUE))
+            g_ptr_array_add(files, g_strdup(path));
+        return;
+    }
+    g_autofree char *prefix = g_strconcat(path, "/", NULL);
+    if (g_str_equal(path, ".") || is_listed(files, listed, prefix, FALSE))
+        return;
+    g_autoptr(GPtrArray) inside = tree_list_files(full, &(Exclusions){0}, NULL);
+    for (guint i = 0; i < inside->len; i++)
+        g_ptr_array_add(files, g_strconcat(prefix, inside->pdata[i], NULL));
+}
+
+gboolean tree_scope_find(TreeScope *scope, const char *root, const Exclusions *exclusions,
+                         char *const *words, GError **error)
+{
+    scope->files = tree_list_files(root, exclusions, NULL);
+    guint listed = scope->files->len;
+    if (words[0] != NULL)
+        scope->paths = g_new0(char *, g_strv_length((char **)words) + 1);
+    for (guint i = 0; words[i] != NULL; i++) {
+        g_autofree char *full = g_canonicalize_filename(words[i], NULL);
+        if (!g_file_test(full, G_FILE_TEST_EXISTS)) {
+            diag_set(error, "there is no file or folder '%s'", words[i]);
+            return diag_next(error, "give a path from the current folder, or none for the project");
+        }
+        scope->paths[i] = g_strdup(path_below(root, full));
+        if (scope->paths[i] == NULL) {
+            diag_set(error, "'%s' is outside the project at %s", words[i], root);
+            return diag_next(error, "choose its project with -C DIR");
+        }
+        add_unlisted(scope->files, listed, full, scope->paths[i]);
+    }
+    g_ptr_array_sort(scope->files, compare_paths);
+    return TRUE;
+}
+
+void tree_scope_clear(TreeScope *scope)
+{
+    g_clear_pointer(&scope->files, g_ptr_array_unref);
+    g_clear_pointer(&scope->paths, g_strfreev);
+}
