@@ -6,6 +6,7 @@
 #define SOURCE_DISCOVER_H
 
 #include "model/filter.h"
+#include "model/suite.h"
 #include "source/parse.h"
 
 typedef enum {
@@ -33,6 +34,8 @@ typedef struct {
     const char *const *categories; /* Ends in NULL, and is never NULL. */
     const char *const *traits;     /* The same, of "name=value". */
     SourceTestFlags flags;
+    /* The closest suites whose runner would run it, before their filters. Ends in NULL. */
+    const Suite *const *suites;
 
     const char *file; /* Relative to the root. */
     /* The file that makes it a test: for an inherited one the derived class's, otherwise `file`. */
@@ -67,6 +70,10 @@ typedef struct {
  * base classes, constants and settings are looked for there. `scope` (ending in NULL) names the
  * files and folders whose tests are wanted; NULL is all. */
 Discovery *discover_tests(const char *root, const GPtrArray *files, const char *const *scope);
+/* The same, but `suites` (Suite *, all of the project's, which must outlive the result) settle the
+ * names that depend on how tests are run, such as Python's. Without them, project files do. */
+Discovery *discover_for_suites(const char *root, const GPtrArray *files, const char *const *scope,
+                               const GPtrArray *suites);
 void discovery_free(Discovery *discovery); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Discovery, discovery_free)
 

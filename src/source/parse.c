@@ -155,20 +155,25 @@ TSNode source_root(const SourceFile *file)
     return ts_tree_root_node(file->tree);
 }
 
-guint source_error_line(const SourceFile *file)
+TSNode source_first_error(const SourceFile *file)
 {
-    guint line = 0;
+    TSNode found = {0};
     g_auto(SyntaxWalk) walk = syntax_walk(source_root(file));
     for (TSNode node; syntax_walk_next(&walk, &node);) {
         if (!ts_node_has_error(node)) {
             syntax_walk_skip(&walk);
             continue;
         }
-        line = syntax_line(node);
+        found = node;
         if (ts_node_is_error(node) || ts_node_is_missing(node))
             break;
     }
-    return line;
+    return found;
+}
+
+guint source_error_line(const SourceFile *file)
+{
+    return syntax_line(source_first_error(file));
 }
 
 static gboolean has_mark(const SourceFile *file, const char *mark)

@@ -43,7 +43,8 @@ void source_free(SourceFile *file); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceFile, source_free)
 
 TSNode source_root(const SourceFile *file);
-/* The line, from 1, of the first syntax error; 0 if there is none. */
+/* The first syntax error, and its line from 1; a null node and 0 if there is none. */
+TSNode source_first_error(const SourceFile *file);
 guint source_error_line(const SourceFile *file);
 /* The monotonic time at which work on this file that starts now should be given up. */
 gint64 source_deadline(const SourceFile *file);
