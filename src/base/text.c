@@ -264,9 +264,12 @@ char *text_read_file(const char *path, gsize limit, gsize *length, GError **erro
     }
     char *text = g_malloc(available + 1);
     gsize kept = 0;
-    for (gsize i = 0; i < available; i++) {
-        if (raw[i] != '\r' || raw[i + 1] != '\n')
-            text[kept++] = raw[i];
+    for (const char *end = raw + available; raw < end;) {
+        const char *stop = memchr(raw, '\r', (gsize)(end - raw));
+        gsize taken = (gsize)((stop != NULL ? stop + 1 : end) - raw);
+        memcpy(text + kept, raw, taken);
+        kept += taken - (stop != NULL && stop[1] == '\n');
+        raw += taken;
     }
     text[kept] = '\0';
     if (length != NULL)

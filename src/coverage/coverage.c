@@ -43,14 +43,17 @@ static guint64 hash_text(const char *text, guint64 seed)
     return XXH3_64bits_withSeed(text, strlen(text), seed);
 }
 
-/* Of all that it says, so a copy has the same one wherever it is and however it was saved. */
-static guint64 fingerprint(const Reading *reading)
+/* Of all that it says, so a copy has the same one wherever it is and however it was saved. Its
+ * `lines` are counted on the same pass through memory. */
+static guint64 fingerprint(const Reading *reading, guint64 *lines)
 {
     guint64 hash = hash_text(reading->format, reading->stamp);
     for (guint i = 0; i < reading->sources->len; i++)
         hash = hash_text(reading->sources->pdata[i], hash);
     for (guint i = 0; i < reading->files->len; i++) {
         const CoverageFile *file = ((const ReadFile *)reading->files->pdata[i])->file;
+        for (guint k = 0; k < file->lines->len; k++)
+            *lines += !coverage_line(file, k)->only_branches;
         hash = hash_text(file->path, hash);
         hash =
             XXH3_64bits_withSeed(file->lines->data, file->lines->len * sizeof(CoverageLine), hash);
@@ -89,17 +92,6 @@ static void add_file(Merge *merge, const Reading *reading, ReadFile *read, guint
     merged->source_length = MAX(merged->source_length, source_length);
 }
 
-static guint64 count_lines(const Reading *reading)
-{
-    guint64 count = 0;
-    for (guint i = 0; i < reading->files->len; i++) {
-        const CoverageFile *file = ((const ReadFile *)reading->files->pdata[i])->file;
-        for (guint k = 0; k < file->lines->len; k++)
-            count += !coverage_line(file, k)->only_branches;
-    }
-    return count;
-}
-
 static void read_input(guint index, gpointer data)
 {
     Merge *merge = data;
@@ -110,12 +102,12 @@ static void read_input(guint index, gpointer data)
     g_autoptr(Reading) reading =
         source != NULL ? reading_new(source, &merge->outcomes[index], error) : NULL;
     input->unusable = reading == NULL;
-    input->lines = reading != NULL ? count_lines(reading) : 0;
+    input->lines = 0;
     if (source == NULL)
         diag_next(error, "name the report that the coverage tool wrote");
     if (reading == NULL)
         return;
-    guint64 hash = fingerprint(reading);
+    guint64 hash = fingerprint(reading, &input->lines);
     locate_files(merge->project, input, reading);
     if (reading->note != NULL) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&merge->lock);

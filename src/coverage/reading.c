@@ -116,10 +116,17 @@ static void read_xml(Progress *progress, TextSource *source)
 static void read_lines(Progress *progress, TextSource *source)
 {
     Sheet *sheet = &progress->sheet;
-    gint64 number = text_line_number(source) - 1;
+    gint64 number = text_line_number(source);
     TextLine line;
-    while (sheet->defect == NULL && text_next_line(source, &line)) {
-        number++;
+    while (sheet->defect == NULL) {
+        gsize length;
+        if (progress->reader->skim != NULL)
+            text_skip(source, progress->reader->skim(progress->state,
+                                                     text_peek(source, PEEK_BYTES, &length)));
+        gint64 next = text_line_number(source);
+        if (!text_next_line(source, &line))
+            break;
+        number = next;
         while (line.length > 0 && (guchar)line.text[line.length - 1] <= ' ' &&
                line.text[line.length - 1] != '\0')
             line.text[--line.length] = '\0';

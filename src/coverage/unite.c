@@ -9,13 +9,21 @@ enum {
     NEIGHBOURS = 4,
 };
 
+/* What comes before the common tail of some pairs of names. */
+typedef struct {
+    char *a, *b;
+    guint alike;        /* Pairs whose reports list the same lines. */
+    gboolean plausible; /* They make one file of some pair. */
+    gboolean is_judged, is_too_deep;
+} Roots;
+
 /* Two names with the same tail. */
 typedef struct {
     MergedFile *a, *b;
-    gsize tail;     /* In bytes. */
-    guint parts;    /* Folders in the tail, and one for the file. */
-    char *roots;    /* What comes before the tail in both. */
-    gboolean alike; /* Their reports list the same lines. */
+    gsize tail;  /* In bytes. */
+    guint parts; /* Folders in the tail, and one for the file. */
+    Roots *roots;
+    gboolean alike;
 } Pair;
 
 static const char *name_of(const MergedFile *merged)
@@ -95,8 +103,7 @@ static gboolean is_declared_root(const MergedFile *merged, gsize tail)
     return merged->source_length > 0 && merged->source_length + tail >= strlen(name_of(merged));
 }
 
-/* `support` counts the pairs with these same two roots and the same lines. */
-static gboolean is_one_file(const Pair *pair, guint support)
+static gboolean may_be_one_file(const Pair *pair)
 {
     const char *a = name_of(pair->a), *b = name_of(pair->b);
     gboolean has_folder = pair->parts > 1;
@@ -111,11 +118,62 @@ static gboolean is_one_file(const Pair *pair, guint support)
         return has_folder || pair->alike;
     gboolean declared =
         is_declared_root(pair->a, pair->tail) && is_declared_root(pair->b, pair->tail);
-    return pair->alike && (support > 1 || pair->parts > 2 ||
+    return pair->alike && (pair->roots->alike > 1 || pair->parts > 2 ||
                            (has_folder && (declared || differ_only_in_digits(a, b))));
 }
 
-static GArray *find_pairs(const GPtrArray *files, guchar *marks)
+static char *roots_key(const char *a, gsize a_length, const char *b, gsize b_length)
+{
+    return g_strdup_printf("%.*s\n%.*s", (int)a_length, a, (int)b_length, b);
+}
+
+static void free_roots(gpointer data)
+{
+    Roots *roots = data;
+    g_free(roots->a);
+    g_free(roots->b);
+    g_free(roots);
+}
+
+static Roots *find_roots(GHashTable *all_roots, const Pair *pair)
+{
+    const char *a = name_of(pair->a), *b = name_of(pair->b);
+    gsize a_length = strlen(a) - pair->tail, b_length = strlen(b) - pair->tail;
+    g_autofree char *key = roots_key(a, a_length, b, b_length);
+    Roots *roots = g_hash_table_lookup(all_roots, key);
+    if (roots == NULL) {
+        roots = g_new(Roots, 1);
+        *roots = (Roots){g_strndup(a, a_length), g_strndup(b, b_length)};
+        g_hash_table_insert(all_roots, g_steal_pointer(&key), roots);
+    }
+    return roots;
+}
+
+static gboolean has_roots_above(GHashTable *all_roots, const Roots *own, const char *a,
+                                const char *b)
+{
+    for (const char *x = a; x != NULL; x = name_next_tail(x)) {
+        for (const char *y = b; y != NULL; y = name_next_tail(y)) {
+            g_autofree char *key = roots_key(a, (gsize)(x - a), b, (gsize)(y - b));
+            const Roots *above = g_hash_table_lookup(all_roots, key);
+            if (above != NULL && above != own && above->plausible)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* If /v and /w are two roots of one project, then /v/a and /w/b are two of its folders. */
+static gboolean is_too_deep(GHashTable *all_roots, Roots *roots)
+{
+    if (!roots->is_judged)
+        roots->is_too_deep = has_roots_above(all_roots, roots, roots->a, roots->b) ||
+                             has_roots_above(all_roots, roots, roots->b, roots->a);
+    roots->is_judged = TRUE;
+    return roots->is_too_deep;
+}
+
+static GArray *find_pairs(const GPtrArray *files, GHashTable *all_roots, guchar *marks)
 {
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
     for (guint i = 0; i < files->len; i++) {
@@ -124,10 +182,9 @@ static GArray *find_pairs(const GPtrArray *files, guchar *marks)
             measure_tail(&pair);
             if (pair.parts == 0 || share_report(pair.a, pair.b, marks))
                 continue;
-            const char *a = name_of(pair.a), *b = name_of(pair.b);
-            pair.roots = g_strdup_printf("%.*s\n%.*s", (int)(strlen(a) - pair.tail), a,
-                                         (int)(strlen(b) - pair.tail), b);
             pair.alike = have_same_lines(pair.a->file, pair.b->file);
+            pair.roots = find_roots(all_roots, &pair);
+            pair.roots->alike += pair.alike;
             g_array_append_val(pairs, pair);
         }
     }
@@ -162,21 +219,19 @@ void unite_files(GPtrArray *files, guint report_count)
 {
     g_autofree guchar *marks = g_malloc0(report_count + 1);
     g_ptr_array_sort(files, compare_from_end);
-    g_autoptr(GArray) pairs = find_pairs(files, marks);
-    g_autoptr(GHashTable) support = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) all_roots =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_roots);
+    g_autoptr(GArray) pairs = find_pairs(files, all_roots, marks);
     for (guint i = 0; i < pairs->len; i++) {
         const Pair *pair = &g_array_index(pairs, Pair, i);
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(support, pair->roots));
-        g_hash_table_insert(support, g_strdup(pair->roots), GUINT_TO_POINTER(count + pair->alike));
+        pair->roots->plausible |= may_be_one_file(pair);
     }
     g_array_sort(pairs, longest_tail_first);
     for (guint i = 0; i < pairs->len; i++) {
         const Pair *pair = &g_array_index(pairs, Pair, i);
         MergedFile *a = survivor(pair->a), *b = survivor(pair->b);
-        if (a != b &&
-            is_one_file(pair, GPOINTER_TO_UINT(g_hash_table_lookup(support, pair->roots))) &&
-            !share_report(a, b, marks))
+        if (a != b && may_be_one_file(pair) && !share_report(a, b, marks) &&
+            !is_too_deep(all_roots, pair->roots))
             join(a, b);
-        g_free(pair->roots);
     }
 }

@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+enum {
+    BATCH = 256,
+    PLAIN_DIGITS = 9,
+};
+
 typedef struct {
     Sheet *sheet;
     gboolean unfinished; /* A record has begun, if only with its test's name. */
@@ -76,6 +81,77 @@ static void read_record(gpointer state, char *text)
                         is_line ? "DA:LINE,HITS" : "BRDA:LINE,BLOCK,BRANCH,HITS");
 }
 
+/* Digits and then `end`. NULL, also as `text`, is for anything else. */
+static inline const char *skim_number(const char *text, char end, guint32 *number)
+{
+    const char *at = text;
+    for (*number = 0; at != NULL && (guchar)(*at - '0') < 10; at++)
+        *number = *number * 10 + (guint32)(*at - '0');
+    if (at == text || at - text > PLAIN_DIGITS)
+        return NULL;
+    at += end == '\n' && *at == '\r';
+    return *at == end ? at + 1 : NULL;
+}
+
+static inline const char *skim_line_number(const char *text, const char *key, guint32 *number)
+{
+    for (; *key != '\0'; key++) {
+        if (*text++ != *key)
+            return NULL;
+    }
+    text = skim_number(text, ',', number);
+    return *number > 0 && *number < HIDDEN_LINE ? text : NULL;
+}
+
+static const char *skim_lines(Sheet *sheet, const char *text)
+{
+    CoverageLine batch[BATCH];
+    guint count = 0;
+    for (guint32 number = 0, hits; count < BATCH; count++) {
+        const char *next = skim_number(skim_line_number(text, "DA:", &number), '\n', &hits);
+        if (next == NULL)
+            break;
+        batch[count] = (CoverageLine){number, .hits = hits};
+        text = next;
+    }
+    g_array_append_vals(sheet->lines, batch, count);
+    return text;
+}
+
+static const char *skim_branches(Sheet *sheet, const char *text)
+{
+    CoverageBranch batch[BATCH];
+    guint count = 0;
+    for (; count < BATCH; count++) {
+        CoverageBranch *one = &batch[count];
+        const char *next = skim_line_number(text, "BRDA:", &one->line);
+        next = skim_number(skim_number(next, ',', &one->block), ',', &one->branch);
+        one->hits = 0;
+        if (next != NULL && next[0] == '-' && next[1] == '\n')
+            next += 2;
+        else
+            next = skim_number(next, '\n', &one->hits);
+        if (next == NULL || one->block == COUNTED_BLOCK)
+            break;
+        text = next;
+    }
+    g_array_append_vals(sheet->branches, batch, count);
+    return text;
+}
+
+/* Nearly all of a report is such records, and taking them a line at a time costs three times as
+ * much. Any other, and any defect, is left for read_record(). */
+static gsize skim(gpointer state, const char *text)
+{
+    Sheet *sheet = ((Lcov *)state)->sheet;
+    const char *at = text;
+    for (const char *before = NULL; sheet->current != NULL && at != before;) {
+        before = at;
+        at = *at == 'D' ? skim_lines(sheet, at) : skim_branches(sheet, at);
+    }
+    return (gsize)(at - text);
+}
+
 static void finish(gpointer state)
 {
     Lcov *lcov = state;
@@ -89,5 +165,6 @@ const CoverageReader lcov_reader = {
     .state_size = sizeof(Lcov),
     .openings = (const char *const[]){"TN:", "SF:", "KF:", NULL},
     .line = read_record,
+    .skim = skim,
     .finish = finish,
 };

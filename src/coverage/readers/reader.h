@@ -5,6 +5,10 @@
 #include "base/xml.h"
 #include "coverage/reading.h"
 
+enum {
+    HIDDEN_LINE = 0xFEEFEE, /* .NET's mark for code with no line. */
+};
+
 typedef struct {
     Reading *reading;
     Repeats repeats;
@@ -46,6 +50,9 @@ typedef struct {
     /* A format of lines: how its first may start, and what to do with each that is not blank. */
     const char *const *openings;
     void (*line)(gpointer state, char *text);
+    /* May be NULL. Takes the plainest lines from the start of `text` without ado, and returns their
+     * length. */
+    gsize (*skim)(gpointer state, const char *text);
     void (*finish)(gpointer state); /* May be NULL. */
 
     /* An XML format: its root, and what the root's first child may be if that root is shared. */

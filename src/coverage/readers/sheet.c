@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    HIDDEN_LINE = 0xFEEFEE, /* .NET's. */
     SURE_DIGITS = 18,
 };
 

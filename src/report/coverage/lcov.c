@@ -4,6 +4,20 @@
 #include "base/digits.h"
 #include "coverage/lines.h"
 
+static void put_line(GString *text, const CoverageLine *line)
+{
+    char record[sizeof "DA:,\n" + DIGITS_MOST + DIGITS_MOST];
+    char *end = record + sizeof record, *start = end;
+    *--start = '\n';
+    start = digits_before(start, line->hits);
+    *--start = ',';
+    start = digits_before(start, line->number);
+    *--start = ':';
+    *--start = 'A';
+    *--start = 'D';
+    g_string_append_len(text, start, end - start);
+}
+
 static void put_branch(GString *text, const CoverageLine *line, const CoverageBranch *branch)
 {
     digits_append(g_string_append_len(text, "BRDA:", 5), line->number);
@@ -58,9 +72,7 @@ static void put_file(OutFile *out, const CoverageFile *file)
         const CoverageLine *line = coverage_line(file, i);
         if (line->only_branches)
             continue;
-        digits_append(g_string_append_len(text, "DA:", 3), line->number);
-        digits_append(g_string_append_c(text, ','), (gint64)line->hits);
-        g_string_append_c(text, '\n');
+        put_line(text, line);
         out_file_spill(out);
     }
     put_count(text, "L", file->totals.lines);
