@@ -12,6 +12,7 @@ extern const CliCommand command_verify;
 extern const CliCommand command_coverage;
 extern const CliCommand command_show;
 extern const CliCommand command_history;
+extern const CliCommand command_mutate;
 extern const CliCommand command_workspace;
 extern const CliCommand command_recover;
 extern const CliCommand command_explain;
@@ -19,10 +20,12 @@ extern const CliCommand command_generate;
 
 /* Lookup and help both read this table. */
 static const CliCommand *const commands[] = {
-    &command_run,      &command_init,  &command_check,     &command_list,    &command_verify,
-    &command_coverage, &command_show,  &command_history,   &command_status,  &command_wait,
-    &command_stop,     &command_build, &command_workspace, &command_recover, &command_explain,
-    &command_generate, NULL,
+    &command_run,     &command_init,      &command_check,
+    &command_list,    &command_verify,    &command_coverage,
+    &command_show,    &command_history,   &command_status,
+    &command_wait,    &command_stop,      &command_build,
+    &command_mutate,  &command_workspace, &command_recover,
+    &command_explain, &command_generate,  NULL,
 };
 
 const CliCommand *const *cli_commands(void)

@@ -103,6 +103,11 @@ static gboolean read_workspace(WorkspaceMode *mode, GError **error)
     return diag_suggest(error, workspace, names);
 }
 
+gboolean run_options_read_jobs(const char *text, RunOptions *options, GError **error)
+{
+    return read_number("-j", text, 1, MOST_JOBS, &options->jobs, error);
+}
+
 gboolean run_options_read_lock_wait(const char *text, RunOptions *options, GError **error)
 {
     return units_parse_duration(text != NULL ? text : "10m", &options->lock_wait_us, error) ||
@@ -140,7 +145,7 @@ const RunCall *run_options_read(const Invocation *invocation, GError **error)
     if (shuffle)
         options->shuffle_seed = (guint32)g_random_int_range(1, 100000);
     guint retry_count = 0;
-    if (!read_number("-j", jobs, 1, MOST_JOBS, &options->jobs, error) ||
+    if (!run_options_read_jobs(jobs, options, error) ||
         !read_number("--retries", retries, 0, MOST_RETRIES, &retry_count, error) ||
         !read_number("--repeat", repeat, 1, G_MAXINT32, &options->repeat, error) ||
         !read_number("--seed", seed, 1, G_MAXINT32, &options->shuffle_seed, error) ||

@@ -20,6 +20,7 @@ typedef struct {
 const RunCall *run_options_read(const Invocation *invocation, GError **error);
 
 /* NULL `text` gives the default. */
+gboolean run_options_read_jobs(const char *text, RunOptions *options, GError **error);
 gboolean run_options_read_lock_wait(const char *text, RunOptions *options, GError **error);
 
 #endif

@@ -125,6 +125,11 @@ void settings_free(Settings *settings)
     g_strfreev(settings->lint.disable);
     g_strfreev(settings->lint.assertions);
     g_strfreev(settings->lint.exclude);
+    g_strfreev(settings->mutate.include);
+    g_strfreev(settings->mutate.exclude);
+    g_strfreev(settings->mutate.lanes);
+    g_strfreev(settings->mutate.private_folders);
+    g_free(settings->cuts);
     exclusions_clear(&settings->exclusions);
     g_ptr_array_unref(settings->notes);
     g_free(settings);

@@ -27,6 +27,14 @@ typedef struct {
     GPtrArray *param_envs;    /* A char ** like Suite.param_env for each choice of parameters. */
 } BuildSetting;
 
+/* Lists are NULL when not given. */
+typedef struct {
+    char **include, **exclude;       /* Globs of the files to mutate. */
+    char **lanes;                    /* Lanes or suites; NULL is those of a plain `run`. */
+    char **private_folders;          /* Besides the workspace, the home folder and the caches. */
+    gint64 memory_bytes, disk_bytes; /* For one trial; 0 is its share of the machine. */
+} MutateSetting;
+
 typedef struct {
     char *root;        /* Absolute. */
     char *file;        /* NULL when there is none. */
@@ -42,6 +50,8 @@ typedef struct {
     WorkspaceSetting workspace;
     CoverageSetting coverage;
     LintSetting lint;
+    MutateSetting mutate;
+    char *cuts;               /* NULL, or the file that maps the cuts. */
     Exclusions exclusions;    /* Those of the file and of the request. */
     gboolean declares_suites; /* Otherwise they are left to settings_detect(). */
     GPtrArray *notes;         /* char *: things to say aloud about how the suites were chosen. */

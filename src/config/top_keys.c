@@ -16,6 +16,21 @@ static const Key build_keys[] = {
     {NULL},
 };
 
+static const Key mutate_keys[] = {
+    {"include", &type_texts, offsetof(MutateSetting, include),
+     "Globs of the files to mutate; by default all but the tests."},
+    {"exclude", &type_texts, offsetof(MutateSetting, exclude), "Globs of files not to mutate."},
+    {"lanes", &type_texts, offsetof(MutateSetting, lanes),
+     "The lanes or suites to run on each mutant; by default those of a plain run."},
+    {"private", &type_texts, offsetof(MutateSetting, private_folders),
+     "More folders that the build or the tests write; each mutant gets a view of them."},
+    {"memory", &type_size, offsetof(MutateSetting, memory_bytes),
+     "The most memory for one mutant's tests; by default its share of the machine."},
+    {"disk", &type_size, offsetof(MutateSetting, disk_bytes),
+     "The most that one mutant may write; by default its share of the machine's memory."},
+    {NULL},
+};
+
 static gboolean read_build(Node *node, gpointer field, GError **error)
 {
     return keys_read(build_keys, node, field, error) && node_expect_key(node, "run", error) &&
@@ -46,6 +61,7 @@ static const KeyType type_suites = {.values = &type_suite};
 static const KeyType type_lane = {.keys = lane_keys};
 static const KeyType type_lanes = {.values = &type_lane};
 static const KeyType type_build = {.keys = build_keys, .read = read_build};
+static const KeyType type_mutate = {.keys = mutate_keys};
 static const KeyType type_selections = {.values = &type_filter, .read = read_selections};
 
 const Key top_keys[] = {
@@ -62,6 +78,7 @@ const Key top_keys[] = {
     {"not-inputs", &type_texts, FIELD(not_inputs), "Globs of files that no test reads."},
     {"exclude-projects", &type_texts, FIELD(exclusions.projects), "Globs of folders to leave out."},
     {"coverage", &type_coverage, FIELD(coverage), "Which source files count, and the outputs."},
+    {"mutate", &type_mutate, FIELD(mutate), "What to mutate, and which tests to ask."},
     {"workspace", &type_workspace, 0, "How the working tree is searched and guarded."},
     {NULL},
 };

@@ -5,6 +5,7 @@
 #include "base/vars.h"
 #include "engine/waiting.h"
 #include "host/build_state.h"
+#include "host/taint.h"
 #include "store/layout.h"
 #include "tree/path.h"
 #include "verdict/wording.h"
@@ -169,7 +170,14 @@ static gboolean make_all_fresh(ProjectBuild *build, const GPtrArray *param_envs)
 
 gboolean project_build_run(ProjectBuild *build)
 {
-    const BuildSetting *setting = &build->engine->run.settings->build;
+    const GuardedRun *run = &build->engine->run;
+    const BuildSetting *setting = &run->settings->build;
+    if (run->options->no_build && taint_is_set(run->settings->root)) {
+        findings_add(
+            build->findings, FINDING_STALE_BUILD, "run `proctor build`, or leave out --no-build",
+            "the build may hold a mutant, from a run with --in-place that has not finished");
+        return FALSE;
+    }
     if (setting->inputs != NULL)
         return make_all_fresh(build, setting->param_envs);
     if (!command_is_set(&setting->run) || build->engine->run.options->no_build)

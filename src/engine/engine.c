@@ -11,6 +11,7 @@
 #include "engine/steps.h"
 #include "engine/suite_life.h"
 #include "engine/withhold.h"
+#include "host/taint.h"
 #include "model/placement.h"
 #include "os/keeper.h"
 #include "os/machine.h"
@@ -182,6 +183,15 @@ static gboolean plan_again(Director *director)
     return error == NULL;
 }
 
+static guint count_usual_suites(const Engine *engine)
+{
+    const GPtrArray *suites = engine->run.settings->suites;
+    guint count = 0;
+    for (guint i = 0; i < suites->len; i++)
+        count += !((const Suite *)suites->pdata[i])->lane->opt_in;
+    return count;
+}
+
 static gboolean build_all(Director *director)
 {
     Engine *engine = &director->engine;
@@ -193,11 +203,15 @@ static gboolean build_all(Director *director)
     }
     if (any_runs && (!project_build_run(&director->build) || !plan_again(director)))
         return FALSE;
+    guint built = 0;
     for (guint i = 0; i < director->runs->len && engine_interrupts(engine) == 0; i++) {
         SuiteRun *run = director->runs->pdata[i];
         if (!run->is_over)
             run->is_over = !build_suite(run);
+        built += !run->job.suite->lane->opt_in && (!run->is_over || run->result->left_out);
     }
+    if (any_runs && !engine->run.options->no_build && built == count_usual_suites(engine))
+        taint_clear(engine->run.settings->root);
     return TRUE;
 }
 

@@ -96,6 +96,14 @@ gboolean content_replace(const char *path, const char *draft, GBytes *content, g
     return move_into_place(path, draft, failure, error);
 }
 
+gboolean content_remove(const char *path, GError **error)
+{
+    if (g_unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR)
+        return TRUE;
+    diag_set_errno(error, errno, "cannot remove %s", path);
+    return diag_next(error, "check its rights");
+}
+
 gboolean content_put_back(const char *path, const char *draft, const char *saved, GError **error)
 {
     int failure = os_file_add_name(saved, draft);

@@ -14,7 +14,9 @@ gboolean content_keep(const char *path, const char *copy, GError **error);
 /* Replaces the file at `path` in one step, by way of `draft`. `mode` is for a new file. */
 gboolean content_replace(const char *path, const char *draft, GBytes *content, guint mode,
                          GError **error);
-/* The same with what content_keep() saved, which gets the present time. */
+/* A file that is gone already is no error. */
+gboolean content_remove(const char *path, GError **error);
+/* As content_replace(), with what content_keep() saved, which gets the present time. */
 gboolean content_put_back(const char *path, const char *draft, const char *saved, GError **error);
 
 /* Keeps the file or folder at `source` in the state folder, where nothing ever removes it, under

@@ -198,7 +198,8 @@ static gboolean prepare(const Journal *journal, Record *record, const JournalWri
         record_saved_path(journal->folder, journal->records + 1, record->files->len);
     if (original != NULL && !content_keep(write->path, saved, error))
         return FALSE;
-    RecordedFile file = {g_strdup(write->path), content_digest(write->content),
+    RecordedFile file = {g_strdup(write->path),
+                         write->content != NULL ? content_digest(write->content) : NULL,
                          g_steal_pointer(&original)};
     g_array_append_val(record->files, file);
     return TRUE;
@@ -211,7 +212,8 @@ gboolean journal_write(Journal *journal, const JournalWrite *writes, guint count
     for (guint i = 0; i < count; i++) {
         if (!prepare(journal, record, &writes[i], error))
             return FALSE;
-        note_missing_folders(record, noted, writes[i].path);
+        if (writes[i].content != NULL)
+            note_missing_folders(record, noted, writes[i].path);
     }
     g_autofree char *path = record_path(journal->folder, ++journal->records);
     if (!record_write(record, path, error))
@@ -220,7 +222,9 @@ gboolean journal_write(Journal *journal, const JournalWrite *writes, guint count
         g_mkdir(record->folders->pdata[i], 0777);
     for (guint i = 0; i < count; i++) {
         g_autofree char *draft = record_draft_path(journal->folder, writes[i].path);
-        if (!content_replace(writes[i].path, draft, writes[i].content, writes[i].mode, error))
+        if (writes[i].content == NULL
+                ? !content_remove(writes[i].path, error)
+                : !content_replace(writes[i].path, draft, writes[i].content, writes[i].mode, error))
             return FALSE;
     }
     return TRUE;

@@ -21,9 +21,9 @@ typedef struct {
 Journal *journal_open(const JournalClaim *claim, GPtrArray *notes, char **holder, GError **error);
 
 typedef struct {
-    char *path; /* At or below a claimed path. Missing folders are made. */
-    GBytes *content;
-    guint mode; /* For a file that is not there yet. */
+    char *path;      /* At or below a claimed path. Missing folders are made. */
+    GBytes *content; /* NULL removes the file. */
+    guint mode;      /* For a file that is not there yet. */
 } JournalWrite;
 
 /* Each path may stand once. After a failure some may be written; closing undoes those. */

@@ -108,7 +108,9 @@ gboolean record_write(const Record *record, const char *path, GError **error)
         const RecordedFile *file = &g_array_index(record->files, RecordedFile, i);
         json_open_object(&json, NULL);
         put_path(&json, "path", file->path);
-        json_put_text(&json, "written", file->written);
+        json_put_optional_text(&json, "written", file->written);
+        if (file->written == NULL)
+            json_put_bool(&json, "removed", TRUE);
         json_put_optional_text(&json, "original", file->original);
         json_close(&json);
     }
@@ -143,7 +145,7 @@ Record *record_read(const char *path, GError **error)
         RecordedFile file = {take_path(item, "path"), g_strdup(json_text(item, "written")),
                              g_strdup(json_text(item, "original"))};
         g_array_append_val(record->files, file);
-        if (file.path == NULL || file.written == NULL)
+        if (file.path == NULL || (file.written == NULL && !json_is_true(item, "removed")))
             return refuse_document(path, error);
     }
     if (files == NULL || !take_paths(json_member(json, "folders"), record->folders))

@@ -6,7 +6,7 @@
 
 typedef struct {
     char *path;
-    char *written;  /* The digest of what proctor wrote. */
+    char *written;  /* The digest of what proctor wrote; NULL if it removed the file. */
     char *original; /* The digest of what was there; NULL if nothing was. */
 } RecordedFile;
 

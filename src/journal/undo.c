@@ -5,7 +5,6 @@
 #include "journal/record.h"
 #include "os/disk.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 
 static gboolean save_original(const RecordedFile *file, const char *saved, GPtrArray *notes,
@@ -34,14 +33,6 @@ static gboolean save_changed(const RecordedFile *file, GPtrArray *notes, GError 
     return rescued != NULL;
 }
 
-static gboolean remove_file(const char *path, GError **error)
-{
-    if (g_unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR)
-        return TRUE;
-    diag_set_errno(error, errno, "cannot remove %s", path);
-    return diag_next(error, "check its rights");
-}
-
 static gboolean undo_file(const RecordedFile *file, const char *saved, const char *draft,
                           UndoTime time, GPtrArray *notes, GError **error)
 {
@@ -57,7 +48,7 @@ static gboolean undo_file(const RecordedFile *file, const char *saved, const cha
     if (!is_ours && present != NULL && !save_changed(file, notes, error))
         return FALSE;
     if (file->original == NULL)
-        return remove_file(file->path, error);
+        return content_remove(file->path, error);
     g_autofree char *parent = g_path_get_dirname(file->path);
     g_mkdir_with_parents(parent, 0777);
     return content_put_back(file->path, draft, saved, error);
@@ -81,7 +72,7 @@ static gboolean undo_record(const char *folder, guint number, UndoTime time, GPt
     for (guint i = record->folders->len; i-- > 0;)
         g_rmdir(record->folders->pdata[i]);
     /* An earlier record of the same file must not be undone while this one stands. */
-    return whole && remove_file(path, error);
+    return whole && content_remove(path, error);
 }
 
 gboolean undo_journal(const char *folder, UndoTime time, GPtrArray *notes, GError **error)

@@ -3,6 +3,7 @@
 #ifndef OS_VIEW_H
 #define OS_VIEW_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Plain data, so that an OsCommand can carry it. All 0 is no view. */
@@ -16,6 +17,7 @@ typedef struct {
     const char *const *folders; /* Ends in NULL. None lies in another. */
     const char *passage;        /* NULL, or a folder in the first one that stays the real one. */
     const char *scratch;        /* An empty folder outside them all, for what is written. */
+    bool in_memory;             /* In the view, `scratch` is a file system of its own. */
 } OsViewPlan;
 
 /* Gives 0, or an errno value: EXDEV if a file system is mounted inside one of the folders, which

@@ -70,6 +70,7 @@ typedef struct {
     RunnerKey keys;             /* Keys that it honours; a suite that sets another is refused. */
     const OsProcessPattern *build_servers; /* Ends with a NULL program. */
     const char *const *caches; /* Globs, at any depth, of what the tool writes in a workspace. */
+    const char *const *stop_early; /* NULL, or the arguments that end it at its first failure. */
     const StackRequest *stacks;
     const ProjectGraph *graph;
     const struct Collector *collector; /* For --coverage; see collector.h. */

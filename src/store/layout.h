@@ -7,6 +7,7 @@
 #define LAYOUT_RUNS "runs"
 #define LAYOUT_BUILDS "builds"
 #define LAYOUT_HISTORY "history"
+#define LAYOUT_MUTATION "mutation"
 
 /* ROOT/.proctor/PART */
 char *layout_path(const char *root, const char *part);

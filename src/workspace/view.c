@@ -19,17 +19,33 @@ enum {
 void view_sweep(void)
 {
     g_autofree char *views = state_folder_path(VIEWS);
+    view_sweep_scratch(views, "");
+}
+
+void view_sweep_scratch(const char *parent, const char *prefix)
+{
     g_auto(Entry) listing = {0};
-    (void)entry_list(&listing, views);
+    (void)entry_list(&listing, parent);
     for (guint32 i = 0; i < listing.child_count; i++) {
-        g_autofree char *scratch = path_join(views, listing.children[i].name);
+        g_autofree char *scratch = path_join(parent, listing.children[i].name);
         g_autofree char *lock = path_join(scratch, "lock");
-        if (path_is_taken(lock) && !os_file_lock_is_held(lock))
+        if (g_str_has_prefix(listing.children[i].name, prefix) && path_is_taken(lock) &&
+            !os_file_lock_is_held(lock))
             (void)os_remove_tree(scratch);
     }
 }
 
 /* The lock gets its name only once it is held, so that no sweep takes a view being opened. */
+gboolean view_lock_scratch(const char *scratch, OsFileLock **lock, GError **error)
+{
+    g_autofree char *draft = path_join(scratch, "new-lock");
+    g_autofree char *path = path_join(scratch, "lock");
+    int code = os_file_lock_try(draft, lock);
+    if (code == 0 && g_rename(draft, path) != 0)
+        code = errno;
+    return code == 0 || path_fail(error, code, "lock", path);
+}
+
 static gboolean make_scratch(View *view, GError **error)
 {
     g_autofree char *folder = state_folder_make_dated(VIEWS, path_name(view->real_top), error);
@@ -37,12 +53,7 @@ static gboolean make_scratch(View *view, GError **error)
         return FALSE;
     view->scratch = path_resolve(folder);
     view->stack = path_join(view->scratch, "snapshots");
-    g_autofree char *draft = path_join(view->scratch, "new-lock");
-    g_autofree char *lock = path_join(view->scratch, "lock");
-    int code = os_file_lock_try(draft, &view->lock);
-    if (code == 0 && g_rename(draft, lock) != 0)
-        code = errno;
-    return code == 0 || path_fail(error, code, "lock", lock);
+    return view_lock_scratch(view->scratch, &view->lock, error);
 }
 
 static void add_unless_covered(GPtrArray *folders, const char *folder)

@@ -45,4 +45,9 @@ char *view_reach(const View *view, const char *path);
 /* Removes what killed runs left of their views. */
 void view_sweep(void);
 
+/* Marks a scratch folder as in use, until the lock is released. */
+gboolean view_lock_scratch(const char *scratch, OsFileLock **lock, GError **error);
+/* Removes the folders so marked, with `prefix` in `parent`, that are in use no more. */
+void view_sweep_scratch(const char *parent, const char *prefix);
+
 #endif

@@ -69,18 +69,40 @@ static gboolean find_wanted(const PlannedSuite *planned, const char *root, const
     return found;
 }
 
-void locks_claim(Schedule *schedule, guint item, const PlannedSuite *planned, const GuardedRun *run)
+/* Takes `env`. */
+static Wanted foresee(const PlannedSuite *planned, const char *root, char **env)
 {
-    if (!may_want_any(planned))
-        return;
-    /* A name that needs the job slot cannot be known yet, and gets no claim. */
-    RunnerJob job = {.suite = planned->suite, .root = run->settings->root};
-    g_auto(GStrv) env = g_environ_unsetenv(g_strdupv(run->env), "PROCTOR_SLOT");
+    RunnerJob job = {.suite = planned->suite, .root = root};
     job_setup_folders(&job);
     job_setup_environment(&job, &env, NULL);
     Wanted wanted = {0};
     find_wanted(planned, job.root, (const char *const *)env, &wanted, NULL);
     job_setup_clear(&job);
+    g_strfreev(env);
+    return wanted;
+}
+
+gboolean locks_gather(const PlannedSuite *planned, const char *root, GPtrArray *names)
+{
+    if (!may_want_any(planned))
+        return FALSE;
+    Wanted wanted =
+        foresee(planned, root, g_environ_setenv(g_get_environ(), "PROCTOR_SLOT", "1", TRUE));
+    for (char **name = wanted.names; name != NULL && *name != NULL; name++) {
+        if (!g_ptr_array_find_with_equal_func(names, *name, g_str_equal, NULL))
+            g_ptr_array_add(names, g_strdup(*name));
+    }
+    g_strfreev(wanted.names);
+    return wanted.machine;
+}
+
+void locks_claim(Schedule *schedule, guint item, const PlannedSuite *planned, const GuardedRun *run)
+{
+    if (!may_want_any(planned))
+        return;
+    /* A name that needs the job slot cannot be known yet, and gets no claim. */
+    Wanted wanted = foresee(planned, run->settings->root,
+                            g_environ_unsetenv(g_strdupv(run->env), "PROCTOR_SLOT"));
     if (wanted.machine)
         schedule_run_alone(schedule, item);
     for (char **name = wanted.names; name != NULL && *name != NULL; name++) {

@@ -9,4 +9,8 @@
 void locks_claim(Schedule *schedule, guint item, const PlannedSuite *planned,
                  const GuardedRun *run);
 
+/* Adds the names (char *) of the locks that it takes in the first job slot to `names`, each once.
+ * Says whether it takes the whole machine. */
+gboolean locks_gather(const PlannedSuite *planned, const char *root, GPtrArray *names);
+
 #endif

@@ -19,6 +19,8 @@ enum {
     FIELD_SESSION = 6,
     FIELD_FLAGS = 9,
     FIELD_FAULTS = 10,
+    FIELD_OWN_TICKS = 14, /* Each of these two is a pair: user, then system. */
+    FIELD_REAPED_TICKS = 16,
     FIELD_THREADS = 20,
     FIELD_STARTED = 22,
     FIELD_EXIT_SIGNAL = 38, /* -1 for a thread, which /proc answers for but does not list. */
@@ -50,6 +52,9 @@ bool process_read(pid_t pid, Process *process)
     process->session = (pid_t)fields[FIELD_SESSION];
     process->started = (uint64_t)fields[FIELD_STARTED];
     process->faults = (uint64_t)fields[FIELD_FAULTS];
+    process->own_ticks = (uint64_t)(fields[FIELD_OWN_TICKS] + fields[FIELD_OWN_TICKS + 1]);
+    process->reaped_ticks = (uint64_t)(fields[FIELD_REAPED_TICKS] + fields[FIELD_REAPED_TICKS + 1]);
+    process->threads = (int)fields[FIELD_THREADS];
     process->only_forked = (fields[FIELD_FLAGS] & FLAG_FORK_NO_EXEC) != 0;
     if (process->state == 'Z' && fields[FIELD_THREADS] > 1)
         process->state = 'S';

@@ -12,6 +12,8 @@ typedef struct {
     uint64_t started; /* Clock ticks since boot. With the pid, it identifies the process. */
     char state;       /* As ps shows it, but 'Z' only once every thread is gone. */
     uint64_t faults;  /* Page faults so far. */
+    uint64_t own_ticks, reaped_ticks; /* CPU time: its own, and that of children it has reaped. */
+    int threads;
     bool only_forked; /* It still runs its parent's program. */
     char name[16];
 } Process;

@@ -32,7 +32,7 @@ static bool is_below(const char *folder, const char *path)
     return strncmp(folder, path, length) == 0 && path[length] == '/';
 }
 
-static bool hides_a_mount(const char *const *folders)
+bool view_hides_a_mount(const char *const *folders)
 {
     FILE *table = setmntent("/proc/self/mounts", "re");
     if (table == NULL)
@@ -48,7 +48,7 @@ static bool hides_a_mount(const char *const *folders)
     return found;
 }
 
-static int write_setting(const char *path, const char *text)
+int view_write_setting(const char *path, const char *text)
 {
     int fd = open(path, O_WRONLY | O_CLOEXEC);
     if (fd < 0)
@@ -62,18 +62,18 @@ static int map_own_id(const char *path, unsigned id)
 {
     char line[SHORT_PATH];
     snprintf(line, sizeof line, "%u %u 1", id, id);
-    return write_setting(path, line);
+    return view_write_setting(path, line);
 }
 
 /* An administrator needs no user namespace, and would lose the other users' files in one. */
-static int leave_namespace(bool *privileged)
+int view_leave_namespace(bool *privileged)
 {
     uid_t user = geteuid();
     gid_t group = getegid();
     *privileged = unshare(CLONE_NEWNS) == 0;
     int error = *privileged ? 0 : code_of(unshare(CLONE_NEWUSER | CLONE_NEWNS));
     if (error == 0 && !*privileged)
-        error = write_setting("/proc/self/setgroups", "deny");
+        error = view_write_setting("/proc/self/setgroups", "deny");
     if (error == 0 && !*privileged)
         error = map_own_id("/proc/self/uid_map", user);
     if (error == 0 && !*privileged)
@@ -111,45 +111,64 @@ static int link_passage(const OsViewPlan *plan, int lower, const char *upper_nam
     return error != 0 ? error : code_of(symlinkat(target, upper, part));
 }
 
-/* In the scratch folder. Layers are named through handles, as options cannot hold every path. */
-static int cover(const OsViewPlan *plan, size_t place, bool privileged)
+/* Layers are named through handles, as options cannot hold every path. */
+static int mount_overlay(const char *folder, int lower, int between, size_t place, bool privileged)
+{
+    char more[SHORT_PATH] = "";
+    if (between >= 0)
+        snprintf(more, sizeof more, "/proc/self/fd/%d:", between);
+    /* The first lets folders be renamed, and is for the machine's own administrator alone. Without
+     * `volatile`, closing the view would flush the whole disk. */
+    static const char *const abilities[] = {"redirect_dir=on", "userxattr"};
+    int error = EPERM;
+    for (size_t choice = privileged ? 0 : 1; error == EPERM && choice < 2; choice++) {
+        char options[4 * SHORT_PATH];
+        snprintf(options, sizeof options,
+                 "lowerdir=%s/proc/self/fd/%d,upperdir=upper%zu,workdir=work%zu,volatile,%s", more,
+                 lower, place, place, abilities[choice]);
+        error = code_of(mount("proctor", folder, "overlay", 0, options));
+    }
+    return error;
+}
+
+/* `plan` is NULL unless its passage lies in this folder. */
+static int cover(const char *folder, int between, size_t place, bool privileged,
+                 const OsViewPlan *plan)
 {
     char upper[SHORT_PATH];
     char work[SHORT_PATH];
     snprintf(upper, sizeof upper, "upper%zu", place);
     snprintf(work, sizeof work, "work%zu", place);
-    int lower = open(plan->folders[place], O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (lower < 0 || mkdir(work, S_IRWXU) != 0)
+    int lower = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (lower < 0)
         return errno;
-    int error = make_folder_like(lower, ".", AT_FDCWD, upper);
-    if (error == 0 && place == 0 && plan->passage != NULL)
+    int error = code_of(mkdir(work, S_IRWXU));
+    if (error == 0)
+        error = make_folder_like(lower, ".", AT_FDCWD, upper);
+    if (error == 0 && plan != NULL)
         error = link_passage(plan, lower, upper);
-    if (error != 0)
-        return error;
-    /* The first lets folders be renamed, and is for the machine's own administrator alone. Without
-     * `volatile`, closing the view would flush the whole disk. */
-    static const char *const abilities[] = {"redirect_dir=on", "userxattr"};
-    error = EPERM;
-    for (size_t choice = privileged ? 0 : 1; error == EPERM && choice < 2; choice++) {
-        char options[4 * SHORT_PATH];
-        snprintf(options, sizeof options,
-                 "lowerdir=/proc/self/fd/%d,upperdir=%s,workdir=%s,volatile,%s", lower, upper, work,
-                 abilities[choice]);
-        error = code_of(mount("proctor", plan->folders[place], "overlay", 0, options));
-    }
+    if (error == 0)
+        error = mount_overlay(folder, lower, between, place, privileged);
+    close(lower);
     return error;
+}
+
+int view_cover(const char *folder, int between, size_t place, bool privileged)
+{
+    return cover(folder, between, place, privileged, NULL);
 }
 
 static int build(const OsViewPlan *plan, bool in_memory)
 {
     bool privileged = false;
-    int error = leave_namespace(&privileged);
+    int error = view_leave_namespace(&privileged);
     if (error == 0 && in_memory)
         error = code_of(mount("proctor", plan->scratch, "tmpfs", 0, "mode=700"));
     if (error == 0)
         error = code_of(chdir(plan->scratch));
     for (size_t place = 0; error == 0 && plan->folders[place] != NULL; place++)
-        error = cover(plan, place, privileged);
+        error = cover(plan->folders[place], -1, place, privileged,
+                      place == 0 && plan->passage != NULL ? plan : NULL);
     return error;
 }
 
@@ -215,9 +234,9 @@ static int open_through_builder(const OsViewPlan *plan, bool in_memory, OsView *
 
 int os_view_open(const OsViewPlan *plan, OsView *view)
 {
-    if (hides_a_mount(plan->folders))
+    if (view_hides_a_mount(plan->folders))
         return EXDEV;
-    int error = open_through_builder(plan, false, view);
+    int error = open_through_builder(plan, plan->in_memory, view);
     /* Some file systems cannot be an upper layer; a container's root is one. */
     return error == EINVAL ? open_through_builder(plan, true, view) : error;
 }

@@ -1,4 +1,4 @@
-/* view.h: how a command that is being started enters a view. Private to os/. */
+/* view.h: entering a view, and the steps that a confinement shares. Private to os/. */
 #ifndef OS_LINUX_VIEW_H
 #define OS_LINUX_VIEW_H
 
@@ -6,5 +6,14 @@
 
 /* Gives 0 or an errno value, and allocates nothing. The working folder becomes the root. */
 int view_enter(const OsView *view);
+
+/* Each gives 0 or an errno value. The first leaves this process with mounts of its own. */
+int view_leave_namespace(bool *privileged);
+/* Mounts an overlay on `folder`, whose upper layer is "upperPLACE" in the working folder. `between`
+ * is -1, or an open folder that goes between the two. */
+int view_cover(const char *folder, int between, size_t place, bool privileged);
+int view_write_setting(const char *path, const char *text);
+
+bool view_hides_a_mount(const char *const *folders);
 
 #endif

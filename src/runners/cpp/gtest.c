@@ -315,6 +315,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 
 const Runner runner_gtest = {
     .name = "gtest",
+    .stop_early = (const char *const[]){"--gtest_fail_fast", NULL},
     .summary = "A GoogleTest program",
     .how_to_install = "build the test program first, or give its build command under `build`",
     .keys = RUNNER_KEY_CONFIGURATION,

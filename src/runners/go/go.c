@@ -252,6 +252,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 
 const Runner runner_go = {
     .name = "go",
+    .stop_early = (const char *const[]){"-failfast", NULL},
     .summary = "The tests of a Go module or workspace",
     .how_to_install = "install Go, for example with: apt install golang-go",
     .stacks = &(const StackRequest){.request = OS_REQUEST_QUIT},

@@ -92,6 +92,7 @@ static const char *const caches[] = {"__pycache__", ".pytest_cache", ".hypothesi
 
 const Runner runner_pytest = {
     .name = "pytest",
+    .stop_early = (const char *const[]){"--exitfirst", NULL},
     .summary = "pytest, for Python",
     .how_to_install = how_to_install,
     .keys = RUNNER_KEY_CASE_TIMEOUT,

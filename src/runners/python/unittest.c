@@ -62,6 +62,7 @@ static const char *const caches[] = {"__pycache__", NULL};
 
 const Runner runner_unittest = {
     .name = "unittest",
+    .stop_early = (const char *const[]){"--failfast", NULL},
     .summary = "unittest, from Python's standard library",
     .how_to_install = "install Python 3 (Debian: apt-get install python3)",
     .keys = RUNNER_KEY_CASE_TIMEOUT,

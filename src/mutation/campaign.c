@@ -1,0 +1,196 @@
+#include "mutation/campaign.h"
+
+#include "mutation/lenient.h"
+
+static char *test_key(const char *suite, const char *name)
+{
+    return g_strconcat(suite, "\n", name, NULL);
+}
+
+static void list_tests(Campaign *campaign)
+{
+    const GPtrArray *suites = lab_reference(campaign->lab)->run->suites;
+    for (guint i = 0; i < suites->len; i++) {
+        const SuiteResult *suite = suites->pdata[i];
+        for (guint n = 0; n < suite->report->cases->len; n++) {
+            const TestCase *test = report_case(suite->report, n);
+            g_autofree char *key = test_key(suite->id, test->name);
+            if (test->status == CASE_PASSED && !g_hash_table_contains(campaign->tests, key))
+                g_hash_table_insert(
+                    campaign->tests, g_steal_pointer(&key),
+                    mutation_result_add_test(campaign->result, suite->id, test->name));
+        }
+    }
+}
+
+void campaign_decide(Campaign *campaign, Mutant *mutant, MutantStatus status, const char *reason)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    campaign->counts[mutant->status]--;
+    campaign->counts[status]++;
+    mutant->status = status;
+    g_autofree char *earlier = mutant->reason;
+    mutant->reason = g_strdup(reason);
+}
+
+static void take_entry(Campaign *campaign, Mutant *mutant, const LedgerEntry *entry)
+{
+    campaign_decide(campaign, mutant, entry->status, entry->reason);
+    mutant->duration_us = entry->duration_us;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    for (guint i = 0; i + 1 < entry->killers->len; i += 2) {
+        const char *suite = entry->killers->pdata[i];
+        const char *name = entry->killers->pdata[i + 1];
+        mutant_add_killer(mutant, name);
+        if (i == 0)
+            killers_learn(campaign->killers, mutant, suite, name);
+        g_autofree char *key = test_key(suite, name);
+        MutationTest *test = g_hash_table_lookup(campaign->tests, key);
+        if (test != NULL)
+            test->kills++;
+    }
+}
+
+void campaign_begin(Campaign *campaign)
+{
+    MutationResult *result = campaign->result;
+    g_mutex_init(&campaign->lock);
+    campaign->killers = killers_new(lab_reference(campaign->lab)->run);
+    campaign->tests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    campaign->least_us = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    mutation_result_count(result, campaign->counts);
+    if (campaign->by_test)
+        list_tests(campaign);
+    guint resumed = 0;
+    for (guint i = 0; i < result->mutants->len; i++) {
+        const LedgerEntry *entry = ledger_find(campaign->ledger, result->mutants->pdata[i]);
+        if (entry != NULL)
+            take_entry(campaign, result->mutants->pdata[i], entry);
+        resumed += entry != NULL;
+    }
+    if (resumed > 0)
+        g_ptr_array_add(result->notes,
+                        g_strdup_printf("resumed: %u of the results are those of an interrupted "
+                                        "run on the same files; --fresh runs them again",
+                                        resumed));
+}
+
+void campaign_clear(Campaign *campaign)
+{
+    killers_free(campaign->killers);
+    g_hash_table_unref(campaign->tests);
+    g_hash_table_unref(campaign->least_us);
+    g_mutex_clear(&campaign->lock);
+}
+
+/* A crash that names no case is the suite's own kill. */
+static void add_killers(const RunResult *run, GPtrArray *killers)
+{
+    for (guint i = 0; i < run->suites->len; i++) {
+        const SuiteResult *suite = run->suites->pdata[i];
+        if (suite->verdict != VERDICT_FAILED)
+            continue;
+        for (guint n = 0; n < suite->report->cases->len; n++) {
+            const TestCase *test = report_case(suite->report, n);
+            if (test->status == CASE_FAILED) {
+                g_ptr_array_add(killers, suite->id);
+                g_ptr_array_add(killers, (gpointer)test->name);
+            }
+        }
+        if (suite->counts.failed == 0) {
+            g_ptr_array_add(killers, suite->id);
+            g_ptr_array_add(killers, suite->id);
+        }
+    }
+}
+
+void campaign_settle(Campaign *campaign, Mutant *mutant, const Trial *trial)
+{
+    static const MutantStatus statuses[] = {
+        [TRIAL_UNMEASURED] = MUTANT_UNMEASURED,
+        [TRIAL_PASSED] = MUTANT_SURVIVED,
+        [TRIAL_FAILED] = MUTANT_KILLED,
+        [TRIAL_NOT_BUILT] = MUTANT_UNCOMPILABLE,
+        [TRIAL_HUNG] = MUTANT_HUNG,
+    };
+    if (lab_is_stopped(campaign->lab))
+        return;
+    g_autoptr(GPtrArray) killers = g_ptr_array_new();
+    if (trial->outcome == TRIAL_FAILED)
+        add_killers(trial->run, killers);
+    /* A test that an assumption now skips has seen the mutant, and has let it pass. */
+    g_autofree char *difference = trial->outcome == TRIAL_PASSED && !trial->by_first
+                                      ? trial_difference(lab_reference(campaign->lab), trial)
+                                      : NULL;
+    LedgerEntry entry = {statuses[trial->outcome], difference != NULL ? difference : trial->reason,
+                         killers, trial->duration_us};
+    take_entry(campaign, mutant, &entry);
+    /* A hang may yet be tried again, with more time. */
+    if (entry.status != MUTANT_UNMEASURED && !trial->spent_cpu)
+        ledger_add(campaign->ledger, mutant, &entry);
+}
+
+static void note_cost(Campaign *campaign, const MutantFile *file, const Trial *trial)
+{
+    if (trial->outcome != TRIAL_PASSED && trial->outcome != TRIAL_FAILED)
+        return;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    const gint64 *least_us = g_hash_table_lookup(campaign->least_us, file);
+    if (least_us == NULL || trial->cost.cpu_us < *least_us)
+        g_hash_table_insert(campaign->least_us, (gpointer)file,
+                            g_memdup2(&trial->cost.cpu_us, sizeof *least_us));
+}
+
+gint64 campaign_extra_cpu(Campaign *campaign, const MutantFile *file)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    const gint64 *least_us = g_hash_table_lookup(campaign->least_us, file);
+    gint64 usual_us = lab_reference(campaign->lab)->cost.cpu_us;
+    return least_us != NULL ? MAX(*least_us - usual_us, 0) : 0;
+}
+
+static Trial *try_content(Campaign *campaign, guint worker, const MutantFile *file, GBytes *content,
+                          TrialRequest request)
+{
+    request.edits = &(TrialEdit){file->path, content};
+    request.edit_count = 1;
+    return lab_try(campaign->lab, worker, &request);
+}
+
+Trial *campaign_try(Campaign *campaign, guint worker, const MutantFile *file, GBytes *content,
+                    const TrialRequest *request)
+{
+    g_autoptr(GBytes) lenient = lenient_at_once(file, content);
+    Trial *trial = try_content(campaign, worker, file, lenient, *request);
+    g_autoptr(GBytes) more_lenient = lenient_after(file, content, trial);
+    if (more_lenient != NULL) {
+        trial_free(trial);
+        trial = try_content(campaign, worker, file, more_lenient, *request);
+    }
+    note_cost(campaign, file, trial);
+    return trial;
+}
+
+GPtrArray *campaign_select(const Campaign *campaign, MutantStatus status)
+{
+    GPtrArray *selected = g_ptr_array_new();
+    for (guint i = 0; i < campaign->result->mutants->len; i++) {
+        Mutant *mutant = campaign->result->mutants->pdata[i];
+        if (mutant->status == status)
+            g_ptr_array_add(selected, mutant);
+    }
+    return selected;
+}
+
+void campaign_tally(Campaign *campaign, GString *line)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    const char *separator = "  ";
+    for (MutantStatus status = MUTANT_KILLED; status < MUTANT_STATUS_COUNT; status++) {
+        if (campaign->counts[status] == 0)
+            continue;
+        g_string_append_printf(line, "%s%u %s", separator, campaign->counts[status],
+                               mutant_status_name(status));
+        separator = ", ";
+    }
+}

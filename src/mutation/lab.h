@@ -1,0 +1,77 @@
+/* lab.h: runs trials, several at once, where they can do no harm.
+ *
+ * Call order, from a keeper's main thread: open, baseline, any number of lab_each() whose work
+ * calls lab_try(), close. Every trial starts from what the baseline built, and never from what
+ * another trial wrote. */
+#ifndef MUTATION_LAB_H
+#define MUTATION_LAB_H
+
+#include "config/settings.h"
+#include "model/mutant.h"
+#include "mutation/trial.h"
+
+#include <glib.h>
+
+typedef enum {
+    LAB_CONFINED,   /* In private views, with all else read-only. */
+    LAB_UNCONFINED, /* In a copy of the workspace for each worker. */
+    LAB_IN_PLACE,   /* In the real tree, through the journal, one at a time. */
+} LabMode;
+
+/* Hears one line that says how far the work has come, about ten times a second, and NULL when
+ * lab_each() is over. */
+typedef struct {
+    void (*show)(const char *line, gpointer data);
+    gpointer data;
+} LabViewer;
+
+/* Borrowed until the lab is closed. */
+typedef struct {
+    const Settings *settings; /* After settings_detect_all(), unless it declares its suites. */
+    TrialSelection selection; /* Of the baseline. */
+    LabMode mode;
+    guint jobs; /* 0: as many as the processors, the memory and the tests allow. */
+    gint64 lock_wait_us;
+    LabViewer viewer;
+    MutationResult *result; /* Gets the lab's findings and notes, and its `signal`. */
+} LabOptions;
+
+typedef struct Lab Lab;
+
+/* An error that sets `*is_refusal` is the machine's fault; any other is bad input. */
+Lab *lab_open(const LabOptions *options, gboolean *is_refusal, GError **error);
+
+/* Builds and tests the project, and then again with `harmless`: edits that change no behaviour, to
+ * the files that trials will edit. Both must pass, with the same results. Otherwise gives FALSE and
+ * adds the finding, unless it was interrupted. `most_trials` is a bound on useful workers. */
+gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint most_trials);
+/* The baseline, or the trial that kept it from standing. NULL before it. */
+const Trial *lab_reference(const Lab *lab);
+
+typedef struct {
+    const char *title; /* "mutants" */
+    guint count;
+    /* On several threads, with the items in order. */
+    void (*work)(Lab *lab, guint worker, guint item, gpointer data);
+    /* NULL, or appends to the progress line. On the calling thread. */
+    void (*tally)(GString *line, gpointer data);
+    gpointer data;
+} LabBatch;
+
+/* FALSE once the lab is interrupted or broken; then some items were left out. */
+gboolean lab_each(Lab *lab, const LabBatch *batch);
+/* Only from `work`. Never NULL. */
+Trial *lab_try(Lab *lab, guint worker, const TrialRequest *request);
+/* Any thread. What trials gave since this became true means nothing. */
+gboolean lab_is_stopped(const Lab *lab);
+/* Whether a trial that takes `cpu_us` more would be allowed much more than one with `before_us`. */
+gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us);
+
+/* Names the content of the workspace as it was when the lab opened. */
+guint64 lab_fingerprint(const Lab *lab);
+
+/* Checks that the workspace, and all else that the trials relied on, held still. FALSE means that
+ * they did not, with a finding. Accepts NULL. */
+gboolean lab_close(Lab *lab);
+
+#endif

@@ -1,0 +1,246 @@
+/* The gates before any trial, and the limits and the number of workers that follow from them. */
+#include "mutation/lab/state.h"
+
+#include "os/machine.h"
+
+#define MIB(count) ((gint64)(count) << 20)
+
+enum {
+    CPU_FACTOR = 5,
+    CPU_MARGIN_US = 2000000,
+    IDLE_FACTOR = 3,
+    IDLE_MARGIN_US = 5000000,
+    BUILD_FACTOR = 10,
+    BUILD_MARGIN_US = 120000000,
+    TASK_FACTOR = 4,
+    TASK_MARGIN = 400,
+    TASKS_PER_PROCESSOR = 32,
+    LEAST_SPARE_MIB = 256,
+    MOST_MEMORY_MIB = 1 << 20, /* Where the machine does not tell. */
+};
+
+TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us)
+{
+    TrialLimits limits = lab->limits;
+    if (lab->has_baseline) {
+        limits.cpu_us = CPU_FACTOR * (lab->usual.cpu_us + extra_cpu_us) + CPU_MARGIN_US;
+        limits.idle_us = IDLE_FACTOR * lab->usual.wall_us + IDLE_MARGIN_US;
+        limits.build_cpu_us = BUILD_FACTOR * lab->usual.build_cpu_us + BUILD_MARGIN_US;
+        limits.tasks = TASK_FACTOR * lab->usual.tasks + TASK_MARGIN +
+                       (gint64)TASKS_PER_PROCESSOR * g_get_num_processors();
+    }
+    return limits;
+}
+
+gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us)
+{
+    return 2 * lab_limits_for(lab, cpu_us).cpu_us > 3 * lab_limits_for(lab, before_us).cpu_us;
+}
+
+const Trial *lab_reference(const Lab *lab)
+{
+    return lab->reference;
+}
+
+static void raise_usual(Lab *lab, const TrialCost *cost)
+{
+    TrialCost *usual = &lab->usual;
+    usual->cpu_us = MAX(usual->cpu_us, cost->cpu_us);
+    usual->wall_us = MAX(usual->wall_us, cost->wall_us);
+    usual->build_cpu_us = MAX(usual->build_cpu_us, cost->build_cpu_us);
+    usual->memory_bytes = MAX(usual->memory_bytes, cost->memory_bytes);
+    usual->disk_bytes = MAX(usual->disk_bytes, cost->disk_bytes);
+    usual->tasks = MAX(usual->tasks, cost->tasks);
+}
+
+static const char *first_flaky_case(const Trial *trial)
+{
+    for (guint i = 0; i < trial->run->suites->len; i++) {
+        const Report *report = ((const SuiteResult *)trial->run->suites->pdata[i])->report;
+        for (guint n = 0; n < report->cases->len; n++) {
+            if (report_case(report, n)->flaky)
+                return report_case(report, n)->name;
+        }
+    }
+    return NULL;
+}
+
+/* NULL if `later` agrees with the baseline. */
+static char *find_disagreement(const Lab *lab, const Trial *later)
+{
+    const char *flaky = first_flaky_case(later);
+    if (flaky != NULL)
+        return g_strdup_printf("%s passed only on a retry", flaky);
+    return later->outcome != TRIAL_PASSED ? g_strdup(later->reason)
+                                          : trial_difference(lab->reference, later);
+}
+
+static gboolean refuse(Lab *lab, const char *code, const char *hint, const char *what,
+                       const char *why)
+{
+    if (!lab_is_stopped(lab))
+        mutation_result_add_finding(lab->options.result, code, SEVERITY_UNTRUSTED, hint, "%s: %s",
+                                    what, why);
+    return FALSE;
+}
+
+static gboolean refuse_as_flaky(Lab *lab, const char *why)
+{
+    return refuse(lab, "baseline-flaky",
+                  "mend the test or put it in `quarantine`; `proctor run --repeat 10` helps to "
+                  "bring it out",
+                  "the tests do not give the same results each time", why);
+}
+
+static gboolean run_first(Lab *lab)
+{
+    lab->is_keeping = TRUE;
+    const Trial *trial = lab->reference = lab_try_one(lab, "baseline", &(TrialRequest){0});
+    lab->is_keeping = FALSE;
+    raise_usual(lab, &trial->cost);
+    g_autoptr(GPtrArray) findings = run_result_all_findings(trial->run);
+    gboolean is_empty = counts_executed(&trial->run->counts) == 0;
+    if (is_empty &&
+        (trial->outcome == TRIAL_PASSED || findings_contain(findings, FINDING_NO_TESTS)))
+        return refuse(lab, "baseline-empty", "choose lanes that have tests, with `mutate.lanes`",
+                      "the baseline is empty",
+                      trial->reason != NULL ? trial->reason : "no test was executed");
+    if (trial->outcome != TRIAL_PASSED)
+        return refuse(lab, "baseline-red",
+                      lab->options.mode == LAB_CONFINED
+                          ? "make `proctor run` pass; if it does, name the other folders that it "
+                            "writes in `mutate.private`"
+                          : "make `proctor run` pass",
+                      "the tests do not pass on the unchanged code", trial->reason);
+    g_autofree char *flaky = first_flaky_case(trial) != NULL ? find_disagreement(lab, trial) : NULL;
+    return flaky == NULL || refuse_as_flaky(lab, flaky);
+}
+
+static char *run_control(Lab *lab, const TrialRequest *request, gboolean own_network)
+{
+    lab->confinement.own_network = own_network;
+    g_autoptr(Trial) trial = lab_try_one(lab, "baseline again", request);
+    char *disagreement = find_disagreement(lab, trial);
+    if (disagreement == NULL)
+        raise_usual(lab, &trial->cost);
+    return disagreement;
+}
+
+/* With a network each, trials neither fight over a port nor reach a real server. Tests that need
+ * the machine's are those that fail twice without it, and pass with it in between. */
+static gboolean run_controls(Lab *lab, const TrialRequest *request)
+{
+    gboolean is_confined = lab->options.mode == LAB_CONFINED;
+    g_autofree char *without = run_control(lab, request, is_confined);
+    if (without == NULL)
+        return TRUE;
+    g_autofree char *with = is_confined ? run_control(lab, request, FALSE) : g_strdup(without);
+    if (with != NULL) {
+        g_autofree char *unedited = run_control(lab, &(TrialRequest){.stops_early = TRUE}, FALSE);
+        if (unedited != NULL || request->edit_count == 0 || !g_str_equal(with, without))
+            return refuse_as_flaky(lab, with);
+        return refuse(lab, "baseline-touchy",
+                      "leave out what checks the text of the source, with `mutate.lanes`",
+                      "the tests fail on an edit that changes no behaviour", with);
+    }
+    g_autofree char *again = run_control(lab, request, TRUE);
+    lab->confinement.own_network = FALSE;
+    if (again == NULL)
+        return refuse_as_flaky(lab, without);
+    lab_note(lab, "the tests need the machine's network, so mutants can reach it too (%s)", again);
+    return !lab_is_stopped(lab);
+}
+
+static guint count_workers(const Lab *lab, guint most_trials, gint64 memory)
+{
+    const LabOptions *options = &lab->options;
+    if (options->mode == LAB_IN_PLACE || lab->needs_machine || lab->lock_names->pdata[0] != NULL)
+        return 1;
+    if (options->jobs > 0)
+        return MIN(options->jobs, MAX(most_trials, 1));
+    /* Tests that share a port or a server would fail each other, and that would pass for a kill. */
+    if (!lab->confinement.own_network)
+        return 1;
+    gint64 need = 2 * (lab->usual.memory_bytes + lab->usual.disk_bytes) + MIB(LEAST_SPARE_MIB);
+    gint64 count = MIN(MIN(g_get_num_processors(), most_trials), memory / need);
+    return (guint)MAX(count, 1);
+}
+
+static void share_machine(Lab *lab, guint workers, gint64 memory)
+{
+    const MutateSetting *setting = &lab->options.settings->mutate;
+    const TrialCost *usual = &lab->usual;
+    gint64 spare = memory / workers - 2 * (usual->memory_bytes + usual->disk_bytes);
+    spare = MAX(spare, MIB(LEAST_SPARE_MIB));
+    lab->limits = (TrialLimits){
+        .memory_bytes = setting->memory_bytes > 0 ? setting->memory_bytes
+                                                  : 2 * usual->memory_bytes + spare / 3 * 2,
+        .disk_bytes =
+            setting->disk_bytes > 0 ? setting->disk_bytes : 2 * usual->disk_bytes + spare / 3,
+        .build_memory_bytes = memory,
+    };
+    lab->inner_jobs = MAX(g_get_num_processors() / workers, 1);
+}
+
+typedef struct {
+    const TrialRequest *request;
+    gint arrived, count;
+    char *disagreement;
+} Rehearsal;
+
+static void rehearse(Lab *lab, guint worker, guint item G_GNUC_UNUSED, gpointer data)
+{
+    Rehearsal *rehearsal = data;
+    /* So that each worker takes one item, and all run at once. */
+    g_atomic_int_inc(&rehearsal->arrived);
+    while (g_atomic_int_get(&rehearsal->arrived) < rehearsal->count && !lab_is_stopped(lab))
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    g_autoptr(Trial) trial = lab_try(lab, worker, rehearsal->request);
+    g_mutex_lock(&lab->lock);
+    if (rehearsal->disagreement == NULL)
+        rehearsal->disagreement = find_disagreement(lab, trial);
+    g_mutex_unlock(&lab->lock);
+}
+
+/* It also builds each copy. */
+static gboolean rehearse_together(Lab *lab, const TrialRequest *request)
+{
+    Rehearsal rehearsal = {request, .count = (gint)lab->workers->len};
+    lab_each(lab, &(LabBatch){"baseline on each worker", lab->workers->len, rehearse,
+                              .data = &rehearsal});
+    g_autofree char *why = rehearsal.disagreement;
+    return why == NULL || refuse(lab, "baseline-crowded", "run with -j 1",
+                                 "the tests fail beside other runs of themselves", why);
+}
+
+gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint most_trials)
+{
+    gint64 memory = MIN(os_memory_available(), MIB(MOST_MEMORY_MIB)) / 4 * 3;
+    TrialRequest control = {harmless, count, .stops_early = TRUE};
+    if (!run_first(lab))
+        return FALSE;
+    lab->limits.disk_bytes = memory / 2;
+    if (!run_controls(lab, &control))
+        return FALSE;
+    guint workers = count_workers(lab, most_trials, memory);
+    GError *error = NULL;
+    while (lab->workers->len < workers && lab_add_worker(lab, &error))
+        continue;
+    if (error != NULL)
+        lab_break(lab, error);
+    if (workers > 1 && !lab->confinement.own_network && !rehearse_together(lab, &control))
+        return FALSE;
+    share_machine(lab, workers, memory);
+    lab->has_baseline = TRUE;
+    return !lab_is_stopped(lab);
+}
+
+gboolean lab_check_again(Lab *lab)
+{
+    g_autoptr(Trial) trial = lab_try_one(lab, "baseline again", &(TrialRequest){0});
+    g_autofree char *why = find_disagreement(lab, trial);
+    return why == NULL || refuse(lab, "baseline-lost",
+                                 "find what a mutant broke outside the workspace, such as "
+                                 "a database; kills since then mean nothing",
+                                 "afterwards, the tests no longer pass on the unchanged code", why);
+}

@@ -1,0 +1,180 @@
+/* Which folders a confined trial gets views of. */
+#include "mutation/lab/state.h"
+
+#include "base/diag.h"
+#include "base/vars.h"
+#include "tree/git.h"
+#include "workspace/paths.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+/* Where tools write, when they are told not to use the home folder. */
+static const char *const cache_variables[] = {
+    "CARGO_HOME",
+    "CARGO_TARGET_DIR",
+    "CCACHE_DIR",
+    "DOTNET_CLI_HOME",
+    "GOCACHE",
+    "GOMODCACHE",
+    "GOPATH",
+    "GRADLE_USER_HOME",
+    "NUGET_PACKAGES",
+    "PUB_CACHE",
+    "RUSTUP_HOME",
+    "SCCACHE_DIR",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+    "npm_config_cache",
+    "PYTHONPYCACHEPREFIX",
+    NULL,
+};
+
+static gboolean is_covered(const GPtrArray *folders, const char *path)
+{
+    for (guint i = 0; i < folders->len; i++) {
+        if (path_below(folders->pdata[i], path) != NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean can_cover(const Lab *lab, const char *folder)
+{
+    return path_below(folder, lab->scratch) == NULL && !os_has_mount_inside(folder);
+}
+
+/* One that cannot be viewed as a whole stays read-only itself, and its subfolders are viewed. */
+static void add_folder(const Lab *lab, GPtrArray *folders, const char *folder)
+{
+    if (is_covered(folders, folder) || strcmp(folder, lab->scratch) == 0)
+        return;
+    if (can_cover(lab, folder)) {
+        for (guint i = folders->len; i-- > 0;) {
+            if (path_below(folder, folders->pdata[i]) != NULL)
+                g_ptr_array_remove_index(folders, i);
+        }
+        g_ptr_array_add(folders, g_strdup(folder));
+        return;
+    }
+    g_auto(Entry) listing = {0};
+    (void)entry_list(&listing, folder);
+    for (guint32 i = 0; i < listing.child_count; i++) {
+        g_autofree char *child = path_join(folder, listing.children[i].name);
+        if (entry_is_folder(&listing.children[i]))
+            add_folder(lab, folders, child);
+    }
+}
+
+static void add_if_there(const Lab *lab, GPtrArray *folders, const char *path)
+{
+    if (path == NULL || path[0] == '\0')
+        return;
+    g_autofree char *absolute = g_canonicalize_filename(path, lab->options.settings->root);
+    g_autofree char *real = path_resolve(absolute);
+    if (strcmp(real, "/") != 0 && g_file_test(real, G_FILE_TEST_IS_DIR))
+        add_folder(lab, folders, real);
+}
+
+static gboolean add_declared(const Lab *lab, GPtrArray *folders, GError **error)
+{
+    const Settings *settings = lab->options.settings;
+    g_auto(GStrv) env = g_get_environ();
+    g_auto(GStrv) declared =
+        vars_expand_all(settings->mutate.private_folders, (const char *const *)env, error);
+    if (declared == NULL)
+        return diag_at(error, "`mutate.private` in %s", path_name(settings->file));
+    for (char **path = declared; *path != NULL; path++)
+        add_if_there(lab, folders, *path);
+    for (guint i = 0; i < settings->suites->len; i++) {
+        const Suite *suite = settings->suites->pdata[i];
+        add_if_there(lab, folders, suite->path);
+        add_if_there(lab, folders, suite->cwd);
+    }
+    return TRUE;
+}
+
+static void require(Lab *lab, const char *path)
+{
+    GPtrArray *folders = lab->folders;
+    for (guint i = (guint)lab->confinement.required; i < folders->len; i++) {
+        if (path_below(folders->pdata[i], path) != NULL) {
+            gpointer folder = g_ptr_array_steal_index(folders, i);
+            g_ptr_array_insert(folders, (gint)lab->confinement.required++, folder);
+            return;
+        }
+    }
+}
+
+static gboolean choose_folders(Lab *lab, GError **error)
+{
+    const char *top = lab->bounds->top;
+    if (!can_cover(lab, top))
+        return diag_set(error, "cannot confine a workspace that has a file system mounted inside");
+    GPtrArray *folders = lab->folders = g_ptr_array_new_with_free_func(g_free);
+    add_if_there(lab, folders, g_get_home_dir());
+    add_if_there(lab, folders, "/tmp");
+    add_folder(lab, folders, top);
+    g_autofree char *git_folder = git_find_folder(top);
+    g_autofree char *common_folder = git_folder != NULL ? git_common_folder(git_folder) : NULL;
+    add_if_there(lab, folders, common_folder);
+    add_if_there(lab, folders, git_folder);
+    for (const char *const *name = cache_variables; *name != NULL; name++)
+        add_if_there(lab, folders, g_getenv(*name));
+    if (!add_declared(lab, folders, error))
+        return FALSE;
+    g_ptr_array_add(folders, g_strdup(lab->private_folder));
+    require(lab, top);
+    require(lab, lab->private_folder);
+    g_ptr_array_add(folders, NULL);
+    lab->confinement.folders = (const char *const *)folders->pdata;
+    return TRUE;
+}
+
+gboolean lab_make_empty(const char *folder, GError **error)
+{
+    (void)os_remove_tree(folder);
+    return g_mkdir_with_parents(folder, 0700) == 0 || path_fail(error, errno, "create", folder);
+}
+
+static gboolean probe(Lab *lab, GError **error)
+{
+    lab->is_probing = lab->is_keeping = TRUE;
+    g_autoptr(Trial) trial = lab_try_one(lab, "preparing", &(TrialRequest){0});
+    lab->is_probing = lab->is_keeping = FALSE;
+    return trial->outcome == TRIAL_PASSED || lab_is_stopped(lab) ||
+           diag_set(error, "%s", trial->reason);
+}
+
+/* Some file systems cannot be an upper layer; a container's root is one. */
+static gboolean probe_in_memory(Lab *lab)
+{
+    OsViewPlan plan = {(const char *const[]){NULL}, NULL, lab->kept, .in_memory = true};
+    if (os_view_open(&plan, &lab->ground) != 0 || !probe(lab, NULL))
+        return FALSE;
+    os_view_close(&lab->ground);
+    return os_view_open(&plan, &lab->ground) == 0;
+}
+
+gboolean lab_plan_confinement(Lab *lab, GError **error)
+{
+    lab->confinement.kept = lab->kept = path_join(lab->scratch, "kept");
+    lab->confinement.room = lab->room = path_join(lab->scratch, "room");
+    lab->private_folder = path_join(lab->scratch, "own");
+    g_autofree char *temporary = path_join(lab->private_folder, "tmp");
+    if (!lab_make_empty(lab->room, error) || !lab_make_empty(lab->kept, error) ||
+        !lab_make_empty(temporary, error))
+        return FALSE;
+    if (choose_folders(lab, error) && probe(lab, error))
+        return lab_make_empty(lab->kept, error);
+    if (lab->confinement.folders != NULL && probe_in_memory(lab)) {
+        g_clear_error(error);
+        return TRUE;
+    }
+    if (diag_next_step(*error) == NULL)
+        diag_next(error, "a mutant can do whatever you can; to accept that, add --unconfined");
+    return FALSE;
+}

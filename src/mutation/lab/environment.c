@@ -1,0 +1,80 @@
+/* The environment of a trial. */
+#include "mutation/lab/state.h"
+
+#include "base/state_folder.h"
+#include "os/disk.h"
+#include "tree/git.h"
+#include "workspace/paths.h"
+
+static char **set_path(char **env, const char *name, const char *folder, const char *below)
+{
+    g_autofree char *path = path_join(folder, below);
+    return g_environ_setenv(env, name, path, TRUE);
+}
+
+static char **add_word(char **env, const char *name, const char *word)
+{
+    const char *present = g_environ_getenv(env, name);
+    g_autofree char *value = g_strjoin(" ", word, present, NULL);
+    return g_environ_setenv(env, name, value, TRUE);
+}
+
+/* A server outside the trial would build the real tree, and one that it starts would outlive it. */
+static char **keep_servers_apart(char **env, const char *temporary)
+{
+    g_autofree char *registry =
+        g_strconcat("-Dorg.gradle.daemon.registry.base=", temporary, "/gradle", NULL);
+    env = add_word(env, "GRADLE_OPTS", registry);
+    env = set_path(env, "MVND_DAEMON_STORAGE", temporary, "mvnd");
+    env = set_path(env, "SCCACHE_SERVER_UDS", temporary, "sccache");
+    env = g_environ_setenv(env, "MSBUILDDISABLENODEREUSE", "1", TRUE);
+    return g_environ_setenv(env, "DOTNET_CLI_USE_MSBUILD_SERVER", "0", TRUE);
+}
+
+/* With no view, a home of links still gives the tools their caches, and removing it removes only
+ * the links. The two variables keep paths that builds record as they were. */
+static char **link_home(char **env, const char *folder)
+{
+    const char *real = g_get_home_dir();
+    g_autofree char *home = path_join(folder, "home");
+    (void)lab_make_empty(home, NULL);
+    g_auto(Entry) listing = {0};
+    (void)entry_list(&listing, real);
+    for (guint32 i = 0; i < listing.child_count; i++) {
+        g_autofree char *target = path_join(real, listing.children[i].name);
+        g_autofree char *link = path_join(home, listing.children[i].name);
+        (void)os_link_create(target, link);
+    }
+    g_autofree char *cargo = path_join(real, ".cargo");
+    g_autofree char *nuget = path_join(real, ".nuget/packages");
+    if (path_is_taken(cargo))
+        env = g_environ_setenv(env, "CARGO_HOME", cargo, FALSE);
+    if (path_is_taken(nuget))
+        env = g_environ_setenv(env, "NUGET_PACKAGES", nuget, FALSE);
+    return g_environ_setenv(env, "HOME", home, TRUE);
+}
+
+char **lab_environment(const Lab *lab, const Worker *worker, gboolean has_edits)
+{
+    LabMode mode = lab->options.mode;
+    const char *folder = mode == LAB_CONFINED ? lab->private_folder : worker->folder;
+    g_autofree char *temporary = path_join(folder, "tmp");
+    char **env = git_strip_hook_variables(g_get_environ());
+    env = g_environ_setenv(env, "TMPDIR", temporary, TRUE);
+    env = keep_servers_apart(env, temporary);
+    /* What `go vet` says of a mutant is no test's doing. */
+    env = add_word(env, "GOFLAGS", "-vet=off");
+    if (mode == LAB_CONFINED)
+        return set_path(env, "PROCTOR_HOME", folder, "state");
+
+    (void)lab_make_empty(temporary, NULL);
+    g_autofree char *state = state_folder_path(NULL);
+    if (g_environ_getenv(env, "PROCTOR_HOME") != NULL)
+        env = g_environ_setenv(env, "PROCTOR_HOME", state, TRUE);
+    env = g_environ_setenv(env, "XDG_STATE_HOME", g_get_user_state_dir(), TRUE);
+    if (mode == LAB_UNCONFINED)
+        env = g_environ_unsetenv(env, "CARGO_TARGET_DIR");
+    if (has_edits)
+        env = g_environ_setenv(env, "PYTHONDONTWRITEBYTECODE", "1", TRUE);
+    return link_home(env, folder);
+}

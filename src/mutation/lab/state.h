@@ -1,0 +1,70 @@
+/* state.h: what the parts of the lab share. Private to mutation/lab/. */
+#ifndef MUTATION_LAB_STATE_H
+#define MUTATION_LAB_STATE_H
+
+#include "mutation/lab.h"
+#include "mutation/lab/tree.h"
+#include "mutation/trial/order.h"
+#include "os/scope.h"
+#include "workspace/survey.h"
+
+#include <glib.h>
+
+typedef struct {
+    OsScope *scope;
+    char *folder; /* For its orders. */
+    Tree *tree;   /* NULL when trials are confined. */
+} Worker;
+
+struct Lab {
+    LabOptions options;
+    Bounds *bounds;
+    Survey *survey; /* Of the real workspace, as it was. May be NULL. */
+    guint64 fingerprint;
+
+    char *scratch;
+    OsFileLock *scratch_lock;
+    OsFileLock *taint; /* Held while it works in place. */
+    OsView ground;     /* Holds the baseline's layer, where no disk can. */
+    GPtrArray *folders;
+    OsConfinement confinement;
+    char *kept, *room, *private_folder;
+
+    /* The locks of all the suites, which each trial holds. */
+    GPtrArray *lock_names;
+    gboolean needs_machine;
+
+    GPtrArray *workers; /* Worker * */
+    guint inner_jobs;
+    TrialLimits limits;
+    TrialCost usual;
+    Trial *reference;
+    gboolean has_baseline;
+    gboolean is_keeping; /* The trial to come is the baseline. */
+    gboolean is_probing;
+
+    GMutex lock; /* For the result, and for `obstacle`. */
+    char *obstacle;
+    gint interrupts, is_broken, is_paused, trials_with_edits;
+    gint64 began_us;
+};
+
+/* Any thread. Takes `error`, as a finding, and stops the lab. */
+void lab_break(Lab *lab, GError *error);
+/* Any thread. */
+G_GNUC_PRINTF(2, 3) void lab_note(Lab *lab, const char *format, ...);
+
+gboolean lab_make_empty(const char *folder, GError **error);
+gboolean lab_add_worker(Lab *lab, GError **error);
+/* One trial, from the main thread. */
+Trial *lab_try_one(Lab *lab, const char *title, const TrialRequest *request);
+TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us);
+/* Adds a finding if the unchanged project no longer gives the baseline's results. */
+gboolean lab_check_again(Lab *lab);
+
+/* Fills `folders` and `confinement`, and proves that they work. */
+gboolean lab_plan_confinement(Lab *lab, GError **error);
+/* The environment of a trial. */
+char **lab_environment(const Lab *lab, const Worker *worker, gboolean has_edits);
+
+#endif

@@ -1,0 +1,219 @@
+#include "mutation/mutate.h"
+
+#include "changes/digest.h"
+#include "config/detect.h"
+#include "mutation/lenient.h"
+#include "mutation/naive.h"
+#include "mutation/probes.h"
+#include "report/closing.h"
+#include "report/mutation.h"
+#include "store/layout.h"
+#include "tree/path.h"
+#include "verdict/weight.h"
+
+/* In turns, so that each shard gets its share of every slow file. */
+static void keep_shard(Mutation *mutation, Shard shard)
+{
+    MutationResult *result = mutation->result;
+    gsize count = 0;
+    g_autofree Mutant **all = (Mutant **)g_ptr_array_steal(result->mutants, &count);
+    for (gsize i = 0; i < count; i++) {
+        if (i % shard.count == shard.number - 1)
+            g_ptr_array_add(result->mutants, all[i]);
+        else
+            mutant_free(all[i]);
+    }
+    mutation->is_empty_shard = count > 0 && result->mutants->len == 0;
+    g_ptr_array_add(result->notes,
+                    g_strdup_printf("shard %u/%u has %u of the %" G_GSIZE_FORMAT " mutants",
+                                    shard.number, shard.count, result->mutants->len, count));
+}
+
+Mutation *mutate_plan(const MutateRequest *request, GError **error)
+{
+    g_autoptr(Mutation) mutation = g_new0(Mutation, 1);
+    mutation->request = request;
+    SettingsRequest wanted = request->settings;
+    wanted.before_build = TRUE;
+    const Settings *settings = mutation->settings = settings_load(&wanted, error);
+    if (settings == NULL)
+        return NULL;
+    SitesRequest sites = request->sites;
+    sites.root = settings->root;
+    sites.include = settings->mutate.include;
+    sites.exclude = settings->mutate.exclude;
+    sites.exclusions = &settings->exclusions;
+    mutation->result = sites_find(&sites, error);
+    if (mutation->result == NULL)
+        return NULL;
+    if (request->shard.count > 1)
+        keep_shard(mutation, request->shard);
+    return g_steal_pointer(&mutation);
+}
+
+void mutation_free(Mutation *mutation)
+{
+    if (mutation == NULL)
+        return;
+    mutation_result_free(mutation->result);
+    settings_free(mutation->settings);
+    g_free(mutation->baseline_failures);
+    g_free(mutation);
+}
+
+/* Each file is built again as a mutant's would be. The empty lines offend a formatter or a linter
+ * among the tests, which would otherwise seem to kill every mutant. */
+static gboolean pass_gates(const Mutation *mutation, Lab *lab)
+{
+    const GPtrArray *files = mutation->result->files;
+    g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autofree TrialEdit *edits = g_new(TrialEdit, files->len);
+    for (guint i = 0; i < files->len; i++) {
+        const MutantFile *file = files->pdata[i];
+        guint32 end = (guint32)g_bytes_get_size(file->bytes);
+        g_autoptr(GBytes) longer = mutant_file_splice(file, (ByteRange){end, end}, "\n\n");
+        edits[i] = (TrialEdit){file->path, lenient_at_once(file, longer)};
+        g_ptr_array_add(contents, edits[i].content);
+    }
+    return lab_baseline(lab, edits, files->len, mutation->result->mutants->len);
+}
+
+static guint64 digest_texts(guint64 digest, char *const *texts)
+{
+    for (; texts != NULL && *texts != NULL; texts++)
+        digest = digest_text(digest, *texts);
+    return digest_text(digest, NULL);
+}
+
+static guint64 key_of(const Mutation *mutation, const Lab *lab, const TrialSelection *selection)
+{
+    const MutateRequest *request = mutation->request;
+    guint64 key = digest_text(lab_fingerprint(lab), PROCTOR_VERSION);
+    key = digest_texts(digest_texts(key, selection->words), selection->params);
+    key = digest_text(key, mutation->settings->file);
+    key = digest_number(digest_number(key, request->shard.number), request->shard.count);
+    key = digest_number(digest_number(key, request->by_test), request->lab.mode);
+    /* A variable can turn tests on. */
+    return digest_number(key, (guint64)lab_reference(lab)->run->counts.passed);
+}
+
+static void explain_baseline(Mutation *mutation, const Trial *baseline)
+{
+    if (baseline->outcome == TRIAL_PASSED || mutation->result->signal != 0)
+        return;
+    Canvas canvas = {g_string_new(NULL)};
+    closing_put(&canvas, baseline->run, CLOSING_FULL, FALSE);
+    mutation->baseline_failures = g_string_free(canvas.text, FALSE);
+}
+
+/* Takes `lab`. */
+static void run_mutants(Mutation *mutation, Lab *lab, const TrialSelection *selection)
+{
+    const MutateRequest *request = mutation->request;
+    if (!pass_gates(mutation, lab)) {
+        explain_baseline(mutation, lab_reference(lab));
+        lab_close(lab);
+        return;
+    }
+    Campaign campaign = {.result = mutation->result, .lab = lab, .by_test = request->by_test};
+    campaign.ledger =
+        ledger_open(mutation->settings->root, key_of(mutation, lab, selection), request->is_fresh);
+    campaign_begin(&campaign);
+    probes_find_inactive(&campaign);
+    naive_run(&campaign);
+    probes_check_reach(&campaign);
+    gboolean is_cut_short = lab_is_stopped(lab);
+    campaign_clear(&campaign);
+    gboolean can_resume = lab_close(lab) && is_cut_short;
+    ledger_close(campaign.ledger, can_resume);
+    if (can_resume)
+        g_ptr_array_add(mutation->result->notes, g_strdup("the same command goes on from here"));
+}
+
+static void judge(Mutation *mutation)
+{
+    MutationResult *result = mutation->result;
+    for (guint i = 0; i < result->mutants->len; i++) {
+        Mutant *mutant = result->mutants->pdata[i];
+        if (mutant->status == MUTANT_PENDING)
+            mutant->status = MUTANT_UNMEASURED;
+    }
+    sites_apply_excuses(result, mutation->request->shard.count <= 1 && result->signal == 0);
+    guint counts[MUTANT_STATUS_COUNT];
+    mutation_result_count(result, counts);
+    guint untested = counts[MUTANT_UNCOMPILABLE] + counts[MUTANT_INACTIVE];
+    if (untested == result->mutants->len && untested > 0 && mutation->request->shard.count <= 1)
+        mutation_result_add_finding(result, "nothing-tested", SEVERITY_UNTRUSTED, "see why with -v",
+                                    "no mutant came as far as the tests");
+    Severity heaviest = SEVERITY_ALLOWED;
+    for (guint i = 0; i < result->findings->len; i++)
+        heaviest = MAX(heaviest, ((const MutationFinding *)result->findings->pdata[i])->severity);
+    if (counts[MUTANT_UNMEASURED] > 0 || (result->mutants->len == 0 && !mutation->is_empty_shard))
+        heaviest = MAX(heaviest, SEVERITY_UNTRUSTED);
+    if (counts[MUTANT_SURVIVED] + counts[MUTANT_UNREACHED] > 0)
+        heaviest = SEVERITY_FAILED;
+    result->verdict = result->signal != 0 ? VERDICT_INTERRUPTED : weight_verdict(heaviest);
+}
+
+static char *choose_folder(const Mutation *mutation, GError **error)
+{
+    const MutateRequest *request = mutation->request;
+    if (request->out_folder != NULL)
+        return g_canonicalize_filename(request->out_folder, NULL);
+    g_autofree char *folder = layout_make(mutation->settings->root, LAYOUT_MUTATION, error);
+    if (folder == NULL || request->shard.count <= 1)
+        return g_steal_pointer(&folder);
+    return g_strdup_printf("%s/shard-%u", folder, request->shard.number);
+}
+
+static void write_reports(Mutation *mutation)
+{
+    MutationResult *result = mutation->result;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = choose_folder(mutation, &error);
+    if (folder != NULL) {
+        g_autofree char *here = g_get_current_dir();
+        const char *near = path_below(here, folder);
+        result->report = g_build_filename(near != NULL ? near : folder, "report.html", NULL);
+    }
+    if (folder != NULL && mutation_write_reports(result, folder, &error))
+        return;
+    g_clear_pointer(&result->report, g_free);
+    mutation_result_add_finding(result, "evidence-lost", SEVERITY_UNTRUSTED,
+                                "name a folder that can be written, with --out", "%s",
+                                error->message);
+    if (result->verdict == VERDICT_PASSED)
+        result->verdict = VERDICT_UNTRUSTED;
+}
+
+static ExitCode open_lab_and_run(Mutation *mutation, GError **error)
+{
+    const MutateRequest *request = mutation->request;
+    Settings *settings = mutation->settings;
+    if (!settings->declares_suites && !settings_detect_all(settings, error))
+        return EXIT_BAD_INPUT;
+    LabOptions options = request->lab;
+    options.settings = settings;
+    options.result = mutation->result;
+    options.selection.words = request->lanes != NULL ? request->lanes : settings->mutate.lanes;
+    options.selection.params = request->settings.params;
+    gboolean is_refusal = FALSE;
+    Lab *lab = lab_open(&options, &is_refusal, error);
+    if (lab == NULL)
+        return is_refusal ? EXIT_REFUSED : EXIT_BAD_INPUT;
+    run_mutants(mutation, lab, &options.selection);
+    return EXIT_PASSED;
+}
+
+ExitCode mutate_carry_out(Mutation *mutation, GError **error)
+{
+    gint64 began_us = g_get_monotonic_time();
+    ExitCode code =
+        mutation->result->mutants->len > 0 ? open_lab_and_run(mutation, error) : EXIT_PASSED;
+    if (code != EXIT_PASSED)
+        return code;
+    mutation->result->duration_us = g_get_monotonic_time() - began_us;
+    judge(mutation);
+    write_reports(mutation);
+    return EXIT_PASSED;
+}

@@ -1,0 +1,14 @@
+/* probes.h: trials that force a failure, to learn whether the build and the tests come to a place
+ * at all. They tell a mutant that passed from one that was never run. */
+#ifndef MUTATION_PROBES_H
+#define MUTATION_PROBES_H
+
+#include "mutation/campaign.h"
+
+/* Before the engines: pending mutants in code that this build leaves out become inactive. */
+void probes_find_inactive(Campaign *campaign);
+/* After them: survivors that no test comes to become unreached. If the tests notice nothing in any
+ * of the files, they may be testing another build, and all become unmeasured. */
+void probes_check_reach(Campaign *campaign);
+
+#endif

@@ -1,0 +1,38 @@
+/* confine.h: shuts this process in with all that it will start. Some folders become private views
+ * at their usual paths, the rest of the disk is read-only, and no other process can be seen. */
+#ifndef OS_CONFINE_H
+#define OS_CONFINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Paths are absolute, with no link in them. */
+typedef struct {
+    const char *const *folders; /* Ends in NULL. None lies in another, or has a mount inside. */
+    size_t required;            /* Any after this many stays read-only if it cannot be viewed. */
+    /* Two folders outside those. What one `keeps` confinement writes is put in `kept`, and the
+     * later ones with the same folders start from it. `room` is empty, and stays so outside. */
+    const char *kept, *room;
+    bool keeps;
+    int64_t room_bytes; /* The most that may be written, unless it `keeps`. */
+    int most_tasks;     /* Processes and threads; 0 is no limit. Not every kernel can hold it. */
+    bool own_network;   /* It has a loopback of its own, and nothing else. */
+} OsConfinement;
+
+/* Call before any thread exists. Gives 0 in a new process, which ends everything inside when it
+ * exits; the calling process then exits with the same status. Otherwise gives an errno value, and
+ * `*what` (static) names the step. The process is then fit only to report that. */
+int os_confine(const OsConfinement *plan, const char **what);
+
+/* Inside: the bytes of `room_bytes` that are taken. */
+int64_t os_confine_room_used(const char *room);
+
+/* A folder on a disk, as a rule outside the home and temporary folders; NULL if there is none. */
+const char *os_confine_scratch(void);
+bool os_has_mount_inside(const char *folder);
+
+/* What starts this program again, as the first word of an OsCommand. Static. */
+const char *os_own_program(void);
+
+#endif

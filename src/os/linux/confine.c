@@ -1,0 +1,218 @@
+/* A confinement is a set of namespaces. Each folder gets an overlay whose upper layer is in a tmpfs
+ * of limited size, so what a mutant wrote is gone with its last process, however that ends. */
+#include "os/confine.h"
+
+#include "os/linux/view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <net/if.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SHARED_MEMORY "/dev/shm"
+
+enum {
+    SHORT_PATH = 64,
+    RESERVED_PIDS = 300,
+    BYTES_PER_FILE = 4096,
+    RECURSIVELY = 0x8000, /* AT_RECURSIVE */
+    READ_ONLY = 1,        /* MOUNT_ATTR_RDONLY */
+};
+
+static int code_of(long result)
+{
+    return result < 0 ? errno : 0;
+}
+
+static bool kernel_is_at_least(long major, long minor)
+{
+    struct utsname name;
+    if (uname(&name) != 0)
+        return false;
+    char *rest = NULL;
+    long found = strtol(name.release, &rest, 10);
+    return found != major ? found > major : strtol(rest + 1, NULL, 10) >= minor;
+}
+
+/* By number, as C libraries before 2022 have no name for it. */
+static int set_read_only(const char *path, bool read_only)
+{
+    const uint64_t attributes[4] = {read_only ? READ_ONLY : 0, read_only ? 0 : READ_ONLY};
+    return code_of(syscall(SYS_mount_setattr, AT_FDCWD, path, read_only ? RECURSIVELY : 0,
+                           attributes, sizeof attributes));
+}
+
+static int raise_loopback(void)
+{
+    int handle = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (handle < 0)
+        return errno;
+    struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
+    int error = code_of(ioctl(handle, SIOCSIFFLAGS, &request));
+    close(handle);
+    return error;
+}
+
+/* Returns only in the first process of the new namespace. */
+static int fork_first_process(void)
+{
+    pid_t first = fork();
+    if (first < 0)
+        return errno;
+    if (first == 0)
+        return code_of(prctl(PR_SET_PDEATHSIG, SIGKILL));
+    int status = 0;
+    (void)TEMP_FAILURE_RETRY(waitpid(first, &status, 0));
+    _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+static int open_room(const OsConfinement *plan)
+{
+    char options[2 * SHORT_PATH] = "mode=700";
+    if (!plan->keeps)
+        (void)snprintf(options, sizeof options, "mode=700,size=%lld,nr_inodes=%lld",
+                       (long long)plan->room_bytes, (long long)plan->room_bytes / BYTES_PER_FILE);
+    if (mount("proctor", plan->room, "tmpfs", 0, options) != 0 || chdir(plan->room) != 0 ||
+        mkdir("shm", 0) != 0 || chmod("shm", 01777) != 0)
+        return errno;
+    return plan->keeps ? code_of(chdir(plan->kept)) : 0;
+}
+
+static int cover(const OsConfinement *plan, size_t place, bool privileged)
+{
+    char kept[PATH_MAX];
+    (void)snprintf(kept, sizeof kept, "%s/upper%zu", plan->kept, place);
+    int between = plan->keeps ? -1 : open(kept, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int error = view_cover(plan->folders[place], between, place, privileged);
+    if (between >= 0)
+        close(between);
+    return error;
+}
+
+static int cover_all(const OsConfinement *plan, bool privileged, bool *is_covered)
+{
+    for (size_t place = 0; plan->folders[place] != NULL; place++) {
+        int error = cover(plan, place, privileged);
+        if (error != 0 && place < plan->required)
+            return error;
+        is_covered[place] = error == 0;
+    }
+    return 0;
+}
+
+static int seal(const OsConfinement *plan, const bool *is_covered)
+{
+    bool uses_shared_memory = false;
+    for (const char *const *folder = plan->folders; *folder != NULL; folder++)
+        uses_shared_memory |= strncmp(*folder, SHARED_MEMORY, strlen(SHARED_MEMORY)) == 0;
+    bool has_own = !uses_shared_memory && chdir(plan->room) == 0 &&
+                   mount("shm", SHARED_MEMORY, NULL, MS_BIND, NULL) == 0;
+    int error = set_read_only("/", true);
+    if (error == 0)
+        error = set_read_only("/proc", false);
+    if (error == 0 && has_own)
+        error = set_read_only(SHARED_MEMORY, false);
+    for (size_t place = 0; error == 0 && plan->folders[place] != NULL; place++)
+        error = is_covered[place] ? set_read_only(plan->folders[place], false) : 0;
+    return error;
+}
+
+/* Older kernels would apply the first to the whole machine, and the second to all that the user
+ * runs. The second never binds an administrator. */
+static void limit_tasks(int most, bool privileged)
+{
+    char text[SHORT_PATH];
+    (void)snprintf(text, sizeof text, "%d", most + RESERVED_PIDS);
+    struct rlimit limit;
+    if (kernel_is_at_least(6, 14) && getpid() == 1) {
+        (void)view_write_setting("/proc/sys/kernel/pid_max", text);
+    } else if (!privileged && kernel_is_at_least(5, 14) && getrlimit(RLIMIT_NPROC, &limit) == 0 &&
+               limit.rlim_cur > (rlim_t)most) {
+        limit.rlim_cur = (rlim_t)most;
+        (void)setrlimit(RLIMIT_NPROC, &limit);
+    }
+}
+
+static int shut_in(const OsConfinement *plan, bool *is_covered, const char **what)
+{
+    bool privileged = false;
+    *what = "private mounts";
+    int error = view_leave_namespace(&privileged);
+    if (error != 0)
+        return error;
+    *what = "private processes";
+    if (unshare(CLONE_NEWPID | CLONE_NEWIPC) != 0)
+        return errno;
+    if ((error = fork_first_process()) != 0)
+        return error;
+    if (mount("proctor", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) != 0)
+        return errno;
+    if (plan->most_tasks > 0)
+        limit_tasks(plan->most_tasks, privileged);
+    *what = "a private network";
+    if (plan->own_network && (unshare(CLONE_NEWNET) != 0 || raise_loopback() != 0))
+        return errno;
+    *what = "overlay mounts";
+    if ((error = open_room(plan)) != 0 || (error = cover_all(plan, privileged, is_covered)) != 0)
+        return error;
+    *what = "read-only mounts";
+    return seal(plan, is_covered);
+}
+
+int os_confine(const OsConfinement *plan, const char **what)
+{
+    size_t count = 0;
+    while (plan->folders[count] != NULL)
+        count++;
+    bool *is_covered = calloc(count + 1, sizeof *is_covered);
+    char here[PATH_MAX];
+    *what = "the working folder";
+    int error = is_covered == NULL || getcwd(here, sizeof here) == NULL ? errno : 0;
+    if (error == 0 && is_covered != NULL)
+        error = shut_in(plan, is_covered, what);
+    free(is_covered);
+    /* The folder that it had open lies beneath the overlay. */
+    return error != 0 ? error : code_of(chdir(here));
+}
+
+int64_t os_confine_room_used(const char *room)
+{
+    struct statvfs info;
+    if (statvfs(room, &info) != 0)
+        return 0;
+    int64_t in_blocks = (int64_t)((info.f_blocks - info.f_bfree) * info.f_frsize);
+    int64_t in_files = (int64_t)(info.f_files - info.f_ffree) * BYTES_PER_FILE;
+    return in_blocks > in_files ? in_blocks : in_files;
+}
+
+const char *os_confine_scratch(void)
+{
+    return access("/var/tmp", W_OK | X_OK) == 0 ? "/var/tmp" : NULL;
+}
+
+bool os_has_mount_inside(const char *folder)
+{
+    return view_hides_a_mount((const char *const[]){folder, NULL});
+}
+
+/* Through /proc, which still has this program after its file was replaced. */
+const char *os_own_program(void)
+{
+    return "/proc/self/exe";
+}

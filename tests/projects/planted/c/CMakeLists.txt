@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.16)
+project(shop C)
+enable_testing()
+add_compile_options(-Wall -Wextra -Werror)
+add_executable(shop_test shop_test.c weak.c strong.c)
+add_test(NAME weak COMMAND shop_test weak)
+add_test(NAME strong COMMAND shop_test strong)

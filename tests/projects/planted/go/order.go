@@ -1,0 +1,5 @@
+package shop
+
+type Order struct{ Released bool }
+
+func (order *Order) Release() { order.Released = true }

@@ -1,0 +1,5 @@
+package shop
+
+func StrongCancel(order *Order) {
+	order.Release()
+}

@@ -1,0 +1,5 @@
+package shop
+
+func WeakCancel(order *Order) {
+	order.Release()
+}

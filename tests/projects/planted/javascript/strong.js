@@ -1,0 +1,3 @@
+exports.refund = function (order, ledger) {
+  ledger.push(order);
+};

@@ -1,0 +1,2 @@
+def is_member(days_left):
+    return bool(days_left)
