@@ -109,6 +109,7 @@ static void test_replacements__suit_the_compiler(void)
         {"a.c", "int a = b+-c, d = e**f;", "arithmetic", "+: -  | -c: c | *: / "},
         {"a.js", "function f() { return!a }", "negation", "!a:  a"},
         {"a.c", "void f(char *p, char *q) { n = p - q; }", "arithmetic", ""},
+        {"a.c", "Point f() { return p; } long int g() { return n; }", NULL, "p: (Point){0} | n: 0"},
         {"a.c", "struct p f(void) { return q; }", NULL, "q: (struct p){0}"},
         {"a.c", "void f() { if ((p = g()) != q) h(); }", "condition",
          "(p = g()) != q: ((p = g()) != q) || 1 | (p = g()) != q: ((p = g()) != q) && 0"},
@@ -252,6 +253,12 @@ static void test_traps__stand_before_the_statement(void)
     assert_holds(mutant_trap(mutant_at(c, c->mutants->len - 1)), "= 0; if (b)");
     g_autoptr(MutationResult) python = found("a.py", "def f():\n\tif a:\n\t\tpass\n");
     assert_holds(mutant_trap(mutant_at(python, 1)), "_exit(86); \n\tif a:");
+}
+
+static void test_typescript__is_not_checked_for_types(void)
+{
+    g_autoptr(MutationResult) result = found("a.ts", "#!/bin/node\nlet a = 1;");
+    assert_holds(mutant_apply(mutant_at(result, 0)), "#!/bin/node\n// @ts-nocheck\nlet a = 0;");
 }
 
 static char *findings_of(const MutationResult *result)
@@ -410,6 +417,7 @@ int main(int argc, char **argv)
     g_test_add_func("/sites/ids", test_ids__outlast_other_edits_and_tell_twins_apart);
     g_test_add_func("/sites/branches", test_branches__are_the_innermost);
     g_test_add_func("/sites/traps", test_traps__stand_before_the_statement);
+    g_test_add_func("/sites/typescript", test_typescript__is_not_checked_for_types);
     g_test_add_func("/sites/excuses/cover", test_excuses__cover_one_statement);
     g_test_add_func("/sites/excuses/needed", test_excuses__must_be_needed);
     g_test_add_func("/sites/file-roles", test_file_roles);

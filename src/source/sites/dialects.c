@@ -5,7 +5,7 @@
 static const TypeValues c_values[] = {
     {"void", {""}},
     {"bool _Bool gboolean BOOL", {"1", "0"}},
-    {"%* %int %long %short %char unsigned float %double size_t ssize_t %8_t %16_t %32_t %64_t",
+    {"%* int char float double size_t ssize_t %8_t %16_t %32_t %64_t",
      {"0"}},
     {"%& auto decltype%", {NULL}},
     {"%", {"(%){0}"}},
@@ -15,7 +15,7 @@ static const TypeValues c_values[] = {
 static const TypeValues cpp_values[] = {
     {"void", {""}},
     {"bool", {"true", "false"}},
-    {"%* %int %long %short %char unsigned float %double %size_t %8_t %16_t %32_t %64_t", {"0"}},
+    {"%* int char float double %size_t %8_t %16_t %32_t %64_t", {"0"}},
     {"%string %string_view std::vector<% std::map<% std::set<% std::optional<% std::unique_ptr<% "
      "std::shared_ptr<%",
      {"{}"}},
@@ -315,6 +315,8 @@ static const Dialect typescript = {
     .values = typescript_values,
     .untyped = "undefined as any",
     .promises = "Promise",
+    /* A fifth of all mutants undo a narrowing of types, and run well all the same. */
+    .preamble = "// @ts-nocheck\n",
 };
 
 static const Dialect python = {

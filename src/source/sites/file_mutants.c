@@ -9,7 +9,8 @@
 #include <xxhash.h>
 
 enum {
-    ID_CONTEXT = 200 /* Bytes of a mutant's line, on each side of its start. */
+    ID_CONTEXT = 200, /* Bytes of a mutant's line, on each side of its start. */
+    DEEPEST = 200, /* How far up to look for a statement. */
 };
 
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     guint32 *stored; /* For UTF-16, where each byte of the text lies in the file. */
     GArray *stretches, *excuses;
     guint next_stretch;
+    TextPlace place; /* Of `offset`, where the last mutant starts. */
+    guint32 offset;
     GHashTable *ids; /* Those given so far. */
 } Making;
 
@@ -29,6 +32,7 @@ static void copy_file(Making *making, const SourceFile *source)
     file->path = g_strdup(source->path);
     file->language = making->tree->dialect->key;
     file->trap = making->tree->dialect->trap;
+    file->preamble = making->tree->dialect->preamble;
     file->bytes = g_bytes_ref(source->bytes);
     file->text = g_memdup2(source->text, source->length + 1);
     file->text_length = source->length;
@@ -57,11 +61,14 @@ static ByteRange stored_range(const Making *making, guint32 start, guint32 end)
     return (ByteRange){stored_offset(making, start), stored_offset(making, end)};
 }
 
-static TextPlace place_of(const FlatTree *tree, guint32 offset)
+/* Moves `place` from the offset `from` on to `to`. A byte that is no UTF-8 is one character. */
+static TextPlace place_after(const char *text, TextPlace place, guint32 from, guint32 to)
 {
-    TextPlace place = {flat_tree_line(tree, offset), 1};
-    for (guint32 at = flat_tree_line_start(tree, place.line); at < offset; at++)
-        place.column += (tree->text[at] & 0xC0) != 0x80;
+    for (const char *at = text + from; at < text + to;) {
+        place = *at == '\n' ? (TextPlace){place.line + 1, 1} : (TextPlace){place.line, place.column + 1};
+        gboolean is_long = (guchar)*at >= 0x80 && g_unichar_validate(g_utf8_get_char_validated(at, -1));
+        at = is_long ? g_utf8_next_char(at) : at + 1;
+    }
     return place;
 }
 
@@ -79,7 +86,8 @@ static const Node *statement_of(const Site *site)
 {
     if (site->operator_ == OPERATOR_BODY && node_has(site->node, ROLE_BLOCK))
         return block_first(site->node);
-    for (const Node *node = site->node; node->function != NULL; node = node->parent) {
+    const Node *node = site->node;
+    for (int depth = 0; node->function != NULL && depth < DEEPEST; depth++, node = node->parent) {
         const Node *holder = node->parent;
         while (node_is(holder, "preproc_if% preproc_el%"))
             holder = holder->parent;
@@ -155,8 +163,9 @@ static Mutant *make_mutant(Making *making, const Site *site)
     mutant->operator_ = site->operator_;
     mutant->original = g_strndup(tree->text + site->start, site->end - site->start);
     mutant->replacement = g_strdup(site->replacement);
-    mutant->from = place_of(tree, site->start);
-    mutant->to = place_of(tree, site->end);
+    making->place = mutant->from = place_after(tree->text, making->place, making->offset, site->start);
+    making->offset = site->start;
+    mutant->to = place_after(tree->text, mutant->from, site->start, site->end);
     mutant->in_text = (ByteRange){site->start, site->end};
     mutant->range = stored_range(making, site->start, site->end);
     const Node *statement = statement_of(site);
@@ -241,13 +250,15 @@ guint file_mutants_find(const SourceFile *source, const FileScope *scope, Mutati
         return 0;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GArray) excuses = excuses_find(tree);
-    Making making = {tree, scope, .excuses = excuses, .ids = ids};
+    Making making = {tree, scope, .excuses = excuses, .place = {1, 1}, .ids = ids};
     copy_file(&making, source);
     g_autoptr(GArray) stretches = making.stretches = branches_find(tree, making.file);
     for (guint i = 0; i < making.file->branches->len; i++) {
         MutantBranch *branch = making.file->branches->pdata[i];
         branch->probe_at = stored_offset(&making, branch->probe_at);
     }
+    guint preamble_line = g_str_has_prefix(source->text, "#!") ? 2 : 1;
+    making.file->preamble_at = stored_offset(&making, flat_tree_line_start(tree, preamble_line));
     scope_excuses(&making);
 
     g_auto(Search) search;

@@ -61,15 +61,12 @@ static char *written_type(const FlatTree *tree, const Node *function)
     if (node_is(type, "%_annotation"))
         type = node_last_child(type);
     const Node *declarator = node_field(function, "declarator");
-    g_autofree char *text = squeezed(tree, span_of(type));
     /* `API(int) f()` exports a function that returns int. */
-    if (node_is(type, "macro_type_specifier")) {
-        g_free(text);
-        text = squeezed(tree, span_of(node_field(type, "type")));
-    } else if (node_is(type, "%_specifier")) {
-        g_free(text);
-        text = span_text(tree, span_of(type));
-    }
+    if (node_is(type, "macro_type_specifier") && node_field(type, "type") != NULL)
+        type = node_field(type, "type");
+    g_autofree char *text = node_is(type, "sized_type_specifier") ? g_strdup("int")
+                            : node_is(type, "%_specifier") ? span_text(tree, span_of(type))
+                                                           : squeezed(tree, span_of(type));
     return g_strconcat(text,
                        node_is(declarator, "pointer_declarator")     ? "*"
                        : node_is(declarator, "reference_declarator") ? "&"
@@ -298,7 +295,7 @@ static void search_block_body(Search *search, const Node *function, const Node *
 static void search_arrow_body(Search *search, const Node *function, const Node *arrow, Span value)
 {
     g_autofree char *type = result_type(search, function);
-    if (value.first == NULL)
+    if (value.first == NULL || starts_quietly(search->tree, value))
         return;
     if (g_strcmp0(type, "void") != 0)
         search_result(search, function, value);

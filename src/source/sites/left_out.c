@@ -20,11 +20,12 @@ static const char QUIET[] =
     "|[\\w.]+\\.printStackTrace\\(|logging\\.getLogger\\("
     /* log_warn(…), LOG(INFO) << …, info!(…) */
     "|(?:\\w+_)?(?i:log_?(?:debug|info|warn|err|trace|fatal|msg|message|printf)\\w*)\\s*\\("
-    "|(?:[A-Z]*_)?[DVP]?LOG[A-Z_]*\\s*\\(|(?:[Ll]og|syslog|perror|debug|debugPrint\\w*)\\s*\\("
+    "|(?:[A-Z]*_)?[DVP]?LOG(?:_\\w+|[FVDIWE])?\\s*\\(|(?:[Ll]og|syslog|perror|debug|debugPrint\\w*)\\s*\\("
     "|(?:trace|debug|info|warn|error|eprint|eprintln|dbg)!"
     "|g_(?:debug|info|message|warning|critical|error)\\s*\\(|(?:std::)?c(?:err|log)\\b"
     "|fprintf\\s*\\(\\s*stderr|fmt\\.Fprint\\w*\\(os\\.Stderr"
-    "|(?:g_|debug_|static_)?assert(?:_\\w+)?!?\\s*\\(|(?:\\w+_)?ASSERT\\w*\\s*\\(|DCHECK"
+    "|print\\(.*file=sys\\.stderr"
+    "|(?:g_assert\\w*|(?:debug_|static_)?assert(?:_eq|_ne)?!?)\\s*\\(|(?:\\w+_)?ASSERT\\w*\\s*\\(|DCHECK"
     "|g_return_(?:val_)?if_|(?:panic|unreachable|todo|unimplemented)!?\\("
     "|(?:\\w+_)?(?:free|unref)\\s*\\(|delete\\b(?!.*[.\\[(])|[\\w.>-]+(?:\\.|->)reserve\\("
     "|GC\\.(?:SuppressFinalize|KeepAlive)|super\\s*\\((?!\\)\\.)|_ = \\w+\\s*(?:;|$))";
@@ -34,19 +35,18 @@ static const char TUNING_CALLS[] = "%ConfigureAwait %with_capacity %ensureCapaci
 static const char SIZED_TYPES[] = "StringBuilder StringBuffer List<% Dictionary<% HashSet<% "
                                   "ArrayList<% HashMap<%";
 
-static gboolean starts_quietly(const FlatTree *tree, const Node *node)
+gboolean starts_quietly(const FlatTree *tree, Span span)
 {
     static GRegex *quiet;
     if (g_once_init_enter(&quiet))
         g_once_init_leave(&quiet, g_regex_new(QUIET, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
-    return g_regex_match_full(quiet, tree->text + node->start,
-                              MIN(node->end - node->start, HEAD_BYTES), 0, 0, NULL, NULL);
+    return g_regex_match_full(quiet, tree->text + span.first->start, MIN(span.last->end - span.first->start, HEAD_BYTES), 0, 0, NULL, NULL);
 }
 
 static gboolean is_quiet(const FlatTree *tree, const Node *statement)
 {
     return (node_has(statement, ROLE_SIMPLE) || node_is(statement, "macro_invocation")) &&
-           starts_quietly(tree, statement);
+           starts_quietly(tree, span_of(statement));
 }
 
 /* An `if` with no `else`, around nothing but quiet statements. */
@@ -59,7 +59,7 @@ static gboolean guards_quiet_code(const FlatTree *tree, const Node *branch)
     for (; statement != NULL; statement = node_named(statement->next)) {
         /* Whether to give up is worth a test, unlike the words for it. */
         if (!is_quiet(tree, statement) ||
-            node_says(tree, statement, "panic% log.Fatal% log.Panic%"))
+            node_says(tree, statement, "panic% log.Fatal% log.Panic% g_error%"))
             return FALSE;
     }
     Span condition = condition_of(branch);
@@ -68,8 +68,7 @@ static gboolean guards_quiet_code(const FlatTree *tree, const Node *branch)
 
 static gboolean is_never_tested(const FlatTree *tree, const Node *branch)
 {
-    return node_child(branch, "constexpr") == NULL &&
-           node_says(tree, condition_of(branch).first,
+    return node_says(tree, condition_of(branch).first,
                      "__name__% TYPE_CHECKING typing.TYPE_CHECKING require.main%");
 }
 

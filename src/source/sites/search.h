@@ -45,6 +45,7 @@ gboolean names_is_first(const Search *search, const Node *use);
 /* left_out.c */
 /* Logging, assertions, test code and their like: nothing at or below it is mutated. */
 gboolean is_left_out(const Search *search, const Node *node);
+gboolean starts_quietly(const FlatTree *tree, Span span);
 gboolean is_test_code(const FlatTree *tree);
 /* Whether `comparison` only picks the larger or smaller of its operands. */
 gboolean picks_extreme(const FlatTree *tree, const Node *comparison);

@@ -19,8 +19,20 @@ enum {
     MOST_NAMED = 3
 };
 
+static const Exclusions NO_EXCLUSIONS;
+
+typedef enum {
+    OMITTED_NOT,
+    OMITTED_BY_KEY,
+    OMITTED_TEST,
+    OMITTED_TOOLING,
+    OMITTED_GENERATED,
+    OMISSION_COUNT,
+} Omission;
+
 typedef struct {
     const char *path;
+    Omission omission;
     gboolean named; /* By the user, who then knows best what it is. */
     FileScope scope;
     MutationResult *found;
@@ -65,6 +77,18 @@ static gboolean suggest_file(const Choice *choice, const char *place, GError **e
     return diag_suggest(error, place, (const char *const *)known->pdata);
 }
 
+/* A folder that is not searched, such as examples/, is when the user names it. */
+static void add_unlisted_folder(Choice *choice, const char *absolute, const char *place)
+{
+    for (guint i = 0; i < choice->files->len; i++) {
+        if (path_below(place, choice->files->pdata[i]) != NULL)
+            return;
+    }
+    g_autoptr(GPtrArray) files = tree_list_files(absolute, &NO_EXCLUSIONS, NULL);
+    for (guint i = 0; i < files->len; i++)
+        g_ptr_array_add(choice->files, g_strconcat(place, "/", files->pdata[i], NULL));
+}
+
 static gboolean add_place(Choice *choice, const char *typed, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(typed, NULL);
@@ -89,6 +113,8 @@ static gboolean add_place(Choice *choice, const char *typed, GError **error)
         }
         if (!has_text(choice->files, place))
             g_ptr_array_add(choice->files, g_strdup(place));
+    } else if (strcmp(place, ".") != 0) {
+        add_unlisted_folder(choice, absolute, place);
     }
     g_ptr_array_add(choice->places, g_strdup(place));
     return TRUE;
@@ -106,19 +132,24 @@ static gboolean is_matched(char *const *patterns, const char *path)
     return TRUE;
 }
 
-static gboolean is_wanted(const Choice *choice, const char *path)
+static gboolean is_in_places(const Choice *choice, const char *path)
 {
-    const SitesRequest *request = choice->request;
     gboolean is_below = choice->places->len == 0;
     for (guint i = 0; !is_below && i < choice->places->len; i++)
         is_below = path_below(choice->places->pdata[i], path) != NULL;
-    if (!is_below || is_matched(request->exclude, path) || file_is_generated(path))
-        return FALSE;
+    return is_below;
+}
+
+static Omission omission_of(const SitesRequest *request, const char *path)
+{
+    if (file_is_generated(path))
+        return OMITTED_GENERATED;
     if (request->arrange)
-        return TRUE;
+        return OMITTED_NOT;
     gboolean has_include = request->include != NULL && request->include[0] != NULL;
-    return (!has_include || is_matched(request->include, path)) && !file_is_test(path) &&
-           !file_is_tooling(path);
+    if (is_matched(request->exclude, path) || (has_include && !is_matched(request->include, path)))
+        return OMITTED_BY_KEY;
+    return file_is_test(path) ? OMITTED_TEST : file_is_tooling(path) ? OMITTED_TOOLING : OMITTED_NOT;
 }
 
 static void choose_files(Choice *choice)
@@ -129,12 +160,12 @@ static void choose_files(Choice *choice)
         Candidate candidate = {path};
         if (choice->changed != NULL)
             candidate.scope.changed = changed_lines_find(choice->changed, path);
-        if (language_for_path(path) == NULL ||
+        if (language_for_path(path) == NULL || !is_in_places(choice, path) ||
             (choice->changed != NULL && candidate.scope.changed == NULL))
             continue;
         candidate.named = candidate.scope.even_test_code = has_text(choice->places, path);
-        if (candidate.named || is_wanted(choice, path))
-            g_array_append_val(choice->candidates, candidate);
+        candidate.omission = candidate.named ? OMITTED_NOT : omission_of(choice->request, path);
+        g_array_append_val(choice->candidates, candidate);
     }
 }
 
@@ -170,13 +201,15 @@ static void search_file(guint index, gpointer data)
     g_autofree char *absolute = g_build_filename(choice->request->root, candidate->path, NULL);
     /* A mutant written through a link could land outside the project. Git lists deleted files. */
     OsFileInfo info;
-    if ((candidate->scope.tests != NULL && candidate->scope.tests->len == 0) ||
+    if (candidate->omission != OMITTED_NOT || (candidate->scope.tests != NULL && candidate->scope.tests->len == 0) ||
         os_file_info(absolute, false, &info) != 0 || info.kind != OS_FILE_REGULAR)
         return;
     g_autoptr(GError) error = NULL;
     g_autoptr(SourceFile) source = source_read(choice->request->root, candidate->path, &error);
-    if (source != NULL && !candidate->named && file_text_is_generated(source->text, source->length))
+    if (source != NULL && !candidate->named && file_text_is_generated(source->text, source->length)) {
+        candidate->omission = OMITTED_GENERATED;
         return;
+    }
     if (source != NULL && memchr(source->text, '\0', source->length) != NULL)
         diag_set(&error, "the file is binary, or in UTF-16 with no byte order mark");
     else if (source != NULL && source_parse(source, &error))
@@ -194,43 +227,79 @@ static void move_all(GPtrArray *into, GPtrArray *from)
     g_ptr_array_set_free_func(from, NULL);
 }
 
+/* The first few of many, in words. */
+typedef struct {
+    GString *text;
+    guint count;
+} Examples;
+
+static void examples_add(Examples *examples, const char *name)
+{
+    if (examples->count++ == 0)
+        examples->text = g_string_new(name);
+    else if (examples->count <= MOST_NAMED)
+        g_string_append_printf(examples->text, ", %s", name);
+}
+
+/* NULL if there are none. */
+static char *examples_end(Examples *examples)
+{
+    if (examples->count > MOST_NAMED)
+        g_string_append_printf(examples->text, " and %u more", examples->count - MOST_NAMED);
+    return examples->count > 0 ? g_string_free(examples->text, FALSE) : NULL;
+}
+
 static void gather(const Choice *choice, MutationResult *result)
 {
-    g_autoptr(GString) unparsed = g_string_new(NULL);
-    guint count = 0;
+    Examples unparsed = {0};
     for (guint i = 0; i < choice->candidates->len; i++) {
         const Candidate *candidate = &g_array_index(choice->candidates, Candidate, i);
         move_all(result->files, candidate->found->files);
         move_all(result->mutants, candidate->found->mutants);
         move_all(result->findings, candidate->found->findings);
         mutation_result_free(candidate->found);
-        if (candidate->error_line > 0 && count++ < MOST_NAMED)
-            g_string_append_printf(unparsed, "%s%s:%u", count > 1 ? ", " : "", candidate->path,
-                                   candidate->error_line);
+        if (candidate->error_line > 0) {
+            g_autofree char *place = g_strdup_printf("%s:%u", candidate->path, candidate->error_line);
+            examples_add(&unparsed, place);
+        }
     }
-    if (count > MOST_NAMED)
-        g_string_append_printf(unparsed, " and %u more", count - MOST_NAMED);
-    if (count > 0)
-        g_ptr_array_add(
-            result->notes,
-            g_strconcat("code that proctor cannot parse has no mutants: ", unparsed->str, NULL));
+    g_autofree char *named = examples_end(&unparsed);
+    if (named != NULL)
+        g_ptr_array_add(result->notes, g_strconcat("code that proctor cannot parse has no mutants: ", named, NULL));
+}
+
+/* Says why there is nothing to do, since a file may have been taken for what it is not. */
+static void note_omissions(const Choice *choice, MutationResult *result)
+{
+    static const char *const reasons[OMISSION_COUNT] = {
+        [OMITTED_BY_KEY] = "by `mutate.include` or `mutate.exclude`",
+        [OMITTED_TEST] = "as test code",
+        [OMITTED_TOOLING] = "as the settings of a tool",
+        [OMITTED_GENERATED] = "as generated",
+    };
+    for (Omission omission = OMITTED_BY_KEY; omission < OMISSION_COUNT; omission++) {
+        Examples paths = {0};
+        for (guint i = 0; i < choice->candidates->len; i++) {
+            const Candidate *candidate = &g_array_index(choice->candidates, Candidate, i);
+            if (candidate->omission == omission)
+                examples_add(&paths, candidate->path);
+        }
+        g_autofree char *named = examples_end(&paths);
+        if (named != NULL)
+            g_ptr_array_add(result->notes, g_strdup_printf("left out %s, unless named: %s", reasons[omission], named));
+    }
 }
 
 static char *scope_in_words(const Choice *choice)
 {
-    const GPtrArray *places = choice->places;
-    GString *words = g_string_new(NULL);
-    if (choice->changed != NULL)
-        g_string_printf(words, "the %s changed since %s%s",
-                        choice->request->arrange ? "tests" : "lines", choice->changed->base,
-                        places->len > 0 ? " in " : "");
-    else if (places->len == 0)
-        g_string_append(words, "the whole project");
-    for (guint i = 0; i < MIN(places->len, MOST_NAMED); i++)
-        g_string_append_printf(words, "%s%s", i > 0 ? ", " : "", (const char *)places->pdata[i]);
-    if (places->len > MOST_NAMED)
-        g_string_append_printf(words, " and %u more", places->len - MOST_NAMED);
-    return g_string_free(words, FALSE);
+    Examples places = {0};
+    for (guint i = 0; i < choice->places->len; i++)
+        examples_add(&places, choice->places->pdata[i]);
+    g_autofree char *named = examples_end(&places);
+    if (choice->changed == NULL)
+        return g_strdup(named != NULL ? named : "the whole project");
+    return g_strconcat("the ", choice->request->arrange ? "tests" : "lines", " changed since ",
+                       choice->changed->base, named != NULL ? " in " : NULL, named, NULL);
 }
 
 static gboolean read_changes(Choice *choice, GError **error)
@@ -249,11 +318,10 @@ static gboolean read_changes(Choice *choice, GError **error)
 
 MutationResult *sites_find(const SitesRequest *request, GError **error)
 {
-    static const Exclusions none;
     g_autoptr(GPtrArray) foreign = g_ptr_array_new_with_free_func(g_free);
     g_auto(Choice) choice = {
         request,
-        tree_list_files(request->root, request->exclusions ? request->exclusions : &none, foreign),
+        tree_list_files(request->root, request->exclusions ? request->exclusions : &NO_EXCLUSIONS, foreign),
         g_ptr_array_new_with_free_func(g_free),
     };
     for (char *const *typed = request->paths; typed != NULL && *typed != NULL; typed++) {
@@ -272,5 +340,7 @@ MutationResult *sites_find(const SitesRequest *request, GError **error)
     result->arrange = request->arrange;
     result->scope = scope_in_words(&choice);
     gather(&choice, result);
+    if (result->mutants->len == 0)
+        note_omissions(&choice, result);
     return result;
 }

@@ -1,6 +1,8 @@
 /* Statements removed. */
 #include "source/sites/search.h"
 
+#include <string.h>
+
 const Node *block_first(const Node *block)
 {
     const Node *first = node_named(block->child);
@@ -39,7 +41,10 @@ gboolean is_removable(const Search *search, const Node *statement)
     /* Some grammars have statements in the head of a loop, and as the value of a case. */
     if (!node_has(statement, ROLE_SIMPLE) ||
         node_is(statement->parent, "switch_rule for_clause init_statement communication_case") ||
-        node_field(statement->parent, "initializer condition") == statement)
+        list_has("initializer condition", statement->field, strlen(statement->field)))
+        return FALSE;
+    /* `class EXPORT A { A(); }` reads as a function that calls A. */
+    if (node_is(node_field(statement->function, "declarator"), "identifier"))
         return FALSE;
     gboolean has_effect = node_has(statement, ROLE_EFFECT);
     for (const Node *part = statement->child; part != NULL; part = part->next)
