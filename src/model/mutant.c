@@ -103,7 +103,8 @@ GBytes *mutant_apply(const Mutant *mutant)
     if (file.preamble == NULL)
         return g_steal_pointer(&mutated);
     file.bytes = mutated;
-    return mutant_file_splice(&file, (ByteRange){file.preamble_at, file.preamble_at}, file.preamble);
+    return mutant_file_splice(&file, (ByteRange){file.preamble_at, file.preamble_at},
+                              file.preamble);
 }
 
 GBytes *mutant_trap(const Mutant *mutant)

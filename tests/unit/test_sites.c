@@ -138,8 +138,8 @@ static void test_left_out__logging_equivalents_and_tests(void)
         {"a.c", "void f() { if (n > 1) fprintf(stderr, \"%d\", n + 1); assert(a < b); free(p); }",
          NULL, ""},
         {"a.c", "enum { A = 1 }; int s = sizeof(a + 1); S z = {0};\n#if A > 1\n#endif\n", NULL, ""},
-        {"a.c", "void f() { do { switch (a) { case 1: break; } } while (0); }", "constant condition",
-         ""},
+        {"a.c", "void f() { do { switch (a) { case 1: break; } } while (0); }",
+         "constant condition", ""},
         {"a.c", "int f() { if (x > m) m = x; return a < b ? a : b; }", "boundary", ""},
         {"a.c", "int f() { if (x > m) m = y; return a < b ? a : c; }", "boundary", ">: >= | <: <="},
         {"a.c", "int a = b * 1, c = d + 0;", "arithmetic", ""},
@@ -204,8 +204,8 @@ static void test_encodings__change_only_the_mutant(void)
 static void test_ids__outlast_other_edits_and_tell_twins_apart(void)
 {
     g_autoptr(MutationResult) old = found("a.c", "void f() {\ng();\ng();\n}\n");
-    g_autoptr(MutationResult) new =
-        found("a.c", "void e() {\r\ng();\r\n}\r\nvoid f() {\r\n  g();\r\n  h();\r\n  g();\r\n}\r\n");
+    g_autoptr(MutationResult) new = found(
+        "a.c", "void e() {\r\ng();\r\n}\r\nvoid f() {\r\n  g();\r\n  h();\r\n  g();\r\n}\r\n");
     g_assert_cmpstr(mutant_at(old, 1)->id, !=, mutant_at(old, 2)->id);
     g_assert_cmpstr(mutant_at(old, 1)->id, !=, mutant_at(new, 0)->id);
     g_assert_cmpstr(mutant_at(old, 1)->id, ==, mutant_at(new, 2)->id);
@@ -228,8 +228,9 @@ static GBytes *probed(const Mutant *mutant)
 
 static void test_branches__are_the_innermost(void)
 {
-    g_autoptr(MutationResult) c = found("a.c", "#if A /* a\nb */\nint a = 1;\n# ifdef B\nint b = 1;\n"
-                                               "# endif\n#else\nint c = 1;\n#endif\nint d = 1;\n");
+    g_autoptr(MutationResult) c =
+        found("a.c", "#if A /* a\nb */\nint a = 1;\n# ifdef B\nint b = 1;\n"
+                     "# endif\n#else\nint c = 1;\n#endif\nint d = 1;\n");
     assert_holds(probed(mutant_at(c, 0)), "b */\n#error");
     g_assert_cmpstr(mutant_at(c, 1)->branch->condition, ==, "# ifdef B");
     assert_holds(probed(mutant_at(c, 2)), "#else\n#error");
@@ -280,7 +281,8 @@ static void test_excuses__cover_one_statement(void)
         {"a.py", "def f():\n    # MUTANT_SURVIVES(equivalent): why\n    g()\n    h()\n", "-x-", ""},
         {"a.go", "package a\nfunc f() {\n// MUTANT_SURVIVES(equivalent): why\ng()\nh()\n}", "-x-",
          ""},
-        {"a.rs", "/// MUTANT_SURVIVES(equivalent): why\n#[inline]\nfn f() { g(); h(); }", "xxx", ""},
+        {"a.rs", "/// MUTANT_SURVIVES(equivalent): why\n#[inline]\nfn f() { g(); h(); }", "xxx",
+         ""},
         {"a.dart", "// MUTANT_SURVIVES(equivalent): why\nvoid f() { g(); h(); }", "xxx", ""},
         {"a.c", "// MUTANT_SURVIVES(equivalent):\nint a = 1;", "-", "1 excuse-without-reason;"},
         {"a.c", "/* MUTANT_SURVIVES(equivalent): */\nint a = 1;", "-", "1 excuse-without-reason;"},
@@ -295,7 +297,9 @@ static void test_excuses__cover_one_statement(void)
         g_autoptr(GString) signs = g_string_new(NULL);
         for (guint k = 0; k < result->mutants->len; k++) {
             const char *excuse = mutant_at(result, k)->excuse;
-            g_string_append_c(signs, excuse == NULL ? '-' : g_str_has_suffix(excuse, ": why") ? 'x' : '?');
+            g_string_append_c(signs, excuse == NULL                      ? '-'
+                                     : g_str_has_suffix(excuse, ": why") ? 'x'
+                                                                         : '?');
         }
         g_autofree char *findings = findings_of(result);
         g_assert_cmpstr(signs->str, ==, rows[i][2]);
@@ -332,11 +336,12 @@ static void test_excuses__must_be_needed(void)
 static void test_file_roles(void)
 {
     static const char *const tests[] = {
-        "tests/a.c",   "src/App.Tests/A.cs",   "a_test.go", "pkg/test_a.py", "src/a.spec.ts",
+        "tests/a.c",   "src/App.Tests/A.cs",   "a_test.go",    "pkg/test_a.py", "src/a.spec.ts",
         "conftest.py", "src/test/java/A.java", "src/tests.rs", "src/ATests.cs"};
     static const char *const product[] = {
-        "src/contest.py", "src/latest/a.c", "src/main/java/a/test/A.java", "src/TestRunner.cs",
-        "src/app.config.ts", "src/build.rs", "src/generator.c", "spec/a.go"};
+        "src/contest.py",    "src/latest/a.c",    "src/main/java/a/test/A.java",
+        "src/TestRunner.cs", "src/app.config.ts", "src/build.rs",
+        "src/generator.c",   "spec/a.go"};
     for (gsize i = 0; i < G_N_ELEMENTS(tests); i++)
         g_assert_true(file_is_test(tests[i]));
     for (gsize i = 0; i < G_N_ELEMENTS(product); i++)

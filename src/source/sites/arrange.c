@@ -7,9 +7,9 @@
 static const char CHECK[] =
     "(?i:assert|expect|should|verify|\\brequire[._]|^(require|check)(_\\w+|that)?\\s*$|\\bfail|"
     "raises|\\.received|musthavehappened)|^(t|b|tb)\\.(Error|Fatal|Fail)|^panic";
-static const char CEREMONY[] =
-    "^(defer\\b|(t|b|tb)\\.(Parallel|Helper|Log|Skip|Cleanup)|done$|print|fmt\\.Print|"
-    "Console\\.Write|System\\.out|pytest\\.(skip|importorskip))";
+static const char CEREMONY[] = "^(defer\\b|(t|b|tb)\\.(Parallel|Helper|Log|Skip|Cleanup)|done$|"
+                               "this\\.(skip|timeout|slow|retries)$|print|fmt\\.Print|"
+                               "Console\\.Write|System\\.out|pytest\\.(skip|importorskip))";
 
 typedef struct {
     const char *pattern;

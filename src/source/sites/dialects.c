@@ -5,8 +5,7 @@
 static const TypeValues c_values[] = {
     {"void", {""}},
     {"bool _Bool gboolean BOOL", {"1", "0"}},
-    {"%* int char float double size_t ssize_t %8_t %16_t %32_t %64_t",
-     {"0"}},
+    {"%* int char float double size_t ssize_t %8_t %16_t %32_t %64_t", {"0"}},
     {"%& auto decltype%", {NULL}},
     {"%", {"(%){0}"}},
     {NULL},

@@ -10,7 +10,7 @@
 
 enum {
     ID_CONTEXT = 200, /* Bytes of a mutant's line, on each side of its start. */
-    DEEPEST = 200, /* How far up to look for a statement. */
+    DEEPEST = 200,    /* How far up to look for a statement. */
 };
 
 typedef struct {
@@ -65,8 +65,10 @@ static ByteRange stored_range(const Making *making, guint32 start, guint32 end)
 static TextPlace place_after(const char *text, TextPlace place, guint32 from, guint32 to)
 {
     for (const char *at = text + from; at < text + to;) {
-        place = *at == '\n' ? (TextPlace){place.line + 1, 1} : (TextPlace){place.line, place.column + 1};
-        gboolean is_long = (guchar)*at >= 0x80 && g_unichar_validate(g_utf8_get_char_validated(at, -1));
+        place = *at == '\n' ? (TextPlace){place.line + 1, 1}
+                            : (TextPlace){place.line, place.column + 1};
+        gboolean is_long =
+            (guchar)*at >= 0x80 && g_unichar_validate(g_utf8_get_char_validated(at, -1));
         at = is_long ? g_utf8_next_char(at) : at + 1;
     }
     return place;
@@ -163,7 +165,8 @@ static Mutant *make_mutant(Making *making, const Site *site)
     mutant->operator_ = site->operator_;
     mutant->original = g_strndup(tree->text + site->start, site->end - site->start);
     mutant->replacement = g_strdup(site->replacement);
-    making->place = mutant->from = place_after(tree->text, making->place, making->offset, site->start);
+    making->place = mutant->from =
+        place_after(tree->text, making->place, making->offset, site->start);
     making->offset = site->start;
     mutant->to = place_after(tree->text, mutant->from, site->start, site->end);
     mutant->in_text = (ByteRange){site->start, site->end};

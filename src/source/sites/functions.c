@@ -65,8 +65,8 @@ static char *written_type(const FlatTree *tree, const Node *function)
     if (node_is(type, "macro_type_specifier") && node_field(type, "type") != NULL)
         type = node_field(type, "type");
     g_autofree char *text = node_is(type, "sized_type_specifier") ? g_strdup("int")
-                            : node_is(type, "%_specifier") ? span_text(tree, span_of(type))
-                                                           : squeezed(tree, span_of(type));
+                            : node_is(type, "%_specifier")        ? span_text(tree, span_of(type))
+                                                                  : squeezed(tree, span_of(type));
     return g_strconcat(text,
                        node_is(declarator, "pointer_declarator")     ? "*"
                        : node_is(declarator, "reference_declarator") ? "&"

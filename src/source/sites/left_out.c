@@ -20,12 +20,14 @@ static const char QUIET[] =
     "|[\\w.]+\\.printStackTrace\\(|logging\\.getLogger\\("
     /* log_warn(…), LOG(INFO) << …, info!(…) */
     "|(?:\\w+_)?(?i:log_?(?:debug|info|warn|err|trace|fatal|msg|message|printf)\\w*)\\s*\\("
-    "|(?:[A-Z]*_)?[DVP]?LOG(?:_\\w+|[FVDIWE])?\\s*\\(|(?:[Ll]og|syslog|perror|debug|debugPrint\\w*)\\s*\\("
+    "|(?:[A-Z]*_)?[DVP]?LOG(?:_\\w+|[FVDIWE])?\\s*\\(|(?:[Ll]og|syslog|perror|debug|debugPrint\\w*)"
+    "\\s*\\("
     "|(?:trace|debug|info|warn|error|eprint|eprintln|dbg)!"
     "|g_(?:debug|info|message|warning|critical|error)\\s*\\(|(?:std::)?c(?:err|log)\\b"
     "|fprintf\\s*\\(\\s*stderr|fmt\\.Fprint\\w*\\(os\\.Stderr"
     "|print\\(.*file=sys\\.stderr"
-    "|(?:g_assert\\w*|(?:debug_|static_)?assert(?:_eq|_ne)?!?)\\s*\\(|(?:\\w+_)?ASSERT\\w*\\s*\\(|DCHECK"
+    "|(?:g_assert\\w*|(?:debug_|static_)?assert(?:_eq|_ne)?!?)\\s*\\(|(?:\\w+_)?ASSERT\\w*\\s*\\(|"
+    "DCHECK"
     "|g_return_(?:val_)?if_|(?:panic|unreachable|todo|unimplemented)!?\\("
     "|(?:\\w+_)?(?:free|unref)\\s*\\(|delete\\b(?!.*[.\\[(])|[\\w.>-]+(?:\\.|->)reserve\\("
     "|GC\\.(?:SuppressFinalize|KeepAlive)|super\\s*\\((?!\\)\\.)|_ = \\w+\\s*(?:;|$))";
@@ -40,7 +42,9 @@ gboolean starts_quietly(const FlatTree *tree, Span span)
     static GRegex *quiet;
     if (g_once_init_enter(&quiet))
         g_once_init_leave(&quiet, g_regex_new(QUIET, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
-    return g_regex_match_full(quiet, tree->text + span.first->start, MIN(span.last->end - span.first->start, HEAD_BYTES), 0, 0, NULL, NULL);
+    return g_regex_match_full(quiet, tree->text + span.first->start,
+                              MIN(span.last->end - span.first->start, HEAD_BYTES), 0, 0, NULL,
+                              NULL);
 }
 
 static gboolean is_quiet(const FlatTree *tree, const Node *statement)

@@ -149,7 +149,9 @@ static Omission omission_of(const SitesRequest *request, const char *path)
     gboolean has_include = request->include != NULL && request->include[0] != NULL;
     if (is_matched(request->exclude, path) || (has_include && !is_matched(request->include, path)))
         return OMITTED_BY_KEY;
-    return file_is_test(path) ? OMITTED_TEST : file_is_tooling(path) ? OMITTED_TOOLING : OMITTED_NOT;
+    return file_is_test(path)      ? OMITTED_TEST
+           : file_is_tooling(path) ? OMITTED_TOOLING
+                                   : OMITTED_NOT;
 }
 
 static void choose_files(Choice *choice)
@@ -201,12 +203,14 @@ static void search_file(guint index, gpointer data)
     g_autofree char *absolute = g_build_filename(choice->request->root, candidate->path, NULL);
     /* A mutant written through a link could land outside the project. Git lists deleted files. */
     OsFileInfo info;
-    if (candidate->omission != OMITTED_NOT || (candidate->scope.tests != NULL && candidate->scope.tests->len == 0) ||
+    if (candidate->omission != OMITTED_NOT ||
+        (candidate->scope.tests != NULL && candidate->scope.tests->len == 0) ||
         os_file_info(absolute, false, &info) != 0 || info.kind != OS_FILE_REGULAR)
         return;
     g_autoptr(GError) error = NULL;
     g_autoptr(SourceFile) source = source_read(choice->request->root, candidate->path, &error);
-    if (source != NULL && !candidate->named && file_text_is_generated(source->text, source->length)) {
+    if (source != NULL && !candidate->named &&
+        file_text_is_generated(source->text, source->length)) {
         candidate->omission = OMITTED_GENERATED;
         return;
     }
@@ -259,13 +263,16 @@ static void gather(const Choice *choice, MutationResult *result)
         move_all(result->findings, candidate->found->findings);
         mutation_result_free(candidate->found);
         if (candidate->error_line > 0) {
-            g_autofree char *place = g_strdup_printf("%s:%u", candidate->path, candidate->error_line);
+            g_autofree char *place =
+                g_strdup_printf("%s:%u", candidate->path, candidate->error_line);
             examples_add(&unparsed, place);
         }
     }
     g_autofree char *named = examples_end(&unparsed);
     if (named != NULL)
-        g_ptr_array_add(result->notes, g_strconcat("code that proctor cannot parse has no mutants: ", named, NULL));
+        g_ptr_array_add(
+            result->notes,
+            g_strconcat("code that proctor cannot parse has no mutants: ", named, NULL));
 }
 
 /* Says why there is nothing to do, since a file may have been taken for what it is not. */
@@ -286,7 +293,8 @@ static void note_omissions(const Choice *choice, MutationResult *result)
         }
         g_autofree char *named = examples_end(&paths);
         if (named != NULL)
-            g_ptr_array_add(result->notes, g_strdup_printf("left out %s, unless named: %s", reasons[omission], named));
+            g_ptr_array_add(result->notes, g_strdup_printf("left out %s, unless named: %s",
+                                                           reasons[omission], named));
     }
 }
 
@@ -321,7 +329,8 @@ MutationResult *sites_find(const SitesRequest *request, GError **error)
     g_autoptr(GPtrArray) foreign = g_ptr_array_new_with_free_func(g_free);
     g_auto(Choice) choice = {
         request,
-        tree_list_files(request->root, request->exclusions ? request->exclusions : &NO_EXCLUSIONS, foreign),
+        tree_list_files(request->root, request->exclusions ? request->exclusions : &NO_EXCLUSIONS,
+                        foreign),
         g_ptr_array_new_with_free_func(g_free),
     };
     for (char *const *typed = request->paths; typed != NULL && *typed != NULL; typed++) {
