@@ -5,6 +5,8 @@
 # make bench   the benchmarks; ONLY=name picks some
 # make fuzz    the readers of reports and binaries under libFuzzer, for FUZZ_SECONDS
 # make corpus  `verify` and `coverage` on a corpus of real reports, if there is one (tools/check_corpus.py)
+# make windows       build/windows/proctor.exe, cross-built with mingw-w64
+# make test-windows  its tests, under Wine
 #
 # Each installs what it lacks (tools/install.sh). OPTIONS go to CMake.
 
@@ -44,6 +46,19 @@ lint: all
 
 bench: all test-tools
 	@$(PYTHON) bench $(ONLY)
+
+.PHONY: windows test-windows
+windows:
+	@tools/install.sh build windows
+	@tools/windows/build.sh build/windows -O2 $(OPTIONS)
+
+# Not optimised, which takes a third of the time to build.
+test-windows: test-tools
+	@tools/install.sh windows wine
+	@tools/windows/build.sh build/windows-tested -O0 $(OPTIONS)
+	@cmake --build build/windows-tested --target actor
+	@tests/windows/tools.sh
+	$(PYTHON) -m pytest tests/windows --junitxml=build/windows-tested/tests.xml
 
 FUZZ_SECONDS = 15
 fuzz:

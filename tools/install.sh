@@ -1,5 +1,5 @@
 #!/bin/bash
-# usage: tools/install.sh build|demo|test|lint|fuzz...
+# usage: tools/install.sh build|demo|test|lint|fuzz|windows|wine...
 # Installs what those jobs need and this machine lacks, or names it when it cannot.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -84,7 +84,9 @@ for job in "$@"; do
     demo) debian examples/demo/packages.txt ;;
     test) debian tools/packages.txt examples/demo/packages.txt; conda_forge; node_packages tools ;;
     lint) debian tools/packages-lint.txt examples/demo/packages.txt; conda_forge; node_packages tools ;;
+    windows) debian tools/windows/packages.txt ;;
+    wine) debian tests/windows/packages.txt ;;
     fuzz) debian tests/fuzz/packages.txt ;;
-    *) fail "unknown job '$job'" "choose build, demo, test, lint or fuzz" ;;
+    *) fail "unknown job '$job'" "choose build, demo, test, lint, fuzz, windows or wine" ;;
     esac
 done

@@ -28,4 +28,4 @@ add_library(tree_sitter STATIC ${runtime}/src/lib.c ${grammar_sources})
 target_include_directories(tree_sitter SYSTEM PUBLIC ${runtime}/include)
 target_compile_definitions(tree_sitter PRIVATE TREE_SITTER_HIDE_SYMBOLS)
 # Out of compile_commands.json, and so out of clang-tidy.
-set_target_properties(tree_sitter PROPERTIES COMPILE_OPTIONS "-O2;-w" EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(tree_sitter PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:>:-O2>;-w" EXPORT_COMPILE_COMMANDS OFF)

@@ -2,6 +2,8 @@
  * ever tried twice, so no pattern can take exponential time. */
 #include "base/glob.h"
 
+#include "os/path.h"
+
 #include <string.h>
 
 #define SPECIAL "*?[]{},\\"
@@ -330,6 +332,11 @@ gboolean glob_has_wildcard(const char *pattern)
 void glob_append_escaped(GString *pattern, const char *text)
 {
     for (; *text != '\0'; text++) {
+        /* There, a backslash before a wildcard is taken for a folder's end. */
+        if ((*text == '*' || *text == '?') && os_is_windows()) {
+            g_string_append_printf(pattern, "[%c]", *text);
+            continue;
+        }
         if (strchr(SPECIAL, *text) != NULL)
             g_string_append_c(pattern, '\\');
         g_string_append_c(pattern, *text);

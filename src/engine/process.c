@@ -4,6 +4,7 @@
 #include "engine/guarding.h"
 #include "engine/output.h"
 #include "engine/reports.h"
+#include "os/path.h"
 
 #include <errno.h>
 #include <string.h>
@@ -196,7 +197,12 @@ static void explain_failed_start(const Process *process, StepEvidence *evidence,
     }
     evidence->why_not_started =
         g_strdup_printf("%s: %c%s", program, g_ascii_tolower(reason[0]), reason + 1);
-    if (code == ENOENT && process->guarded.purpose != STEP_SETS_UP)
+    if (code == ENOENT && process->guarded.step->shell_text != NULL)
+        evidence->next_step =
+            g_strdup("install bash (Git for Windows has it), or write the command as a list");
+    else if (code == EINVAL && os_is_windows())
+        evidence->next_step = g_strdup("a batch file cannot be given a line break; leave it out");
+    else if (code == ENOENT && process->guarded.purpose != STEP_SETS_UP)
         evidence->next_step = g_strdup(process->run->planned->runner->how_to_install);
     else if (code == EACCES || code == ENOEXEC)
         evidence->next_step = g_strdup("make it executable, with a #! line if it is a script");

@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "os/file.h"
+#include "os/path.h"
 
 #include <string.h>
 
@@ -82,6 +83,8 @@ static guint double_star_depth(const char *pattern)
 
 GPtrArray *tree_find(const char *folder, const char *pattern)
 {
+    g_autofree char *respelled = os_glob_respell(g_strdup(pattern));
+    pattern = respelled;
     while (g_str_has_prefix(pattern, "./") && pattern[2] != '\0' && pattern[2] != '/')
         pattern += 2;
     gboolean folders_only = strlen(pattern) > 1 && g_str_has_suffix(pattern, "/");

@@ -1,5 +1,7 @@
 #include "tree/path.h"
 
+#include "os/path.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -14,7 +16,7 @@ const char *path_below(const char *folder, const char *path)
     if (strcmp(folder, ".") == 0)
         return g_path_is_absolute(path) ? NULL : path;
     gsize length = strlen(folder) - g_str_has_suffix(folder, "/");
-    if (strncmp(folder, path, length) != 0 || (path[length] != '/' && path[length] != '\0'))
+    if (!os_path_starts_with(path, folder, length) || (path[length] != '/' && path[length] != '\0'))
         return NULL;
     return path[length] == '\0' || path[length + 1] == '\0' ? "." : path + length + 1;
 }

@@ -116,6 +116,9 @@ class Project:
         """Fills the project from a folder of the repository, such as tests/projects/go."""
         shutil.copytree(REPOSITORY / sample, self.root, dirs_exist_ok=True, symlinks=True)
 
+    def command(self, words):
+        return [PROCTOR, *map(str, words)]
+
     def start(self, *words, env=None, **options):
         """Starts proctor and does not wait."""
         defaults = {
@@ -126,7 +129,7 @@ class Project:
             "stderr": subprocess.PIPE,
             "encoding": "utf-8",
         }
-        return subprocess.Popen([PROCTOR, *map(str, words)], **{**defaults, **options})
+        return subprocess.Popen(self.command(words), **{**defaults, **options})
 
     def finish(self, process):
         try:

@@ -2,9 +2,8 @@
 #include "tree/exclusions.h"
 #include "tree/find.h"
 
+#include "os/disk.h"
 #include "rows.h"
-
-#include <unistd.h>
 
 static void expect_each(const char *pattern, const char *paths, gboolean expected,
                         gboolean (*match)(char *const *, const char *))
@@ -86,7 +85,7 @@ static void test_finding(void)
     };
     g_autofree char *folder = scratch_folder_with("a.c src/b.c src/deep/c.c .git/d.c od[d]/e.c");
     g_autofree char *link = g_build_filename(folder, "link", NULL);
-    g_assert_cmpint(symlink("src", link), ==, 0);
+    g_assert_cmpint(os_link_create("src", link), ==, 0);
     for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(GPtrArray) found = tree_find(folder, rows[i][0]);
         g_ptr_array_add(found, NULL);

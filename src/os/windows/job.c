@@ -1,10 +1,7 @@
 #include "os/windows/job.h"
 
-#include "os/windows/launch.h"
+#include "os/windows/process.h"
 
-#include <shellapi.h>
-#include <stdlib.h>
-#include <wchar.h>
 #include <winternl.h>
 
 NTSTATUS NTAPI NtSuspendProcess(HANDLE process);
@@ -12,15 +9,17 @@ NTSTATUS NTAPI NtResumeProcess(HANDLE process);
 
 enum {
     MEMBER_LIMIT = 4096,
-    KILLED_STATUS = 1,
 };
 
 typedef struct {
     HANDLE handle; /* Keeps the id from being reused. */
-    PROCESS_BASIC_INFORMATION facts;
-    wchar_t name[MAX_PATH];
+    DWORD pid, parent;
+    char *name;
     bool spared;
 } Member;
+
+static SRWLOCK open_jobs_lock = SRWLOCK_INIT;
+static Job *open_jobs;
 
 static bool set_limits(HANDLE job, DWORD flags)
 {
@@ -30,25 +29,40 @@ static bool set_limits(HANDLE job, DWORD flags)
 
 int job_open(Job *job, const OsCommand *command)
 {
-    *job = (Job){.spared = calloc(command->spared_count + 1, sizeof *job->spared)};
-    for (; job->spared != NULL && job->spared_count < command->spared_count; job->spared_count++) {
+    *job = (Job){.spared = allocated(calloc(command->spared_count + 1, sizeof *job->spared))};
+    for (; job->spared_count < command->spared_count; job->spared_count++) {
         const OsProcessPattern *pattern = &command->spared[job->spared_count];
-        job->spared[job->spared_count] = (Server){
-            wide_text(pattern->program),
-            pattern->argument != NULL ? wide_text(pattern->argument) : NULL,
-        };
+        job->spared[job->spared_count] =
+            (Server){joined(pattern->program, NULL), joined(pattern->argument, NULL)};
     }
     job->handle = CreateJobObjectW(NULL, NULL);
+    if (job->handle == NULL)
+        return errno_of_last_error();
+    AcquireSRWLockExclusive(&open_jobs_lock);
+    job->next = open_jobs;
+    open_jobs = job;
+    ReleaseSRWLockExclusive(&open_jobs_lock);
     /* The second flag: a crash must end the process, not open a dialog. */
     DWORD flags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-    return job->handle != NULL && set_limits(job->handle, flags) ? 0 : errno_of_last_error();
+    return code_of(set_limits(job->handle, flags));
+}
+
+void job_let_go(const Job *job)
+{
+    set_limits(job->handle, 0);
 }
 
 void job_close(Job *job)
 {
     if (job->handle != NULL) {
         if (job->spared_count > 0 && job_visit(job, NULL, NULL) == 0)
-            set_limits(job->handle, 0);
+            job_let_go(job);
+        AcquireSRWLockExclusive(&open_jobs_lock);
+        Job **link = &open_jobs;
+        while (*link != job)
+            link = &(*link)->next;
+        *link = job->next;
+        ReleaseSRWLockExclusive(&open_jobs_lock);
         CloseHandle(job->handle);
     }
     for (size_t i = 0; i < job->spared_count; i++) {
@@ -59,88 +73,90 @@ void job_close(Job *job)
     *job = (Job){0};
 }
 
-/* The caller frees it. Gives NULL if the process is going away. */
-static wchar_t *read_command_line(const Member *member)
+static bool holds(const Job *job, HANDLE process)
 {
-    PEB block;
-    RTL_USER_PROCESS_PARAMETERS parameters;
-    HANDLE process = member->handle;
-    if (!ReadProcessMemory(process, member->facts.PebBaseAddress, &block, sizeof block, NULL) ||
-        !ReadProcessMemory(process, block.ProcessParameters, &parameters, sizeof parameters, NULL))
-        return NULL;
-    const UNICODE_STRING *remote = &parameters.CommandLine;
-    wchar_t *line = calloc(remote->Length + sizeof *line, 1);
-    if (line != NULL && ReadProcessMemory(process, remote->Buffer, line, remote->Length, NULL))
-        return line;
-    free(line);
-    return NULL;
+    BOOL is_inside = FALSE;
+    return IsProcessInJob(process, job->handle, &is_inside) && is_inside;
 }
 
-static bool has_argument(const Member *member, const wchar_t *part)
+bool jobs_hold(HANDLE process)
 {
-    wchar_t *line = read_command_line(member);
-    int count = 0;
-    wchar_t **words = line != NULL ? CommandLineToArgvW(line, &count) : NULL;
-    size_t part_length = wcslen(part);
+    AcquireSRWLockShared(&open_jobs_lock);
+    const Job *job = open_jobs;
+    while (job != NULL && !holds(job, process))
+        job = job->next;
+    ReleaseSRWLockShared(&open_jobs_lock);
+    return job != NULL;
+}
+
+static bool has_argument(const Member *member, const char *part)
+{
+    Text arguments = process_arguments(member->handle);
+    size_t part_length = strlen(part);
     bool found = false;
-    for (int i = 1; words != NULL && i < count && !found; i++) {
-        size_t length = wcslen(words[i]);
-        found = length >= part_length && (wcsncmp(words[i], part, part_length) == 0 ||
-                                          wcscmp(words[i] + length - part_length, part) == 0);
+    for (size_t at = 0, length; at < arguments.length && !found; at += length + 1) {
+        const char *word = arguments.bytes + at;
+        length = strlen(word);
+        found = length >= part_length && (strncmp(word, part, part_length) == 0 ||
+                                          strcmp(word + length - part_length, part) == 0);
     }
-    LocalFree(words);
-    free(line);
+    free(arguments.bytes);
     return found;
 }
 
 static bool is_server(const Job *job, const Member *member)
 {
     for (const Server *server = job->spared; server < job->spared + job->spared_count; server++) {
-        if (_wcsicmp(member->name, server->program) == 0 &&
+        if (_stricmp(member->name, server->program) == 0 &&
             (server->argument == NULL || has_argument(member, server->argument)))
             return true;
     }
     return false;
 }
 
-static void read_name(Member *member)
+static char *name_of(HANDLE process)
 {
-    wchar_t path[4 * MAX_PATH] = L"";
-    DWORD size = 4 * MAX_PATH;
-    QueryFullProcessImageNameW(member->handle, 0, path, &size);
-    const wchar_t *slash = wcsrchr(path, L'\\');
-    lstrcpynW(member->name, slash != NULL ? slash + 1 : path, MAX_PATH);
-    wchar_t *suffix = wcsrchr(member->name, L'.');
-    if (suffix != NULL && _wcsicmp(suffix, L".exe") == 0)
-        *suffix = L'\0';
+    char *path = process_path(process);
+    const char *slash = strrchr(path, '/');
+    char *name = joined(slash != NULL ? slash + 1 : path, NULL);
+    free(path);
+    char *suffix = strrchr(name, '.');
+    if (suffix != NULL && _stricmp(suffix, ".exe") == 0)
+        *suffix = '\0';
+    return name;
+}
+
+/* Windows's own helpers, and the compiler's, which outlive whoever needed them first. */
+static bool is_shared_helper(const char *name)
+{
+    return _stricmp(name, "conhost") == 0 || _stricmp(name, "mspdbsrv") == 0 ||
+           _stricmp(name, "vctip") == 0;
 }
 
 static bool member_open(const Job *job, DWORD pid, Member *member)
 {
-    *member = (Member){.handle = OpenProcess(PROCESS_ALL_ACCESS, FALSE, pid)};
-    if (member->handle == NULL)
-        return false;
-    BOOL ours = FALSE;
-    if (!IsProcessInJob(member->handle, job->handle, &ours) || !ours ||
-        WaitForSingleObject(member->handle, 0) != WAIT_TIMEOUT) {
-        CloseHandle(member->handle);
+    HANDLE process = OpenProcess(PROCESS_ALL_ACCESS, FALSE, pid);
+    /* Some programs close themselves to debuggers. */
+    if (process == NULL)
+        process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_TERMINATE | SYNCHRONIZE,
+                              FALSE, pid);
+    if (process == NULL || !holds(job, process) ||
+        WaitForSingleObject(process, 0) != WAIT_TIMEOUT) {
+        close_if_open(process);
         return false;
     }
-    NtQueryInformationProcess(member->handle, ProcessBasicInformation, &member->facts,
-                              sizeof member->facts, NULL);
-    read_name(member);
-    /* A console's host leaves by itself, with the last process that uses it. */
+    *member = (Member){process, pid, process_parent(process), name_of(process)};
     member->spared =
-        _wcsicmp(member->name, L"conhost") == 0 || (pid != job->leader && is_server(job, member));
+        pid != job->leader && (is_shared_helper(member->name) || is_server(job, member));
     return true;
 }
 
-static void spare_descendants(Member *members, size_t count, ULONG_PTR parent)
+static void spare_descendants(Member *members, size_t count, DWORD parent)
 {
     for (Member *member = members; member < members + count; member++) {
-        if (!member->spared && member->facts.InheritedFromUniqueProcessId == parent) {
+        if (!member->spared && member->parent == parent) {
             member->spared = true;
-            spare_descendants(members, count, member->facts.UniqueProcessId);
+            spare_descendants(members, count, member->pid);
         }
     }
 }
@@ -154,25 +170,22 @@ int job_visit(const Job *job, JobVisitor visit, void *data)
     QueryInformationJobObject(job->handle, JobObjectBasicProcessIdList, &ids.list, sizeof ids,
                               NULL);
     const ULONG_PTR *pids = ids.list.ProcessIdList;
-    Member *members = calloc(ids.list.NumberOfProcessIdsInList + 1, sizeof *members);
-    if (members == NULL)
-        abort();
+    Member *members = allocated(calloc(ids.list.NumberOfProcessIdsInList + 1, sizeof *members));
     size_t count = 0;
     for (DWORD i = 0; i < ids.list.NumberOfProcessIdsInList; i++)
         count += member_open(job, (DWORD)pids[i], &members[count]);
     for (size_t i = 0; i < count; i++) {
         if (members[i].spared)
-            spare_descendants(members, count, members[i].facts.UniqueProcessId);
+            spare_descendants(members, count, members[i].pid);
     }
 
     int visited = 0;
     for (const Member *member = members; member < members + count; member++) {
-        char name[3 * MAX_PATH];
-        WideCharToMultiByte(CP_UTF8, 0, member->name, -1, name, sizeof name, NULL, NULL);
         if (!member->spared && visit != NULL)
-            visit(member->handle, name, data);
+            visit(member->handle, member->name, data);
         visited += !member->spared;
         CloseHandle(member->handle);
+        free(member->name);
     }
     free(members);
     return visited;
@@ -205,15 +218,10 @@ void job_suspend(const Job *job, bool suspended)
     job_visit(job, suspend_member, &suspended);
 }
 
-void job_measure(const Job *job, OsExit *exit)
+int64_t job_cpu_us(const Job *job)
 {
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION time = {0};
     QueryInformationJobObject(job->handle, JobObjectBasicAccountingInformation, &time, sizeof time,
                               NULL);
-    exit->cpu_us = (time.TotalUserTime.QuadPart + time.TotalKernelTime.QuadPart) / 10;
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION memory = {0};
-    QueryInformationJobObject(job->handle, JobObjectExtendedLimitInformation, &memory,
-                              sizeof memory, NULL);
-    /* A job counts committed memory, and nothing resident. */
-    exit->peak_bytes[OS_MEMORY_PRIVATE] = (int64_t)memory.PeakProcessMemoryUsed;
+    return (time.TotalUserTime.QuadPart + time.TotalKernelTime.QuadPart) / 10;
 }

@@ -1,13 +1,15 @@
-/* A scope on Windows is one Job Object per command, so it needs no supervisor. Windows has no way
- * to ask a process without a console of ours to end: there is no grace, and requests do nothing. */
-#include "os/scope.h"
+/* A scope on Windows is one Job Object per command, so it needs no supervisor. */
+#include "os/windows/scope.h"
 
 #include "os/leftovers.h"
-#include "os/windows/job.h"
+#include "os/windows/asking.h"
+#include "os/windows/keeper.h"
 #include "os/windows/launch.h"
+#include "os/windows/sampler.h"
+#include "os/windows/status.h"
+#include "os/windows/streams.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     CHUNK_SIZE = 64 * 1024,
@@ -31,11 +33,14 @@ typedef struct {
 } Pipe;
 
 struct OsScope {
-    SRWLOCK lock; /* For the next three. */
+    SRWLOCK lock; /* For the next four. */
     Job job;
     bool suspended;
-    ULONGLONG killed_at; /* 0 until the processes were told to end. */
+    bool attached;
+    ULONGLONG kill_at; /* 0 until the processes were told to end. */
 
+    Sampler sampler;
+    HANDLE input;  /* Borrowed; NULL for none. */
     HANDLE leader; /* NULL once it is over. */
     bool keep_leftovers;
     ULONGLONG leader_over_at;
@@ -46,19 +51,14 @@ struct OsScope {
     char chunk[CHUNK_SIZE];
 };
 
-static SECURITY_ATTRIBUTES inheritable = {.nLength = sizeof inheritable, .bInheritHandle = TRUE};
-
 void os_scope_serve_if_asked(int argc, char **argv)
 {
-    (void)argc;
-    (void)argv;
+    asking_serve_if_asked(argc, argv);
 }
 
 OsScope *os_scope_new(void)
 {
-    OsScope *scope = calloc(1, sizeof *scope);
-    if (scope == NULL)
-        abort();
+    OsScope *scope = allocated(calloc(1, sizeof *scope));
     InitializeSRWLock(&scope->lock);
     return scope;
 }
@@ -75,8 +75,8 @@ static int pipe_open(Pipe *pipe)
     if (read_end == INVALID_HANDLE_VALUE)
         return errno_of_last_error();
     *pipe = (Pipe){.read_end = read_end, .arrival.hEvent = CreateEventW(NULL, TRUE, FALSE, NULL)};
-    pipe->write_end = CreateFileA(name, GENERIC_WRITE | FILE_READ_ATTRIBUTES, 0, &inheritable,
-                                  OPEN_EXISTING, 0, NULL);
+    pipe->write_end =
+        CreateFileA(name, GENERIC_WRITE | FILE_READ_ATTRIBUTES, 0, NULL, OPEN_EXISTING, 0, NULL);
     return pipe->write_end == INVALID_HANDLE_VALUE ? errno_of_last_error() : 0;
 }
 
@@ -121,11 +121,13 @@ static int start_in_job(OsScope *scope, const OsCommand *command)
     if (error != 0)
         return error;
 
-    HANDLE no_input = CreateFileA("NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
-                                  &inheritable, OPEN_EXISTING, 0, NULL);
+    HANDLE no_input = CreateFileA("NUL", GENERIC_READ, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+    HANDLE captured[] = {scope->input != NULL ? scope->input : no_input, standard->write_end,
+                         output->write_end};
+    HANDLE own[] = {GetStdHandle(STD_INPUT_HANDLE), stream_handle(OS_STDOUT),
+                    stream_handle(OS_STDERR)};
     PROCESS_INFORMATION process;
-    error = launch_suspended(command, (HANDLE[]){no_input, standard->write_end, output->write_end},
-                             &process);
+    error = launch_suspended(command, command->attach ? own : captured, &process);
     CloseHandle(no_input);
     if (error != 0)
         return error;
@@ -133,6 +135,10 @@ static int start_in_job(OsScope *scope, const OsCommand *command)
     if (AssignProcessToJobObject(scope->job.handle, process.hProcess)) {
         scope->leader = process.hProcess;
         scope->job.leader = process.dwProcessId;
+        sampler_add(&scope->sampler, process.hProcess);
+        scope->attached = command->attach;
+        if (scope->attached)
+            keeper_lend_console(true);
         if (scope->suspended)
             job_suspend(&scope->job, true);
         ResumeThread(process.hThread);
@@ -148,7 +154,8 @@ static int start_in_job(OsScope *scope, const OsCommand *command)
 void os_scope_start(OsScope *scope, const OsCommand *command)
 {
     AcquireSRWLockExclusive(&scope->lock);
-    scope->killed_at = 0;
+    scope->kill_at = 0;
+    sampler_begin(&scope->sampler, command);
     int error = start_in_job(scope, command);
     ReleaseSRWLockExclusive(&scope->lock);
     scope->keep_leftovers = command->keep_leftovers;
@@ -158,7 +165,8 @@ void os_scope_start(OsScope *scope, const OsCommand *command)
 
 static void announce(OsScope *scope, OsScopeEventKind kind)
 {
-    job_measure(&scope->job, &scope->exit);
+    scope->exit.cpu_us = job_cpu_us(&scope->job);
+    sampler_read(&scope->sampler, &scope->job, &scope->exit);
     for (int i = 0; i < PIPE_COUNT; i++)
         scope->pipes[i].owed = pipe_available(&scope->pipes[i]);
     scope->pending = kind;
@@ -172,10 +180,8 @@ static void note_leader_exit(OsScope *scope)
     scope->leader = NULL;
     scope->job.leader = 0;
     scope->leader_over_at = GetTickCount64();
-    /* The system's own error codes, which is what an unhandled exception leaves. */
-    scope->exit.kind = status >> 28 == 0xC ? OS_SIGNALLED : OS_EXITED;
-    scope->exit.code = (int)status;
-    if (scope->keep_leftovers && scope->killed_at == 0)
+    status_decode(status, &scope->exit);
+    if (scope->keep_leftovers && scope->kill_at == 0)
         announce(scope, OS_SCOPE_EXITED);
 }
 
@@ -189,20 +195,24 @@ static void look_at_processes(OsScope *scope)
 {
     if (scope->leader != NULL && WaitForSingleObject(scope->leader, 0) == WAIT_OBJECT_0)
         note_leader_exit(scope);
-    if (scope->pending != OS_SCOPE_QUIET || (scope->leader != NULL && scope->killed_at == 0))
+    if (scope->pending != OS_SCOPE_QUIET)
         return;
     ULONGLONG now = GetTickCount64();
-    bool given_up = scope->killed_at != 0 && now > scope->killed_at + KILL_PATIENCE_MS;
+    if (scope->kill_at == 0 && sampler_is_over_limit(&scope->sampler, &scope->job, &scope->exit)) {
+        scope->exit.over_memory_limit = true;
+        scope->kill_at = now;
+    }
+    bool given_up = scope->kill_at != 0 && now > scope->kill_at + KILL_PATIENCE_MS;
     if (given_up || (scope->leader == NULL && job_visit(&scope->job, NULL, NULL) == 0)) {
         announce(scope, OS_SCOPE_ENDED);
         return;
     }
-    if (scope->killed_at == 0 && !scope->keep_leftovers && !scope->suspended &&
-        now > scope->leader_over_at + LINGER_MS) {
+    if (scope->leader == NULL && scope->kill_at == 0 && !scope->keep_leftovers &&
+        !scope->suspended && now > scope->leader_over_at + LINGER_MS) {
         job_visit(&scope->job, name_leftover, &scope->exit);
-        scope->killed_at = now;
+        scope->kill_at = now;
     }
-    if (scope->killed_at != 0)
+    if (scope->kill_at != 0 && now >= scope->kill_at)
         job_kill(&scope->job);
 }
 
@@ -248,9 +258,12 @@ static void release_command(OsScope *scope)
 {
     AcquireSRWLockExclusive(&scope->lock);
     job_close(&scope->job);
+    if (scope->attached)
+        keeper_lend_console(false);
+    scope->attached = false;
     ReleaseSRWLockExclusive(&scope->lock);
-    if (scope->leader != NULL)
-        CloseHandle(scope->leader);
+    sampler_end(&scope->sampler);
+    close_if_open(scope->leader);
     scope->leader = NULL;
     for (int i = 0; i < PIPE_COUNT; i++)
         pipe_close(&scope->pipes[i]);
@@ -283,13 +296,29 @@ void os_scope_wait(OsScope *scope, int timeout_ms, OsScopeEvent *event)
 
 void os_scope_end(OsScope *scope, int grace_ms)
 {
-    (void)grace_ms;
     AcquireSRWLockExclusive(&scope->lock);
-    if (scope->job.handle != NULL && scope->killed_at == 0) {
-        scope->killed_at = GetTickCount64();
-        job_kill(&scope->job);
+    /* An attached command's console is the user's, and a stopped process hears nothing. */
+    bool has_grace = grace_ms > 0 && !scope->attached && !scope->suspended;
+    if (scope->job.handle != NULL && scope->kill_at == 0)
+        has_grace = has_grace && ask_to_end(&scope->job);
+    ULONGLONG kill_at = GetTickCount64() + (has_grace ? (ULONGLONG)grace_ms : 0);
+    if (scope->job.handle != NULL && (scope->kill_at == 0 || kill_at < scope->kill_at)) {
+        scope->kill_at = kill_at;
+        if (!has_grace)
+            job_kill(&scope->job);
     }
     ReleaseSRWLockExclusive(&scope->lock);
+}
+
+void scope_set_input(OsScope *scope, HANDLE input)
+{
+    scope->input = input;
+}
+
+void scope_let_go(OsScope *scope)
+{
+    job_let_go(&scope->job);
+    release_command(scope);
 }
 
 void os_scope_suspend(OsScope *scope, bool suspended)
@@ -301,6 +330,7 @@ void os_scope_suspend(OsScope *scope, bool suspended)
     ReleaseSRWLockExclusive(&scope->lock);
 }
 
+/* Windows has no such signals. */
 void os_scope_request(OsScope *scope, const OsProcessPattern *who, OsRequest request)
 {
     (void)scope;
@@ -318,26 +348,4 @@ void os_scope_free(OsScope *scope)
         os_scope_wait(scope, -1, &event);
     release_command(scope);
     free(scope);
-}
-
-const char *os_signal_name(int code)
-{
-    switch ((DWORD)code) {
-    case STATUS_ACCESS_VIOLATION:
-        return "an access violation";
-    case STATUS_STACK_OVERFLOW:
-        return "a stack overflow";
-    case STATUS_STACK_BUFFER_OVERRUN:
-        return "an abort";
-    case STATUS_ILLEGAL_INSTRUCTION:
-        return "an illegal instruction";
-    case STATUS_INTEGER_DIVIDE_BY_ZERO:
-        return "a division by zero";
-    case STATUS_DLL_NOT_FOUND:
-        return "a missing DLL";
-    case STATUS_CONTROL_C_EXIT:
-        return "Ctrl-C";
-    default:
-        return "an exception";
-    }
 }

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/json.h"
+#include "os/path.h"
 #include "runners/dotnet/projects.h"
 #include "tree/find.h"
 #include "tree/path.h"
@@ -92,7 +93,7 @@ const char *dotnet_module_needs_system(const DotnetModule *module)
     const char *system = dotnet_fact(module, "system");
     if (g_str_has_prefix(dotnet_fact(module, "moniker"), ".NETFramework") ||
         fact_is(module, "system", "windows"))
-        return G_DIR_SEPARATOR == '\\' ? NULL : "Windows";
+        return os_is_windows() ? NULL : "Windows";
     return system[0] != '\0' ? system : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "base/json.h"
+#include "os/path.h"
 #include "tree/find.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ void dotnet_ask_for_stacks(const RunnerJob *job, const char *folder, Step *step)
     if (runner_job_getenv(job, "DOTNET_DbgEnableMiniDump") != NULL ||
         runner_job_getenv(job, "COMPlus_DbgEnableMiniDump") != NULL ||
         strchr(folder, '%') != NULL ||
-        G_DIR_SEPARATOR == '\\') /* There it would write a whole dump instead. */
+        os_is_windows()) /* There it would write a whole dump instead. */
         return;
     g_autofree char *pattern = g_build_filename(folder, "stacks.%p", NULL);
     step_set_env(step, "DOTNET_DbgEnableMiniDump", "1");

@@ -1,6 +1,7 @@
 #include "runners/rust/cargo_output.h"
 
 #include "base/json.h"
+#include "os/path.h"
 #include "tree/contains.h"
 
 #include <string.h>
@@ -103,7 +104,7 @@ static const CargoProgram *announced(const GPtrArray *programs, const char *line
             continue;
         }
         g_autofree char *base = g_path_get_basename(program->executable);
-        g_autofree char *end = g_strconcat(G_DIR_SEPARATOR_S, base, ")", NULL);
+        g_autofree char *end = g_strconcat(os_is_windows() ? "\\" : "/", base, ")", NULL);
         if (g_str_has_suffix(line, end))
             return program;
     }

@@ -1,0 +1,81 @@
+#include "os/windows/process.h"
+
+#include "os/path.h"
+
+#include <shellapi.h>
+#include <winternl.h>
+
+#define PROCESS_COMMAND_LINE ((PROCESSINFOCLASS)60)
+
+typedef struct {
+    UNICODE_STRING text;
+    wchar_t room[LONGEST_PATH + 1];
+} CommandLine;
+
+char *process_path(HANDLE process)
+{
+    wchar_t path[8 * MAX_PATH] = L"";
+    QueryFullProcessImageNameW(process, 0, path, &(DWORD){ARRAYSIZE(path)});
+    return os_path_respell(narrow_text(path, -1));
+}
+
+static PROCESS_BASIC_INFORMATION basics_of(HANDLE process)
+{
+    PROCESS_BASIC_INFORMATION basics = {0};
+    NtQueryInformationProcess(process, ProcessBasicInformation, &basics, sizeof basics, NULL);
+    return basics;
+}
+
+DWORD process_parent(HANDLE process)
+{
+    return (DWORD)basics_of(process).InheritedFromUniqueProcessId;
+}
+
+/* Wine cannot be asked for it. */
+static bool read_from_memory(HANDLE process, CommandLine *line)
+{
+    PEB block;
+    RTL_USER_PROCESS_PARAMETERS parameters;
+    line->text.Buffer = line->room;
+    return ReadProcessMemory(process, basics_of(process).PebBaseAddress, &block, sizeof block,
+                             NULL) &&
+           ReadProcessMemory(process, block.ProcessParameters, &parameters, sizeof parameters,
+                             NULL) &&
+           ReadProcessMemory(process, parameters.CommandLine.Buffer, line->room,
+                             parameters.CommandLine.Length, NULL);
+}
+
+Text process_arguments(HANDLE process)
+{
+    CommandLine *line = allocated(calloc(1, sizeof *line));
+    bool is_read = NT_SUCCESS(NtQueryInformationProcess(process, PROCESS_COMMAND_LINE, line,
+                                                        sizeof *line - sizeof(wchar_t), NULL)) ||
+                   read_from_memory(process, line);
+    int count = 0;
+    wchar_t **words =
+        is_read && line->text.Buffer != NULL ? CommandLineToArgvW(line->text.Buffer, &count) : NULL;
+    Text arguments = {0};
+    for (int i = 1; words != NULL && i < count; i++) {
+        char *word = narrow_text(words[i], -1);
+        text_add_bytes(&arguments, word, strlen(word) + 1);
+        free(word);
+    }
+    LocalFree((void *)words);
+    free(line);
+    return arguments;
+}
+
+static BOOL CALLBACK find_own_program(INIT_ONCE *once, void *path, void **unused)
+{
+    (void)once;
+    (void)unused;
+    return GetModuleFileNameW(NULL, path, LONGEST_PATH) > 0;
+}
+
+const wchar_t *process_own_program(void)
+{
+    static INIT_ONCE once;
+    static wchar_t path[LONGEST_PATH];
+    InitOnceExecuteOnce(&once, find_own_program, path, NULL);
+    return path;
+}
