@@ -14,7 +14,7 @@ ORDER = [
     *["source", "workspace", "host", "store", "verdict"],
     *["runners", "report"],
     *["config", "plan", "engine"],
-    *["changes", "drivers"],
+    *["changes", "shards", "drivers"],
     *["mutation"],
     *["cli"],
 ]

@@ -193,6 +193,8 @@ gboolean choosing_decide(Reuse *reuse, GError **error)
         Candidate *one = &reuse->candidates[i];
         if (is_narrowed(one->planned) || (reuse->plan->filtered && reuse->request.base == NULL))
             candidate_must_run(one, "only some tests are asked for");
+        if (one->planned->division != NULL && reuse->request.base == NULL)
+            candidate_must_run(one, "it is divided among the shards");
         if (reuse->options->repeat > 1 || reuse->options->shuffle_seed != 0)
             candidate_must_run(one, "--repeat and --shuffle ask for a new run");
         if (one->planned->suite->origin == SUITE_EMPTY_EACH)

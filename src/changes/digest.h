@@ -19,6 +19,11 @@ static inline guint64 digest_text(guint64 digest, const char *text)
     return XXH3_64bits_withSeed(text, text != NULL ? strlen(text) + 1 : 0, digest);
 }
 
+static inline char *digest_format(guint64 digest)
+{
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x", digest);
+}
+
 /* Changes when the file is replaced or written, or a folder gains or loses an entry. */
 static inline guint64 digest_look(guint64 digest, const char *path)
 {

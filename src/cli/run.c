@@ -4,6 +4,7 @@
 #include "cli/keeping.h"
 #include "cli/run_dry.h"
 #include "cli/run_options.h"
+#include "drivers/run_slurm.h"
 #include "drivers/run_watch.h"
 #include "report/console.h"
 #include "report/status_view.h"
@@ -16,6 +17,12 @@ static int rehearse(const RunRequest *request, const Invocation *invocation, GEr
     return run_dry_print(run, invocation->json, error) ? EXIT_PASSED : EXIT_UNTRUSTED;
 }
 
+static gboolean carry_out(Run *run, const EventSink *viewer, GError **error)
+{
+    return (run->request->cluster.shard_count > 0 ? run_on_slurm : run_carry_out)(run, viewer,
+                                                                                  error);
+}
+
 static int keep(const RunRequest *request, const Invocation *invocation, GError **error)
 {
     g_autoptr(Run) run = run_plan(request, error);
@@ -24,7 +31,7 @@ static int keep(const RunRequest *request, const Invocation *invocation, GError 
     ConsoleOptions options = cli_console_options(invocation);
     options.attached = request->options.attach;
     g_autoptr(Console) console = console_new(&options);
-    if (!run_carry_out(run, &(EventSink){console_handle, console}, error))
+    if (!carry_out(run, &(EventSink){console_handle, console}, error))
         return request->bundle_folder != NULL ? EXIT_BAD_INPUT : EXIT_REFUSED;
     if (!console_flush(console, error))
         run_report_lost(run, *error);
@@ -86,7 +93,7 @@ static int keep_detached(const RunRequest *request, const Invocation *invocation
     if (run == NULL)
         return EXIT_BAD_INPUT;
     gboolean wants_json = invocation->json;
-    if (!run_carry_out(run, &(EventSink){detach_once_started, &wants_json}, error))
+    if (!carry_out(run, &(EventSink){detach_once_started, &wants_json}, error))
         return request->bundle_folder != NULL ? EXIT_BAD_INPUT : EXIT_REFUSED;
     return run_result_exit_code(run->result);
 }

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/units.h"
+#include "cli/run_shards.h"
 #include "report/outputs.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
 
 static RunCall call;
 static char *base, *jobs, *timeout, *retries, *repeat, *seed, *lock_wait, *workspace;
+static char *shard, *engine, *shards;
 static gboolean shuffle;
 
 #define FLAG(name, target, help)                       \
@@ -40,6 +42,7 @@ const GOptionEntry run_option_entries[] = {
     FLAG("changed", call.request.reuse.only_changed,
          "Reuse each suite whose last pass still stands"),
     TEXT("base", 0, base, "REF", "With --changed: choose the suites by the diff from REF"),
+    TEXT("shard", 0, shard, "I/N", "Run part I of N, for `proctor merge` to judge"),
     LIST("param", 'p', call.request.settings.params, "NAME=VALUE",
          "Choose a parameter's value, or all of them"),
     TEXT("format", 0, call.request.format, "FORMAT", "The command after -- reports in FORMAT"),
@@ -58,6 +61,10 @@ const GOptionEntry run_option_entries[] = {
     FLAG("attach", call.request.options.attach, "Give one suite the terminal, with no time limit"),
     FLAG("detach", call.detach, "Print the run's name, and go on in the background"),
     FLAG("watch", call.watch, "Run again what each save affects"),
+    TEXT("on", 0, engine, "slurm", "Run as a job array on a cluster, and merge the shards"),
+    TEXT("shards", 0, shards, "N", "With --on: divide the run into N jobs"),
+    LIST("sbatch", 0, call.request.cluster.sbatch_options, "OPTION",
+         "With --on: pass OPTION to sbatch, as in --sbatch=--time=30"),
     FLAG("dry-run", call.dry_run, "Show the commands, and run nothing"),
 
     TEXT("bundle", 0, call.request.bundle_folder, "DIR", "Keep the evidence in DIR"),
@@ -153,6 +160,10 @@ const RunCall *run_options_read(const Invocation *invocation, GError **error)
         !outputs_check_requests(request->outputs, error))
         return NULL;
     if (!run_options_read_lock_wait(lock_wait, options, error) || !read_reuse(invocation, error))
+        return NULL;
+    if (!shard_parse(shard, &request->shard, error) ||
+        !read_number("--shards", shards, 1, MOST_SHARDS, &request->cluster.shard_count, error) ||
+        !run_shards_check(&call, engine, invocation, error))
         return NULL;
     if (call.detach && options->attach) {
         diag_set(error, "--attach needs the terminal, and --detach gives it up");

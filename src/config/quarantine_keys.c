@@ -30,18 +30,9 @@ static const Key entry_keys[] = {
     {NULL},
 };
 
-static void entry_clear(gpointer data)
-{
-    Quarantine *entry = data;
-    char *texts[] = {entry->test, entry->suite, entry->reason, entry->until, entry->place};
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-}
-
 static gboolean read_quarantine(Node *node, gpointer field, GError **error)
 {
-    GArray *entries = *(GArray **)field = g_array_new(FALSE, TRUE, sizeof(Quarantine));
-    g_array_set_clear_func(entries, entry_clear);
+    GArray *entries = *(GArray **)field = quarantine_list_new();
     g_array_set_size(entries, node_is_blank(node) ? 0 : node_item_count(node));
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *today = g_date_time_format(now, "%F");

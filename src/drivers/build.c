@@ -7,15 +7,20 @@
 #include "tree/path.h"
 #include "verdict/verdict.h"
 
+gboolean build_is_needed(const Run *run)
+{
+    gboolean has_build = command_is_set(&run->settings->build.run);
+    for (guint i = 0; i < run->plan->suites->len; i++)
+        has_build |= plan_suite(run->plan, i)->runner->build != NULL;
+    return has_build;
+}
+
 Run *build_plan(const RunRequest *request, GError **error)
 {
     g_autoptr(Run) run = run_plan(request, error);
     if (run == NULL)
         return NULL;
-    gboolean has_build = command_is_set(&run->settings->build.run);
-    for (guint i = 0; i < run->plan->suites->len; i++)
-        has_build |= plan_suite(run->plan, i)->runner->build != NULL;
-    if (!has_build) {
+    if (!build_is_needed(run)) {
         diag_set(error, "there is nothing to build");
         diag_next(error, "write `build: {run: COMMAND}` in " SETTINGS_FILE_NAME);
         return NULL;

@@ -6,6 +6,9 @@
 
 #include <glib.h>
 
+/* Whether the project, or the runner of a planned suite, has a build. */
+gboolean build_is_needed(const Run *run);
+
 /* As run_plan(), and also refuses a project that has nothing to build. */
 Run *build_plan(const RunRequest *request, GError **error);
 

@@ -50,6 +50,29 @@ static gboolean check_plan(const Run *run, GError **error)
                      plan_suite(run->plan, 0)->suite->id);
 }
 
+static gboolean is_full(const Run *run)
+{
+    const RunRequest *request = run->request;
+    return !run->plan->filtered && !run->plan->is_shard && request->words[0] == NULL &&
+           request->after_dashes == NULL && request->settings.exclude_projects == NULL;
+}
+
+static gboolean take_shard(Run *run, GError **error)
+{
+    const RunRequest *request = run->request;
+    if (request->shard.count == 0)
+        return TRUE;
+    ManifestSource source = {.settings = run->settings,
+                             .plan = run->plan,
+                             .options = &request->options,
+                             .is_full = is_full(run),
+                             .excludes_projects = request->settings.exclude_projects != NULL,
+                             .only_changed = request->reuse.only_changed,
+                             .base = request->reuse.base};
+    run->shard = run_shard_new(request->shard, source, run->plan, error);
+    return run->shard != NULL;
+}
+
 static Run *plan_run(const RunRequest *request, gboolean before_build, GError **error)
 {
     g_autoptr(Run) run = g_new0(Run, 1);
@@ -70,7 +93,8 @@ static Run *plan_run(const RunRequest *request, gboolean before_build, GError **
         .one_at_a_time = run_options_jobs(&request->options, run->settings) == 1,
     };
     run->plan = plan_new(run->settings, &wanted, error);
-    return run->plan != NULL && check_plan(run, error) ? g_steal_pointer(&run) : NULL;
+    gboolean is_sound = run->plan != NULL && check_plan(run, error) && take_shard(run, error);
+    return is_sound ? g_steal_pointer(&run) : NULL;
 }
 
 static void add_absolute(GStrvBuilder *paths, const char *path)
@@ -79,20 +103,35 @@ static void add_absolute(GStrvBuilder *paths, const char *path)
     g_strv_builder_add(paths, absolute);
 }
 
-Run *run_plan(const RunRequest *request, GError **error)
+static char **list_outputs(const RunRequest *request)
 {
-    g_autoptr(Run) run = plan_run(request, !request->options.no_build, error);
-    if (run == NULL)
-        return NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char **output = request->outputs; output != NULL && *output != NULL; output++)
         add_absolute(builder, strchr(*output, '=') + 1);
     if (request->bundle_folder != NULL)
         add_absolute(builder, request->bundle_folder);
-    g_auto(GStrv) outputs = g_strv_builder_end(builder);
+    return g_strv_builder_end(builder);
+}
+
+static gboolean build_can_change_plan(const Settings *settings)
+{
+    gboolean can_change = !settings->declares_suites;
+    for (guint i = 0; i < settings->suites->len; i++)
+        can_change |= ((const Suite *)settings->suites->pdata[i])->each != NULL;
+    return can_change;
+}
+
+Run *run_plan(const RunRequest *request, GError **error)
+{
+    g_autoptr(Run) run = plan_run(request, !request->options.no_build, error);
+    if (run == NULL)
+        return NULL;
+    g_auto(GStrv) outputs = list_outputs(request);
     ReuseRequest wanted = request->reuse;
     wanted.inventory.outputs = outputs;
     run->reuse = reuse_new(run->settings, run->plan, &request->options, &wanted, error);
+    /* Even a shard with nothing to run yet must come to the same plan as the others. */
+    run->plan->must_build |= run->shard != NULL && build_can_change_plan(run->settings);
     return run->reuse != NULL ? g_steal_pointer(&run) : NULL;
 }
 
@@ -105,17 +144,11 @@ void run_free(Run *run)
     run_result_free(run->result);
     bundle_free(run->bundle);
     plan_free(run->plan);
+    run_shard_free(run->shard);
     run_history_free(run->history);
     filter_free(run->filter);
     settings_free(run->settings);
     g_free(run);
-}
-
-static gboolean is_full(const Run *run)
-{
-    const RunRequest *request = run->request;
-    return !run->plan->filtered && request->words[0] == NULL && request->after_dashes == NULL &&
-           request->settings.exclude_projects == NULL;
 }
 
 static RunResult *begin_result(const Run *run)
@@ -164,8 +197,8 @@ static void check_quarantine(Run *run)
 static void judge(Run *run, const char *empty_hint)
 {
     g_autoptr(GPtrArray) suites = planned_suites(run);
-    RunTerms terms = {suites, run->plan->whole_lanes, &run->settings->policy, run->plan->filtered,
-                      empty_hint};
+    RunTerms terms = {suites, run->plan->whole_lanes, &run->settings->policy,
+                      run->plan->filtered || run->plan->is_shard, empty_hint};
     verdict_judge_run(run->result, &terms);
 }
 
@@ -174,6 +207,7 @@ static gboolean write_results(Run *run, GError **error)
     /* Each is tried whatever became of the others, so that none keeps an earlier verdict. */
     gboolean whole = bundle_flush(run->bundle, error);
     whole &= outputs_write_requests(run->result, run->request->outputs, whole ? error : NULL);
+    whole &= run_shard_seal(run->shard, whole ? error : NULL);
     whole &= outputs_write_bundle(run->result, bundle_folder(run->bundle), whole ? error : NULL);
     return whole;
 }
@@ -219,11 +253,10 @@ static gboolean has_same_suites(const Plan *one, const Plan *other)
 gboolean run_replan(gpointer data, GError **error)
 {
     Run *run = data;
-    gboolean can_change = !run->settings->declares_suites;
-    for (guint i = 0; i < run->settings->suites->len; i++)
-        can_change |= ((const Suite *)run->settings->suites->pdata[i])->each != NULL;
+    gboolean can_change = build_can_change_plan(run->settings);
     g_autoptr(Run) fresh = can_change ? plan_run(run->request, FALSE, error) : NULL;
-    if (fresh == NULL || has_same_suites(run->plan, fresh->plan))
+    if (fresh == NULL || (has_same_suites(run->plan, fresh->plan) &&
+                          run_shard_has_same_plan(run->shard, fresh->shard)))
         return reuse_review(run->reuse);
     Settings settings = *run->settings;
     Plan plan = *run->plan;
@@ -231,11 +264,13 @@ gboolean run_replan(gpointer data, GError **error)
     *run->plan = *fresh->plan;
     *fresh->settings = settings;
     *fresh->plan = plan;
+    run_shard_swap_deals(run->shard, fresh->shard);
+    run_shard_follow(run->shard);
     run->outdated = g_steal_pointer(&fresh);
     return TRUE;
 }
 
-gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
+gboolean run_begin(Run *run, GError **error)
 {
     const RunRequest *request = run->request;
     run->bundle =
@@ -244,6 +279,36 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
         return FALSE;
     run->result = begin_result(run);
     outputs_withdraw_requests(request->outputs);
+    return TRUE;
+}
+
+void run_conclude(Run *run, const char *empty_hint, const EventSink *viewer)
+{
+    if (run->shard == NULL)
+        run_history_compare(run->history, run->result);
+    check_quarantine(run);
+    judge(run, empty_hint);
+    run_history_look_back(run->history, run->result);
+
+    g_autoptr(GError) failure = NULL;
+    record_end(run);
+    if (!write_results(run, &failure))
+        run_report_lost(run, failure);
+    reuse_record(run->reuse, run->result);
+    if (!g_atomic_int_get(&run->is_cancelled))
+        event_send(viewer, &(Event){.kind = EVENT_RUN_FINISHED, .run = run->result});
+    if (bundle_is_nested(run->bundle))
+        return;
+    run_history_record(run->history, run->result);
+    bundle_prune(run->settings->root);
+}
+
+gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
+{
+    const RunRequest *request = run->request;
+    if (!run_begin(run, error))
+        return FALSE;
+    run_shard_begin(run->shard, run->settings, bundle_folder(run->bundle), list_outputs(request));
 
     /* Where nothing runs, nothing can harm the workspace. */
     RunOptions options = request->options;
@@ -265,21 +330,11 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
         g_ptr_array_add(run->result->notes,
                         g_strdup("something removed the bundle during the run, so its raw reports "
                                  "may be missing; with git clean, add: -e .proctor"));
-    run_history_compare(run->history, run->result);
+    run_shard_end(run->shard, run->settings, run->result);
     if (request->only_failed && run->plan->suites->len == 0)
         empty_hint = g_strdup("no failure is on record for these suites: run without --failed");
-    check_quarantine(run);
-    judge(run, empty_hint);
-    run_history_look_back(run->history, run->result);
-
-    g_autoptr(GError) failure = NULL;
-    record_end(run);
-    if (!write_results(run, &failure))
-        run_report_lost(run, failure);
-    reuse_record(run->reuse, run->result);
-    if (!g_atomic_int_get(&run->is_cancelled))
-        event_send(viewer, &(Event){.kind = EVENT_RUN_FINISHED, .run = run->result});
-    run_history_record(run->history, run->result);
-    bundle_prune(run->settings->root);
+    else if (run->shard != NULL && empty_hint == NULL)
+        empty_hint = g_strdup("use fewer shards, or let `proctor merge` alone decide");
+    run_conclude(run, empty_hint, viewer);
     return TRUE;
 }

@@ -13,6 +13,7 @@ struct RunHistory {
     Durations *durations; /* NULL when there is no order to choose. */
     Baseline *baseline;
     Past *past;
+    gboolean has_shards; /* Of this run, so its cases are on record already. */
 
     /* From a suite's key to the names of its failed cases: none if it failed as a whole. */
     GHashTable *failures;
@@ -131,6 +132,13 @@ void run_history_compare(RunHistory *history, RunResult *run)
         report_loss(run, &g_array_index(losses, Vanished, i));
 }
 
+void run_history_look_for_shards(RunHistory *history, const GArray *starts)
+{
+    g_autoptr(History) all = starts->len > 0 ? history_load(history->settings->root, NULL) : NULL;
+    for (guint i = 0; all != NULL && i < starts->len; i++)
+        history->has_shards |= history_has_run(all, g_array_index(starts, gint64, i));
+}
+
 void run_history_look_back(RunHistory *history, RunResult *run)
 {
     run->past = history->past = past_load(run);
@@ -143,7 +151,7 @@ void run_history_record(RunHistory *history, const RunResult *run)
     gboolean knows_all_cases = TRUE;
     for (guint i = 0; i < run->suites->len; i++) {
         SuiteResult *suite = run->suites->pdata[i];
-        if (!suite->reused)
+        if (!suite->reused && !history->has_shards)
             g_ptr_array_add(measured, suite);
         knows_all_cases &= !(suite->reused && suite->partial);
     }

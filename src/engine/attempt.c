@@ -205,11 +205,9 @@ static void report_steps_not_started(SuiteRun *run, guint count)
 static gboolean choose_first_parts(Attempt *attempt, const GPtrArray *names)
 {
     SuiteRun *run = attempt->run;
-    const Runner *runner = run->planned->runner;
     if (!selection_choose(run, names, &attempt->chosen) || attempt->chosen.is_empty)
         return FALSE;
-    attempt->splits = run->job.suite->split && runner->list != NULL && runner->selects_names &&
-                      !run->job.attached;
+    attempt->splits = plan_can_split(run->planned) && !run->job.attached;
     if (!attempt->splits) {
         g_ptr_array_add(attempt->next_parts, g_new0(Part, 1));
         return TRUE;

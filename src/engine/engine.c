@@ -12,14 +12,13 @@
 #include "engine/suite_life.h"
 #include "engine/withhold.h"
 #include "host/taint.h"
-#include "model/placement.h"
 #include "os/keeper.h"
 #include "os/machine.h"
+#include "plan/sharing.h"
 #include "verdict/quarantine.h"
 #include "verdict/verdict.h"
 
 #include <signal.h>
-#include <string.h>
 
 enum {
     TICK_MS = 100
@@ -38,7 +37,10 @@ static gboolean conclude(SuiteRun *run)
 {
     SuiteResult *result = run->result;
     quarantine_report(run->engine->run.settings->quarantine, run->job.suite, result);
-    verdict_judge_suite(result, run->job.suite);
+    if (run->engine->run.plan->is_shard)
+        verdict_judge_shard_suite(result, run->job.suite);
+    else
+        verdict_judge_suite(result, run->job.suite);
     if (!run->job.suite->keep_output)
         withhold_output(result);
     else
@@ -86,33 +88,11 @@ static gboolean take_turn(gpointer data, const Turn *turn, Slot *slot)
     return conclude(run);
 }
 
-/* Two suites that write one file would each take the other's for its own. */
 static void claim_file(Schedule *schedule, guint item, const Suite *suite, const char *path)
 {
-    if (path == NULL || strcmp(path, "stdout") == 0 || strstr(path, "PROCTOR_OUT") != NULL ||
-        strstr(path, "PROCTOR_RESULTS") != NULL)
-        return;
-    gboolean is_own = strstr(path, "PROCTOR_SUITE") != NULL || strstr(path, "PROCTOR_PATH") != NULL;
-    g_autofree char *folder = g_canonicalize_filename(suite->cwd != NULL ? suite->cwd : ".", "/");
-    g_autofree char *file = g_canonicalize_filename(path, folder);
-    g_autofree char *name = g_strconcat("file ", file, " ", is_own ? suite->name : "", NULL);
-    schedule_claim(schedule, item, name, 1);
-}
-
-/* Another suite would take the placed file for the project's own. */
-static gboolean changes_shared_tree(const Engine *engine, const Suite *suite)
-{
-    if (suite->files == NULL || engine->run.workspace->mode >= WORKSPACE_ISOLATE)
-        return FALSE;
-    for (guint i = 0; i < suite->files->len; i++) {
-        const Placement *placement = &g_array_index(suite->files, Placement, i);
-        const char *to = placement->to;
-        gboolean is_inside = to[0] == '$' ? strstr(to, "PROCTOR_ROOT") != NULL
-                                          : !g_path_is_absolute(to) && !g_str_has_prefix(to, "../");
-        if (is_inside && !placement->keep && strstr(to, ".proctor/") == NULL)
-            return TRUE;
-    }
-    return FALSE;
+    g_autofree char *name = sharing_name_file(suite, path);
+    if (name != NULL)
+        schedule_claim(schedule, item, name, 1);
 }
 
 static Schedule *schedule_suites(const Engine *engine)
@@ -130,7 +110,8 @@ static Schedule *schedule_suites(const Engine *engine)
             schedule_claim(schedule, i, claim, suite->lane->jobs);
         }
         schedule_weigh(schedule, i, planned->expected_bytes);
-        if (suite->exclusive || suite->regenerates != NULL || changes_shared_tree(engine, suite))
+        if (suite->exclusive || suite->regenerates != NULL ||
+            sharing_changes_tree(suite, engine->run.workspace->mode))
             schedule_run_alone(schedule, i);
         locks_claim(schedule, i, planned, &engine->run);
         claim_file(schedule, i, suite, suite->results.from);

@@ -1,5 +1,7 @@
 #include "engine/selection.h"
 
+#include "plan/division.h"
+
 #include <string.h>
 
 /* "MODEL_KEY is not set"; NULL if all are. */
@@ -101,7 +103,7 @@ static void compose_filter(SuiteRun *run)
     }
     run->filter = filter_join(FILTER_AND, run->filter, filter_copy(planned->filter));
     run->result->partial = planned->filter != NULL || planned->paths != NULL ||
-                           planned->names != NULL ||
+                           planned->names != NULL || planned->division != NULL ||
                            (planned->runner_args != NULL && planned->runner_args[0] != NULL);
 }
 
@@ -193,10 +195,23 @@ static gboolean list_chosen(SuiteRun *run, Chosen *chosen)
     return TRUE;
 }
 
+static gboolean choose_share(SuiteRun *run, Chosen *chosen)
+{
+    if (!list_chosen(run, chosen))
+        return FALSE;
+    CaseShare share = run->result->share = division_take(run->planned->division, chosen->listed);
+    runner_job_note(&run->job, DIVISION_NOTE "%u of its %u tests", share.taken, share.listed);
+    chosen->selection.names = chosen->listed;
+    chosen->is_empty = share.taken == 0;
+    return TRUE;
+}
+
 gboolean selection_choose(SuiteRun *run, const GPtrArray *names, Chosen *chosen)
 {
     const PlannedSuite *planned = run->planned;
     const Runner *runner = planned->runner;
+    if (names == NULL && planned->division != NULL)
+        return choose_share(run, chosen);
     gboolean is_narrowed = planned->filter != NULL || planned->paths != NULL;
     if (names == NULL && (!is_narrowed || !can_list(runner)))
         names = is_narrowed ? NULL : planned->names;
@@ -275,7 +290,9 @@ void selection_count_unavailable(SuiteRun *run)
             test->status = CASE_SKIPPED;
         count += test->status == CASE_SKIPPED;
     }
-    if (count == 0 && can_list(run->planned->runner) && run->result->findings->len == 0)
+    const Division *division = run->planned->division;
+    if (count == 0 && can_list(run->planned->runner) && run->result->findings->len == 0 &&
+        (division == NULL || division_is_first(division)))
         count = add_listed_unavailable(run, reason);
     if (count > 0)
         runner_job_note(&run->job, "left out %u optional test%s: %s", count, count == 1 ? "" : "s",

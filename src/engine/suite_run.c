@@ -45,6 +45,7 @@ static SuiteResult *result_for(const Engine *engine, const PlannedSuite *planned
     result->rerun = rerun_command(engine->run.settings, suite);
     result->selects_cases = planned->runner->selects_names || planned->runner->can_select != NULL ||
                             suite_only_checks_artifacts(suite);
+    result->splits = plan_can_split(planned);
     result->supporting = !planned->chosen;
     result->memory_warn_bytes = suite->memory.warn_bytes;
     result->memory_fail_bytes = suite->memory.fail_bytes;

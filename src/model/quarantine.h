@@ -13,4 +13,7 @@ typedef struct {
     char *place; /* "proctor.yaml:12:3" */
 } Quarantine;
 
+/* A list of Quarantine, which owns their text. */
+GArray *quarantine_list_new(void);
+
 #endif

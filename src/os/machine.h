@@ -16,6 +16,9 @@ void os_machine_describe(OsMachine *machine);
 /* The processor's model, or "" if that is not known. */
 void os_machine_processor(char *model, size_t size);
 
+/* The absolute path of the running program, to be freed with free(); NULL if it is not known. */
+char *os_machine_own_program(void);
+
 /* The bytes that new processes can take without swapping, within a container's limit. INT64_MAX if
  * that is not known. */
 int64_t os_memory_available(void);

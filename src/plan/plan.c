@@ -140,6 +140,13 @@ static void close_gaps(Plan *plan, const GPtrArray *planned)
         for (guint n = 0; needs != NULL && n < needs->len; n++)
             g_array_index(needs, guint, n) = new_places[g_array_index(needs, guint, n)];
     }
+    guint kept = 0;
+    for (guint i = 0; i < plan->order->len; i++) {
+        guint place = g_array_index(plan->order, guint, i);
+        if (planned->pdata[place] != NULL)
+            g_array_index(plan->order, guint, kept++) = new_places[place];
+    }
+    g_array_set_size(plan->order, kept);
 }
 
 static void find_whole_lanes(Plan *plan, const Settings *settings, const GPtrArray *planned,
@@ -200,6 +207,51 @@ static gboolean has_words(char *const *words)
     return words != NULL && words[0] != NULL;
 }
 
+Plan *plan_new_empty(void)
+{
+    Plan *plan = g_new0(Plan, 1);
+    plan->suites = g_ptr_array_new_with_free_func(planned_suite_free);
+    plan->order = g_array_new(FALSE, FALSE, sizeof(guint));
+    plan->whole_lanes = g_ptr_array_new();
+    return plan;
+}
+
+PlannedSuite *plan_add(Plan *plan, const Suite *suite)
+{
+    PlannedSuite *planned = planned_suite_new(suite, &(PlanRequest){0}, &(SuitePast){0});
+    g_array_append_val(plan->order, plan->suites->len);
+    g_ptr_array_add(plan->suites, planned);
+    return planned;
+}
+
+static void want_needs(const Plan *plan, guint place, gboolean *wanted)
+{
+    const GArray *needs = plan_suite(plan, place)->needs;
+    for (guint i = 0; needs != NULL && i < needs->len; i++) {
+        guint needed = g_array_index(needs, guint, i);
+        if (!wanted[needed]) {
+            wanted[needed] = TRUE;
+            want_needs(plan, needed, wanted);
+        }
+    }
+}
+
+void plan_keep(Plan *plan, gboolean *wanted)
+{
+    for (guint i = 0; i < plan->suites->len; i++) {
+        if (wanted[i])
+            want_needs(plan, i, wanted);
+    }
+    g_autoptr(GPtrArray) planned = plan->suites;
+    g_ptr_array_set_free_func(planned, NULL);
+    for (guint i = 0; i < planned->len; i++) {
+        if (!wanted[i])
+            planned_suite_free(g_steal_pointer(&planned->pdata[i]));
+    }
+    plan->suites = g_ptr_array_new_with_free_func(planned_suite_free);
+    close_gaps(plan, planned);
+}
+
 Plan *plan_new(const Settings *settings, const PlanRequest *request, GError **error)
 {
     guint count = settings->suites->len;
@@ -218,10 +270,7 @@ Plan *plan_new(const Settings *settings, const PlanRequest *request, GError **er
         return NULL;
     add_needed(planned, settings, request);
 
-    Plan *plan = g_new0(Plan, 1);
-    plan->suites = g_ptr_array_new_with_free_func(planned_suite_free);
-    plan->order = g_array_new(FALSE, FALSE, sizeof(guint));
-    plan->whole_lanes = g_ptr_array_new();
+    Plan *plan = plan_new_empty();
     plan->filtered = by_path || request->filter != NULL || request->only_failed ||
                      has_words(request->runner_args);
     plan->label = has_words(request->words) ? g_strjoinv("-", request->words) : g_strdup("all");

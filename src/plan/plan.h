@@ -66,6 +66,18 @@ Plan *plan_new(const Settings *settings, const PlanRequest *request, GError **er
 void plan_free(Plan *plan); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
+/* For a plan that was made elsewhere: one with no suite and no label, and one more suite for it. */
+Plan *plan_new_empty(void);
+PlannedSuite *plan_add(Plan *plan, const Suite *suite);
+
+/* Leaves the suites at the places that `wanted` marks, and those that they need, which it marks. */
+void plan_keep(Plan *plan, gboolean *wanted);
+
+static inline gboolean plan_can_split(const PlannedSuite *planned)
+{
+    return planned->suite->split && planned->runner->list != NULL && planned->runner->selects_names;
+}
+
 static inline PlannedSuite *plan_suite(const Plan *plan, guint place)
 {
     return plan->suites->pdata[place];

@@ -126,7 +126,10 @@ GString *progress_line(const Progress *progress)
 {
     g_autofree char *elapsed = units_format_duration(g_get_monotonic_time() - progress->began_us);
     GString *line = g_string_new(NULL);
-    g_string_printf(line, "  [%u/%u] %s", progress->finished, progress->planned, elapsed);
+    if (progress->planned > 0)
+        g_string_printf(line, "  [%u/%u] %s", progress->finished, progress->planned, elapsed);
+    else
+        g_string_printf(line, "  %s", elapsed);
     gint64 left_us = time_left(progress);
     if (left_us >= G_USEC_PER_SEC) {
         g_autofree char *left = units_format_duration(left_us);

@@ -7,6 +7,7 @@
 #include "os/file.h"
 #include "store/event_log.h"
 #include "store/layout.h"
+#include "tree/path.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -28,6 +29,7 @@ struct Bundle {
 static const char *const parts[] = {
     BUNDLE_SUMMARY, BUNDLE_JUNIT,       BUNDLE_DIGEST, BUNDLE_PAGES, BUNDLE_LOG,
     BUNDLE_SUITES,  BUNDLE_DIAGNOSTICS, BUNDLE_STOP,   BUNDLE_HTML,  BUNDLE_COVERAGE,
+    BUNDLE_PLAN,    BUNDLE_RECEIPT,     BUNDLE_SHARDS,
 };
 
 static int make_folder(const char *path, const char *unused)
@@ -148,7 +150,7 @@ Bundle *bundle_create(const char *root, const char *label, const char *folder, G
     g_autofree char *log = g_build_filename(bundle->folder, BUNDLE_LOG, NULL);
     bundle->log = out_file_open_held(log);
     /* So that it can be the latest run. The project's folder may well be read-only. */
-    if (folder != NULL && root != NULL)
+    if (folder != NULL && root != NULL && !bundle_is_nested(bundle))
         g_free(claim_name(root, label, make_signpost, bundle->folder, NULL));
     return g_steal_pointer(&bundle);
 }
@@ -174,6 +176,13 @@ void bundle_free(Bundle *bundle)
 const char *bundle_folder(const Bundle *bundle)
 {
     return bundle->folder;
+}
+
+gboolean bundle_is_nested(const Bundle *bundle)
+{
+    g_autofree char *parent = g_path_get_dirname(bundle->folder);
+    g_autofree char *events = g_canonicalize_filename("../" BUNDLE_EVENTS, parent);
+    return g_str_equal(path_name(parent), BUNDLE_SHARDS) && event_log_is_at(events);
 }
 
 gboolean bundle_take_stop_request(Bundle *bundle)

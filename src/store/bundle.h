@@ -34,6 +34,8 @@ void bundle_free(Bundle *bundle); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
 
 const char *bundle_folder(const Bundle *bundle); /* Absolute. */
+/* Whether it is a shard's, inside that of the whole run. Only the latter is in the store. */
+gboolean bundle_is_nested(const Bundle *bundle);
 /* The file, in the bundle at `folder`, for the coverage of one suite. */
 char *bundle_coverage_of_suite(const char *folder, const char *suite_id);
 

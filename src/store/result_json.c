@@ -107,6 +107,8 @@ static void put_case_extras(JsonWriter *json, const TestCase *test, const TestCa
     if (differs(test->fixture, previous->fixture))
         json_put_text(json, "fixture", test->fixture != NULL ? test->fixture : "");
     put_flag(json, "flaky", test->flaky);
+    put_flag(json, "quarantined", test->quarantined);
+    put_flag(json, "check", test->artifact_check);
     if (test->status != CASE_PASSED) {
         json_put_text(json, "status", case_status_name(test->status));
         json_put_optional_text(json, "message", test->message);
@@ -131,7 +133,8 @@ void result_json_put_cases(JsonWriter *json, const Report *report, guint first, 
         json_open_array(json, NULL);
         json_put_text(json, NULL, test->name);
         json_put_int(json, NULL, test_case_microseconds(test));
-        if (test->status != CASE_PASSED || test->flaky || differs(test->fixture, previous->fixture))
+        if (test->status != CASE_PASSED || test->flaky || test->quarantined ||
+            test->artifact_check || differs(test->fixture, previous->fixture))
             put_case_extras(json, test, previous);
         json_close(json);
         previous = test;
@@ -158,6 +161,8 @@ void result_json_take_cases(const Json *json, Report *report)
         test->file = report_shared_text(report, json_text(extras, "file"));
         test->line = (guint32)take_amount(extras, "line");
         test->flaky = json_is_true(extras, "flaky");
+        test->quarantined = json_is_true(extras, "quarantined");
+        test->artifact_check = json_is_true(extras, "check");
         test->expected_failure = json_is_true(extras, "expected_failure");
     }
 }
@@ -230,6 +235,25 @@ static void take_metrics(const Json *json, SuiteResult *suite)
     }
 }
 
+static void put_case_share(JsonWriter *json, const CaseShare *share)
+{
+    if (!share->is_known)
+        return;
+    json_open_object(json, "share");
+    json_put_int(json, "listed", share->listed);
+    json_put_int(json, "taken", share->taken);
+    json_put_int(json, "listed_sum", (gint64)share->listed_sum);
+    json_put_int(json, "taken_sum", (gint64)share->taken_sum);
+    json_close(json);
+}
+
+static CaseShare take_case_share(const Json *json)
+{
+    return (CaseShare){
+        json != NULL, (guint)take_amount(json, "listed"), (guint)take_amount(json, "taken"),
+        (guint64)json_integer(json, "listed_sum", 0), (guint64)json_integer(json, "taken_sum", 0)};
+}
+
 void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
 {
     json_put_text(json, "id", suite->id);
@@ -245,6 +269,8 @@ void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
     put_flag(json, "left_out", suite->left_out);
     put_flag(json, "supporting", suite->supporting);
     put_flag(json, "interrupted", suite->interrupted);
+    put_flag(json, "splits", suite->splits);
+    put_case_share(json, &suite->share);
     put_flag(json, "instrumented", suite->instrumented);
     put_flag(json, "has_coverage", suite->has_coverage);
     json_put_text(json, "verdict", verdict_name(suite->verdict));
@@ -287,6 +313,8 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->interrupted = json_is_true(json, "interrupted");
     suite->instrumented = json_is_true(json, "instrumented");
     suite->has_coverage = json_is_true(json, "has_coverage");
+    suite->splits = json_is_true(json, "splits");
+    suite->share = take_case_share(json_member(json, "share"));
     suite->verdict = verdict_from_name(json_text(json, "verdict"));
     suite->reused = suite->verdict == VERDICT_REUSED;
     suite->counts = report_counts(suite->report);

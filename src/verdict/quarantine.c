@@ -1,7 +1,5 @@
 #include "verdict/quarantine.h"
 
-#include "model/quarantine.h"
-
 #include <string.h>
 
 static gboolean is_for_suite(const Quarantine *entry, const Suite *suite)
@@ -76,6 +74,11 @@ void quarantine_report(const GArray *entries, const Suite *suite, SuiteResult *r
         if (is_for_suite(entry, suite))
             report_entry(entry, result);
     }
+}
+
+void quarantine_count(SuiteResult *result)
+{
+    result->quarantined_passed = result->quarantined_failed = 0;
     for (guint i = 0; i < result->report->cases->len; i++) {
         const TestCase *test = report_case(result->report, i);
         result->quarantined_passed += test->quarantined && test->status == CASE_PASSED;
@@ -103,7 +106,7 @@ static gboolean is_unmatched(const Quarantine *entry, const GPtrArray *suites, c
     return TRUE;
 }
 
-static gboolean is_for_opt_in_lane(const Quarantine *entry, const GPtrArray *declared)
+gboolean quarantine_is_for_opt_in_lane(const Quarantine *entry, const GPtrArray *declared)
 {
     for (guint i = 0; entry->suite != NULL && i < declared->len; i++) {
         const Suite *suite = declared->pdata[i];
@@ -118,7 +121,7 @@ void quarantine_report_unmatched(const GArray *entries, const GPtrArray *declare
 {
     for (guint n = 0; entries != NULL && n < entries->len; n++) {
         const Quarantine *entry = &g_array_index(entries, Quarantine, n);
-        if (is_for_opt_in_lane(entry, declared) || !is_unmatched(entry, suites, run))
+        if (quarantine_is_for_opt_in_lane(entry, declared) || !is_unmatched(entry, suites, run))
             continue;
         findings_add(
             run->findings, FINDING_QUARANTINED,

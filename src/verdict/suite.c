@@ -1,6 +1,7 @@
 /* What a suite's cases say, taken together. */
 #include "verdict/verdict.h"
 
+#include "verdict/quarantine.h"
 #include "verdict/weight.h"
 #include "verdict/wording.h"
 
@@ -149,6 +150,7 @@ static gboolean must_execute(const Suite *suite)
 void verdict_judge_suite(SuiteResult *result, const Suite *suite)
 {
     result->counts = report_counts(result->report);
+    quarantine_count(result);
     gint64 checks_aside = count_checks_aside(result, suite);
     gint64 tests = counts_executed(&result->counts) - checks_aside;
     gint64 executed = tests + result->quarantined_failed;
@@ -175,4 +177,31 @@ void verdict_judge_suite(SuiteResult *result, const Suite *suite)
         result->verdict = VERDICT_REUSED;
     else if (result->verdict == VERDICT_PASSED && executed + checks_aside == 0)
         result->verdict = VERDICT_SKIPPED;
+}
+
+void verdict_judge_shard_suite(SuiteResult *result, const Suite *suite)
+{
+    Suite without_floor = *suite;
+    without_floor.min_tests = 0;
+    without_floor.origin = SUITE_MEMBER;
+    verdict_judge_suite(result, &without_floor);
+}
+
+void verdict_reopen_findings(GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        finding->tentative = finding->severity == SEVERITY_WARNING;
+    }
+}
+
+void verdict_reopen_suite(SuiteResult *result)
+{
+    for (guint i = result->findings->len; i-- > 0;) {
+        FindingCode code = ((const Finding *)result->findings->pdata[i])->code;
+        if (code == FINDING_TEST_FAILED || code == FINDING_ARTIFACT ||
+            code == FINDING_INCONCLUSIVE || (code == FINDING_FLAKY && result->counts.flaky > 0))
+            g_ptr_array_remove_index(result->findings, i);
+    }
+    verdict_reopen_findings(result->findings);
 }

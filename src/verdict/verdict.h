@@ -30,6 +30,14 @@ gboolean verdict_step_succeeded(const StepEvidence *evidence);
  * verdict. A suite that executed nothing, where that is no fault, is `skipped`. */
 void verdict_judge_suite(SuiteResult *result, const Suite *suite);
 
+/* The same on a shard, where a suite has no floor and may be empty. */
+void verdict_judge_shard_suite(SuiteResult *result, const Suite *suite);
+
+/* Make what a shard stored ready to be judged again. A warning stays one, and a suite loses the
+ * findings that only sum up its cases. */
+void verdict_reopen_findings(GPtrArray *findings);
+void verdict_reopen_suite(SuiteResult *result);
+
 typedef struct {
     const GPtrArray *suites;      /* The Suite * of each of the run's results, in their order. */
     const GPtrArray *whole_lanes; /* The Lane * whose floors apply; may be NULL. */

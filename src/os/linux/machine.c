@@ -4,6 +4,7 @@
 #include "os/linux/procfs.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -14,6 +15,11 @@ void os_machine_describe(OsMachine *machine)
     (void)snprintf(machine->system, sizeof machine->system, "%s", names.sysname);
     (void)snprintf(machine->release, sizeof machine->release, "%s", names.release);
     (void)snprintf(machine->architecture, sizeof machine->architecture, "%s", names.machine);
+}
+
+char *os_machine_own_program(void)
+{
+    return realpath("/proc/self/exe", NULL);
 }
 
 void os_machine_processor(char *model, size_t size)

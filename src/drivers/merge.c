@@ -1,0 +1,194 @@
+#include "drivers/merge.h"
+
+#include "base/diag.h"
+#include "engine/excerpts.h"
+#include "os/file.h"
+#include "shards/evidence.h"
+#include "shards/joining.h"
+#include "workspace/paths.h"
+
+enum {
+    /* An archive that is unpacked into a folder of its own puts the bundle two down. */
+    DEEPEST_BUNDLE = 3
+};
+
+static gboolean holds(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return path_is_taken(path);
+}
+
+static bool collect_name(const char *name, OsFileKind kind, void *names)
+{
+    if (kind == OS_FILE_FOLDER && name[0] != '.')
+        g_ptr_array_add(names, g_strdup(name));
+    return true;
+}
+
+/* Inside a folder, only shards are looked for: an earlier merge may lie beside them. */
+static void find_shards(const char *folder, guint depth, GPtrArray *folders)
+{
+    if (holds(folder, BUNDLE_RECEIPT) ||
+        (holds(folder, BUNDLE_PLAN) && holds(folder, BUNDLE_EVENTS))) {
+        g_ptr_array_add(folders, g_strdup(folder));
+        return;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (depth < DEEPEST_BUNDLE && !holds(folder, BUNDLE_EVENTS))
+        (void)os_folder_list(folder, collect_name, names);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *below = g_build_filename(folder, names->pdata[i], NULL);
+        find_shards(below, depth + 1, folders);
+    }
+}
+
+static GPtrArray *find_bundles(const char *root, char *const *words, GError **error)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    for (; *words != NULL; words++) {
+        guint before = folders->len;
+        g_autofree char *path = g_canonicalize_filename(*words, NULL);
+        find_shards(path, 0, folders);
+        if (folders->len > before)
+            continue;
+        char *folder = bundle_find(root, *words, error);
+        if (folder == NULL) {
+            diag_next(error, "name the bundle that each shard left, or a folder that holds them");
+            return NULL;
+        }
+        g_ptr_array_add(folders, folder);
+    }
+    return g_steal_pointer(&folders);
+}
+
+/* Making a bundle clears the folder of an earlier one. */
+static gboolean check_apart(const char *wanted, const GPtrArray *folders, GError **error)
+{
+    g_autofree char *absolute = wanted != NULL ? g_canonicalize_filename(wanted, NULL) : NULL;
+    g_autofree char *target = absolute != NULL ? path_resolve(absolute) : NULL;
+    for (guint i = 0; target != NULL && i < folders->len; i++) {
+        g_autofree char *folder = path_resolve(folders->pdata[i]);
+        if (path_below(target, folder) == NULL && path_below(folder, target) == NULL)
+            continue;
+        diag_set(error, "--bundle %s overlaps %s, which is to be merged", wanted, folder);
+        return diag_next(error, "give --bundle a folder of its own");
+    }
+    return TRUE;
+}
+
+static const ShardBundle *first_shard(const RollCall *call)
+{
+    for (guint number = 1; number <= call->manifest->shard_count; number++) {
+        if (call->shards[number] != NULL)
+            return call->shards[number];
+    }
+    return NULL;
+}
+
+static void copy_text(char **text, const char *from)
+{
+    g_free(*text);
+    *text = g_strdup(from);
+}
+
+/* The shards may have run hours apart, or by different clocks, so the run took as long as the
+ * slowest. It starts just before the first, as history tells runs apart by their start. */
+static void describe_run(const RollCall *call, Run *run)
+{
+    RunResult *result = run->result;
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(gint64));
+    gboolean has_own_clock = result->duration_us > 0;
+    for (guint number = 1; number <= call->manifest->shard_count; number++) {
+        if (call->shards[number] == NULL)
+            continue;
+        const RunResult *shard = call->shards[number]->stored->run;
+        g_array_append_val(starts, shard->started_at_us);
+        result->duration_us = MAX(result->duration_us, shard->duration_us);
+        if (!has_own_clock && shard->started_at_us > 0)
+            result->started_at_us = MIN(result->started_at_us, shard->started_at_us - 1);
+    }
+    run_history_look_for_shards(run->history, starts);
+    result->full = call->manifest->is_full;
+    const ShardBundle *first = first_shard(call);
+    if (first == NULL)
+        return;
+    copy_text(&result->branch, first->stored->run->branch);
+    copy_text(&result->typed, first->stored->run->typed);
+    copy_text(&result->triage_note, first->stored->run->triage_note);
+}
+
+/* Source is quoted only from the commit that was tested. */
+static void compare_with_checkout(const RollCall *call, RunResult *result)
+{
+    const ShardBundle *first = first_shard(call);
+    if (first == NULL)
+        return;
+    const TreeState *tested = first->receipt->tree;
+    g_autofree char *head = tree_state_head(result->root);
+    if (g_strcmp0(head, tested->tree) == 0) {
+        for (guint i = 0; i < result->suites->len; i++) {
+            if (plan_suite(call->manifest->plan, i)->suite->keep_output)
+                excerpts_collect(result->suites->pdata[i], result->root, NULL);
+        }
+    } else if (head != NULL && tested->commit != NULL) {
+        g_ptr_array_add(result->notes,
+                        g_strdup_printf("the shards tested commit %.10s, which is not the one "
+                                        "checked out here",
+                                        tested->commit));
+    }
+}
+
+static void record_plan(Run *run, const Plan *plan, EventKind kind)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_sized_new(plan->suites->len);
+    for (guint i = 0; i < plan->suites->len; i++)
+        g_ptr_array_add(ids, plan_suite(plan, i)->suite->id);
+    bundle_record(run->bundle, &(Event){kind, run->result, ids});
+}
+
+static void join_and_conclude(Run *run, const GPtrArray *folders, EventKind opening,
+                              const EventSink *viewer)
+{
+    RunResult *result = run->result;
+    g_autoptr(RollCall) call = roll_call_take(folders, result->root, result->findings);
+    Manifest *manifest = call->manifest;
+    run_history_free(run->history);
+    run->history = run_history_new(manifest->settings, FALSE);
+    describe_run(call, run);
+    record_plan(run, manifest->plan, opening);
+
+    g_autoptr(GError) failure = NULL;
+    if (!evidence_gather(call, run->bundle, &failure))
+        findings_add_error(result->findings, FINDING_EVIDENCE_LOST, failure);
+    joining_join(call, result);
+    compare_with_checkout(call, result);
+
+    g_clear_pointer(&run->reuse, reuse_free);
+    plan_free(run->plan);
+    settings_free(run->settings);
+    run->plan = g_steal_pointer(&manifest->plan);
+    run->settings = g_steal_pointer(&manifest->settings);
+    run_conclude(run, NULL, viewer);
+}
+
+void merge_conclude(Run *run, const GPtrArray *folders, const EventSink *viewer)
+{
+    join_and_conclude(run, folders, EVENT_REPLANNED, viewer);
+}
+
+Run *merge_bundles(const RunRequest *request, const EventSink *viewer, GError **error)
+{
+    g_autofree char *root = settings_find_root(request->settings.config_file);
+    g_autoptr(GPtrArray) folders = find_bundles(root, request->words, error);
+    if (folders == NULL || !check_apart(request->bundle_folder, folders, error))
+        return NULL;
+    g_autoptr(Run) run = g_new0(Run, 1);
+    run->request = request;
+    run->settings = settings_new(root);
+    run->plan = plan_new_empty();
+    run->plan->label = g_strdup("merged");
+    if (!run_begin(run, error))
+        return NULL;
+    join_and_conclude(run, folders, EVENT_RUN_STARTED, viewer);
+    return g_steal_pointer(&run);
+}

@@ -1,0 +1,16 @@
+/* merge.h: one judged run, with its bundle, from the bundles of its shards. */
+#ifndef DRIVERS_MERGE_H
+#define DRIVERS_MERGE_H
+
+#include "drivers/run.h"
+
+#include <glib.h>
+
+/* The request's words name the bundles, or folders of them. `viewer` hears the end of the run. An
+ * error is bad input. */
+Run *merge_bundles(const RunRequest *request, const EventSink *viewer, GError **error);
+
+/* For a run that has begun: joins the bundles in `folders` (char *, absolute), and concludes it. */
+void merge_conclude(Run *run, const GPtrArray *folders, const EventSink *viewer);
+
+#endif
