@@ -45,6 +45,25 @@ debian() {
         install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Slurm's programs must be of the same release as its plugins, which are installed.
+unpacked() {
+    local packages archive release folder=build/unpacked
+    command -v apt-get >/dev/null || return 0
+    release=$(dpkg-query -W -f '${Version}' slurm-wlm-basic-plugins)
+    mapfile -t packages < <(wanted tools/packages-unpacked.txt | sed "s/^slurm.*/&=$release/")
+    [ "$(cat $folder/installed.txt 2>/dev/null)" != "${packages[*]}" ] || return 0
+    echo "unpacking ${packages[*]} into $folder"
+    rm -rf $folder
+    mkdir -p $folder
+    (cd $folder && apt-get -qq -o APT::Sandbox::User=root download "${packages[@]}") ||
+        fail "cannot download: ${packages[*]}" "sudo apt-get update && sudo apt-get upgrade"
+    for archive in "$folder"/*.deb; do
+        dpkg-deb -x "$archive" $folder
+        rm "$archive"
+    done
+    echo "${packages[*]}" >$folder/installed.txt
+}
+
 conda_forge() {
     local packages stamp=build/tools/installed.txt
     mapfile -t packages < <(wanted tools/conda-forge.txt)
@@ -82,7 +101,7 @@ for job in "$@"; do
     case $job in
     build) debian tools/packages-build.txt; grammars ;;
     demo) debian examples/demo/packages.txt ;;
-    test) debian tools/packages.txt examples/demo/packages.txt; conda_forge; node_packages tools ;;
+    test) debian tools/packages.txt examples/demo/packages.txt; unpacked; conda_forge; node_packages tools ;;
     lint) debian tools/packages-lint.txt examples/demo/packages.txt; conda_forge; node_packages tools ;;
     windows) debian tools/windows/packages.txt ;;
     wine) debian tests/windows/packages.txt ;;

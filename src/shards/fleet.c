@@ -127,7 +127,10 @@ static void settle(Fleet *fleet, SlurmTask *task, Progress *progress)
     g_autoptr(Receipt) receipt = receipt_read(bundle);
     g_autoptr(StoredRun) stored = receipt != NULL ? event_log_read(events, NULL) : NULL;
     gboolean is_sealed = stored != NULL && receipt->is_sealed;
-    gboolean is_finished = is_sealed && stored->run->signal == 0;
+    /* Slurm ends a task by signalling all its processes, so failures then are no evidence. */
+    gboolean counts =
+        stored != NULL && (task->stage == SLURM_ENDED || stored->run->verdict == VERDICT_PASSED);
+    gboolean is_finished = counts && is_sealed && stored->run->signal == 0;
     /* Where a node's processes were killed outright, Slurm may only know that the job failed. */
     gboolean was_killed = stored != NULL && (!is_sealed || stored->run->signal == SIGKILL);
     gboolean is_lost = task->stage == SLURM_LOST || (task->stage == SLURM_ENDED && was_killed);
@@ -147,7 +150,7 @@ static void settle(Fleet *fleet, SlurmTask *task, Progress *progress)
     fleet->settled++;
     if (!is_finished && fleet->interrupts == 0)
         report_unfinished(fleet, task, bundle);
-    if (stored != NULL) {
+    if (counts) {
         counts_add(&fleet->counts, &stored->run->counts);
         g_ptr_array_add(fleet->bundles, g_steal_pointer(&bundle));
     }
@@ -181,13 +184,11 @@ static void show_progress(Fleet *fleet)
     event_send(fleet->order->sink, &(Event){.kind = EVENT_ACTIVITY, .text = fleet->activity});
 }
 
-static gboolean cancel(Fleet *fleet)
+static void cancel(Fleet *fleet)
 {
     g_autoptr(GError) error = NULL;
-    if (slurm_cancel(fleet->tasks, fleet->order->shard_count, &error))
-        return TRUE;
-    findings_add_error(fleet->result->findings, FINDING_ORPHANS, error);
-    return FALSE;
+    if (!slurm_cancel(fleet->tasks, fleet->order->shard_count, &error))
+        findings_add_error(fleet->result->findings, FINDING_ORPHANS, error);
 }
 
 /* Returns the signal that cut the pause short, or 0. */
@@ -230,7 +231,7 @@ static void follow(Fleet *fleet)
                 return;
             fleet->result->signal = signal_number;
             since = g_get_monotonic_time();
-            if (!cancel(fleet))
+            if (!slurm_interrupt(fleet->tasks, fleet->order->shard_count))
                 return;
         }
         g_autoptr(GError) error = NULL;
@@ -263,6 +264,8 @@ GPtrArray *fleet_run(const FleetOrder *order, RunResult *result)
                      folder, g_strerror(errno));
     else if (submit(&fleet, 1, order->shard_count, order->one_at_a_time ? "%1" : ""))
         follow(&fleet);
+    if (fleet.interrupts > 0)
+        cancel(&fleet);
     event_send(order->sink, &(Event){.kind = EVENT_ACTIVITY});
     g_free(fleet.activity);
     return fleet.bundles;

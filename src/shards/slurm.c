@@ -148,20 +148,37 @@ gboolean slurm_follow(const char *name, SlurmTask *tasks, guint count, GError **
     return TRUE;
 }
 
-gboolean slurm_cancel(const SlurmTask *tasks, guint count, GError **error)
+static gboolean call_scancel(const char *const *options, const SlurmTask *tasks, guint count,
+                             GError **error)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(argv, g_strdup("scancel"));
+    for (; *options != NULL; options++)
+        g_ptr_array_add(argv, g_strdup(*options));
+    guint first_id = argv->len;
     for (guint i = 0; i < count; i++) {
         g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, tasks[i].job);
         if (!slurm_task_is_over(&tasks[i]) &&
             !g_ptr_array_find_with_equal_func(argv, id, g_str_equal, NULL))
             g_ptr_array_add(argv, g_steal_pointer(&id));
     }
-    if (argv->len == 1)
+    if (argv->len == first_id)
         return TRUE;
     g_ptr_array_add(argv, NULL);
     g_autofree char *answer = call((const char *const *)argv->pdata, NULL, error);
-    g_autofree char *command = g_strjoinv(" ", (char **)argv->pdata);
-    return answer != NULL || diag_next(error, "end the jobs with: %s", command);
+    g_autofree char *ids = g_strjoinv(" ", (char **)argv->pdata + first_id);
+    return answer != NULL || diag_next(error, "end the jobs with: scancel %s", ids);
+}
+
+/* A plain scancel signals the tests too, which would then seem to have crashed. */
+gboolean slurm_interrupt(const SlurmTask *tasks, guint count)
+{
+    const char *const waiting[] = {"--quiet", "--state=PENDING", NULL};
+    const char *const running[] = {"--quiet", "--state=RUNNING", "--batch", "--signal=TERM", NULL};
+    return call_scancel(waiting, tasks, count, NULL) && call_scancel(running, tasks, count, NULL);
+}
+
+gboolean slurm_cancel(const SlurmTask *tasks, guint count, GError **error)
+{
+    return call_scancel((const char *const[]){"--quiet", NULL}, tasks, count, error);
 }

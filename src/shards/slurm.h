@@ -39,7 +39,9 @@ typedef struct {
 guint64 slurm_submit(const SlurmArray *array, GError **error);
 /* Updates each of `tasks` that is not over. After a failure none has changed. */
 gboolean slurm_follow(const char *name, SlurmTask *tasks, guint count, GError **error);
-/* Asks for the end of each of `tasks` that is not over. */
+/* Both are for those of `tasks` that are not over. The first withdraws the waiting, and signals the
+ * command of each running one; the second has Slurm end all their processes. */
+gboolean slurm_interrupt(const SlurmTask *tasks, guint count);
 gboolean slurm_cancel(const SlurmTask *tasks, guint count, GError **error);
 
 #endif

@@ -271,6 +271,8 @@ void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
     put_flag(json, "interrupted", suite->interrupted);
     put_flag(json, "splits", suite->splits);
     put_case_share(json, &suite->share);
+    if (suite->report->unfinished->len > 0)
+        json_put_texts(json, "unfinished", suite->report->unfinished);
     put_flag(json, "instrumented", suite->instrumented);
     put_flag(json, "has_coverage", suite->has_coverage);
     json_put_text(json, "verdict", verdict_name(suite->verdict));
@@ -315,6 +317,9 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->has_coverage = json_is_true(json, "has_coverage");
     suite->splits = json_is_true(json, "splits");
     suite->share = take_case_share(json_member(json, "share"));
+    const Json *unfinished = json_member(json, "unfinished");
+    for (gsize i = 0; i < json_length(unfinished); i++)
+        report_add_unfinished(suite->report, text_or_empty(json_item(unfinished, i), NULL));
     suite->verdict = verdict_from_name(json_text(json, "verdict"));
     suite->reused = suite->verdict == VERDICT_REUSED;
     suite->counts = report_counts(suite->report);

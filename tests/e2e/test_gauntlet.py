@@ -254,4 +254,5 @@ def test_its_twin_stays_green(project, row):
 def test_every_finding_has_a_row():
     table = (REPOSITORY / "src" / "model" / "finding.c").read_text()
     codes = re.findall(r'\[FINDING_\w+\] =\s+\{\s*"([a-z-]+)"', table)
-    assert {row.code for row in ROWS} == set(codes)
+    # Only `merge` finds that one; test_shards.py has its rows.
+    assert {row.code for row in ROWS} | {"shard-mismatch"} == set(codes)
