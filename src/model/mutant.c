@@ -98,13 +98,7 @@ GBytes *mutant_file_splice(const MutantFile *file, ByteRange range, const char *
 
 GBytes *mutant_apply(const Mutant *mutant)
 {
-    MutantFile file = *mutant->file;
-    g_autoptr(GBytes) mutated = mutant_file_splice(&file, mutant->range, mutant->replacement);
-    if (file.preamble == NULL)
-        return g_steal_pointer(&mutated);
-    file.bytes = mutated;
-    return mutant_file_splice(&file, (ByteRange){file.preamble_at, file.preamble_at},
-                              file.preamble);
+    return mutant_file_splice(mutant->file, mutant->range, mutant->replacement);
 }
 
 GBytes *mutant_trap(const Mutant *mutant)

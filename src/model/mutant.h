@@ -59,10 +59,7 @@ typedef struct {
     const char *encoding; /* "UTF-16LE", "UTF-16BE", or NULL: `text` is then part of `bytes`. */
     char *text;           /* With no byte order mark, and the file's own line ends. */
     gsize text_length;
-    const char *trap; /* A statement that fails whatever test reaches it; see mutant_trap(). */
-    /* NULL, or a line that mutant_apply() inserts so that the compiler accepts the mutant. */
-    const char *preamble;
-    guint32 preamble_at;
+    const char *trap;    /* A statement that fails whatever test reaches it; see mutant_trap(). */
     GPtrArray *branches; /* MutantBranch * */
 } MutantFile;
 

@@ -86,9 +86,24 @@ static GBytes *with_prefix(const MutantFile *file, GBytes *content, const char *
     return mutant_file_splice(&version, (ByteRange){start, start}, prefix);
 }
 
+/* A fifth of all mutants undo a narrowing of types, and run well all the same. */
+static GBytes *without_type_checks(const MutantFile *file, GBytes *content)
+{
+    static const char line[] = "// @ts-nocheck\n";
+    if (!g_str_has_prefix(file->text, "#!") || file->encoding != NULL)
+        return with_prefix(file, content, line);
+    MutantFile version = *file;
+    version.bytes = content;
+    guint32 at = (guint32)(g_bytes_get_size(file->bytes) - file->text_length +
+                           strcspn(file->text, "\n") + 1);
+    return mutant_file_splice(&version, (ByteRange){at, at}, line);
+}
+
 GBytes *lenient_at_once(const MutantFile *file, GBytes *content)
 {
     LanguageId language = language_of(file);
+    if (language == LANGUAGE_TYPESCRIPT || language == LANGUAGE_TSX)
+        return without_type_checks(file, content);
     if (language == LANGUAGE_CSHARP)
         return with_prefix(file, content, "#pragma warning disable\n#line 1\n");
     if (language != LANGUAGE_C && language != LANGUAGE_CPP)

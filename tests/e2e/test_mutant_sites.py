@@ -45,7 +45,7 @@ def test_the_changed_lines_are_the_default(project):
     git(project, "commit", "-qam", "change")
     project.write("a.py", "A = 2\nB = 1\nC = 2\n")
     project.write("body.py", "def f():\n    g()\n    i()\n")
-    project.write("new.py", "A = 1\n")
+    project.write("new.py", "FRESH = 5\n")
     (project.root / "gone.py").unlink()
 
     assert places(project) == ["a.py:1", "a.py:3", "body.py:2", "new.py:1"]
@@ -208,3 +208,17 @@ def test_every_mutant_of_the_sample_compiles(project, extension):
         timeout=PATIENCE_S,
     )
     assert done.returncode == 0, done.stdout + done.stderr + json.dumps(mutants)
+
+
+def test_a_typescript_mutant_need_not_keep_its_types(project):
+    project.write("a.ts", "#!/bin/node\nexport const size = (a?: string) => a && a.length;\n")
+    project.write("check.js", "require('assert').equal(require('./a.js').size('ab'), 2);\n")
+    project.configure("""
+        build: {run: 'tsc --strict --lib es5 --skipLibCheck --module commonjs a.ts', inputs: [a.ts]}
+        suites: {unit: {run: node check.js}}
+        """)
+    outcome = project.proctor("--json", "mutate", "a.ts")
+    assert [(m["operator"], m["status"]) for m in outcome.json["mutants"]] == [
+        ("return", "killed"),
+        ("logic", "killed"),
+    ]

@@ -256,12 +256,6 @@ static void test_traps__stand_before_the_statement(void)
     assert_holds(mutant_trap(mutant_at(python, 1)), "_exit(86); \n\tif a:");
 }
 
-static void test_typescript__is_not_checked_for_types(void)
-{
-    g_autoptr(MutationResult) result = found("a.ts", "#!/bin/node\nlet a = 1;");
-    assert_holds(mutant_apply(mutant_at(result, 0)), "#!/bin/node\n// @ts-nocheck\nlet a = 0;");
-}
-
 static char *findings_of(const MutationResult *result)
 {
     GString *text = g_string_new(NULL);
@@ -422,7 +416,6 @@ int main(int argc, char **argv)
     g_test_add_func("/sites/ids", test_ids__outlast_other_edits_and_tell_twins_apart);
     g_test_add_func("/sites/branches", test_branches__are_the_innermost);
     g_test_add_func("/sites/traps", test_traps__stand_before_the_statement);
-    g_test_add_func("/sites/typescript", test_typescript__is_not_checked_for_types);
     g_test_add_func("/sites/excuses/cover", test_excuses__cover_one_statement);
     g_test_add_func("/sites/excuses/needed", test_excuses__must_be_needed);
     g_test_add_func("/sites/file-roles", test_file_roles);

@@ -54,7 +54,6 @@ typedef struct {
     /* What takes a removed statement's place; NULL keeps it, under `if false`, for the compiler. */
     const char *nothing;
     const char *trap;
-    const char *preamble; /* See MutantFile. */
 
     gboolean rejects_unused;      /* Names and imports must stay in use. */
     gboolean rejects_unreachable; /* A loop's condition may not be a constant. */

@@ -314,8 +314,6 @@ static const Dialect typescript = {
     .values = typescript_values,
     .untyped = "undefined as any",
     .promises = "Promise",
-    /* A fifth of all mutants undo a narrowing of types, and run well all the same. */
-    .preamble = "// @ts-nocheck\n",
 };
 
 static const Dialect python = {

@@ -32,7 +32,6 @@ static void copy_file(Making *making, const SourceFile *source)
     file->path = g_strdup(source->path);
     file->language = making->tree->dialect->key;
     file->trap = making->tree->dialect->trap;
-    file->preamble = making->tree->dialect->preamble;
     file->bytes = g_bytes_ref(source->bytes);
     file->text = g_memdup2(source->text, source->length + 1);
     file->text_length = source->length;
@@ -260,8 +259,6 @@ guint file_mutants_find(const SourceFile *source, const FileScope *scope, Mutati
         MutantBranch *branch = making.file->branches->pdata[i];
         branch->probe_at = stored_offset(&making, branch->probe_at);
     }
-    guint preamble_line = g_str_has_prefix(source->text, "#!") ? 2 : 1;
-    making.file->preamble_at = stored_offset(&making, flat_tree_line_start(tree, preamble_line));
     scope_excuses(&making);
 
     g_auto(Search) search;
