@@ -1,4 +1,4 @@
-"""Checks `proctor verify` and `proctor coverage` against a corpus of real reports with known counts.
+"""Checks `proctor verify` and `proctor coverage` against real reports with known counts.
 
 Usage: check_corpus.py [FOLDER]
 

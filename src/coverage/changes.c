@@ -59,8 +59,8 @@ CoveredChanges *covered_changes_new(const Coverage *coverage, const ChangedLines
         const ChangedFile *change = changed->files->pdata[i];
         if (change->ranges->len > 0 && !g_hash_table_contains(measured, change) &&
             g_hash_table_contains(kinds, kind_of(change->path)) &&
-            scope_admits(coverage->scope, change->path, FALSE) &&
-            scope_is_product(coverage->scope, change->path))
+            coverage_scope_admits(coverage->scope, change->path, FALSE) &&
+            coverage_scope_is_product(coverage->scope, change->path))
             g_ptr_array_add(changes->unmeasured, change->path);
     }
     return changes;

@@ -123,10 +123,11 @@ static void read_input(guint index, gpointer data)
 static void judge_file(guint index, gpointer data)
 {
     Merge *merge = data;
-    const Scope *scope = merge->coverage->scope;
+    const CoverageScope *scope = merge->coverage->scope;
     CoverageFile *file = merge->coverage->files->pdata[index];
-    if (scope_admits(scope, file->path, merge->root_unknown && !file->in_project) &&
-        (!merge->request->product_only || (file->found && scope_is_product(scope, file->path))))
+    if (coverage_scope_admits(scope, file->path, merge->root_unknown && !file->in_project) &&
+        (!merge->request->product_only ||
+         (file->found && coverage_scope_is_product(scope, file->path))))
         coverage_file_total(file);
 }
 
@@ -178,7 +179,7 @@ Coverage *coverage_read(const CoverageRequest *request, CoverageInput *inputs, g
 {
     g_autoptr(Coverage) coverage = g_new0(Coverage, 1);
     coverage->root = g_strdup(request->root);
-    coverage->scope = scope_new(request->root, request->setting);
+    coverage->scope = coverage_scope_new(request->root, request->setting);
     coverage->notes = g_ptr_array_new_with_free_func(g_free);
     coverage->files = g_ptr_array_new_with_free_func(coverage_file_free);
     g_autoptr(Project) project = project_new(request->root, request->other_roots);
@@ -213,7 +214,7 @@ void coverage_free(Coverage *coverage)
     if (coverage == NULL)
         return;
     g_free(coverage->root);
-    scope_free(coverage->scope);
+    coverage_scope_free(coverage->scope);
     g_ptr_array_unref(coverage->notes);
     g_ptr_array_unref(coverage->files);
     g_free(coverage);

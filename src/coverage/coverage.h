@@ -40,7 +40,7 @@ typedef struct {
 
 typedef struct {
     char *root;
-    struct Scope *scope;
+    struct CoverageScope *scope;
     GPtrArray *notes; /* char *: what a report could not say. */
     GPtrArray *files; /* CoverageFile *, sorted by path. It may be empty. */
     CoverageTotals totals;

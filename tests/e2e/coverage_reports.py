@@ -1,4 +1,4 @@
-"""Small coverage reports. A file's marks are {line: hits} or {line: (hits, [hits of each branch])}."""
+"""Small coverage reports. A file is {line: hits} or {line: (hits, [hits of each branch])}."""
 
 from xml.sax.saxutils import quoteattr
 
