@@ -8,6 +8,7 @@ extern const CliCommand command_stop;
 extern const CliCommand command_init;
 extern const CliCommand command_check;
 extern const CliCommand command_list;
+extern const CliCommand command_lint;
 extern const CliCommand command_verify;
 extern const CliCommand command_coverage;
 extern const CliCommand command_merge;
@@ -22,10 +23,13 @@ extern const CliCommand command_generate;
 
 /* Lookup and help both read this table. */
 static const CliCommand *const commands[] = {
-    &command_run,       &command_init,    &command_check,    &command_list,     &command_verify,
-    &command_merge,     &command_timings, &command_coverage, &command_show,     &command_history,
-    &command_status,    &command_wait,    &command_stop,     &command_build,    &command_mutate,
-    &command_workspace, &command_recover, &command_explain,  &command_generate, NULL,
+    &command_run,     &command_init,      &command_check,
+    &command_list,    &command_lint,      &command_verify,
+    &command_merge,   &command_timings,   &command_coverage,
+    &command_show,    &command_history,   &command_status,
+    &command_wait,    &command_stop,      &command_build,
+    &command_mutate,  &command_workspace, &command_recover,
+    &command_explain, &command_generate,  NULL,
 };
 
 const CliCommand *const *cli_commands(void)

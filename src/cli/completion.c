@@ -5,6 +5,7 @@
 #include "config/detect.h"
 #include "results/results.h"
 #include "runners/runner.h"
+#include "source/lint/rules.h"
 #include "store/bundle.h"
 #include "tree/path.h"
 
@@ -73,8 +74,15 @@ static void offer_runs(Completion *completion)
         offer(completion, path_name(folders->pdata[i]));
 }
 
+static void offer_rules(Completion *completion)
+{
+    for (RuleId id = 0; id < RULE_COUNT; id++)
+        offer(completion, rule_get(id)->code);
+}
+
 static void offer_findings(Completion *completion)
 {
+    offer_rules(completion);
     for (FindingCode code = 0; code < FINDING_CODE_COUNT; code++)
         offer(completion, finding_kind(code)->name);
 }
@@ -107,7 +115,8 @@ typedef struct {
 
 static const Source option_values[] = {
     {"color", offer_colors},    {"format", offer_formats},    {"runner", offer_runners},
-    {"workspace", offer_modes}, {"select", offer_selections}, {NULL},
+    {"workspace", offer_modes}, {"select", offer_selections}, {"rule", offer_rules},
+    {"enable", offer_rules},    {"disable", offer_rules},     {NULL},
 };
 
 /* By the word that stands for them in a command's usage. */

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/json_writer.h"
 #include "report/explanations.h"
+#include "source/lint/rules.h"
 
 #include <string.h>
 
@@ -45,6 +46,26 @@ static void put_json(JsonWriter *json, FindingCode code)
     json_close(json);
 }
 
+static void put_rule(GString *out, const Rule *rule)
+{
+    g_string_append_printf(out, "%s (%s)\n", rule->code, rule->opt_in ? "lint, opt-in" : "lint");
+    put_paragraph(out, rule->meaning);
+    g_autofree char *advice = g_strdup_printf("What to do: %s.", rule->advice);
+    put_paragraph(out, advice);
+    g_string_append_printf(out, "\nTo turn it %s: lint: {%s: [%s]}\n", rule->opt_in ? "on" : "off",
+                           rule->opt_in ? "enable" : "disable", rule->code);
+}
+
+static void put_rule_json(JsonWriter *json, const Rule *rule)
+{
+    json_open_object(json, NULL);
+    json_put_text(json, "code", rule->code);
+    json_put_bool(json, "opt_in", rule->opt_in);
+    json_put_text(json, "meaning", rule->meaning);
+    json_put_text(json, "advice", rule->advice);
+    json_close(json);
+}
+
 static void put_all(GString *out, gboolean as_json)
 {
     JsonWriter json = {.out = out, .line_depth = 2};
@@ -60,6 +81,17 @@ static void put_all(GString *out, gboolean as_json)
             g_string_append_printf(out, "%-23s%-11s%s\n", kind->name, severity_name(kind->severity),
                                    explanation_of(code)->meaning);
     }
+    if (as_json) {
+        json_close(&json);
+        json_open_array(&json, "lint_rules");
+    }
+    for (RuleId id = 0; id < RULE_COUNT; id++) {
+        const Rule *rule = rule_get(id);
+        if (as_json)
+            put_rule_json(&json, rule);
+        else
+            g_string_append_printf(out, "%-23s%-11s%s\n", rule->code, "lint", rule->meaning);
+    }
     while (json.depth > 0)
         json_close(&json);
 }
@@ -72,9 +104,11 @@ static gboolean find_code(char *const *words, FindingCode *code, GError **error)
     }
     if (finding_code_from_name(words[0], code))
         return TRUE;
-    const char *known[FINDING_CODE_COUNT + 1] = {NULL};
+    const char *known[FINDING_CODE_COUNT + RULE_COUNT + 1] = {NULL};
     for (FindingCode each = 0; each < FINDING_CODE_COUNT; each++)
         known[each] = finding_kind(each)->name;
+    for (RuleId id = 0; id < RULE_COUNT; id++)
+        known[FINDING_CODE_COUNT + id] = rule_get(id)->code;
     diag_set(error, "unknown finding '%s'", words[0]);
     return diag_suggest(error, words[0], known);
 }
@@ -83,8 +117,15 @@ static int run(const Invocation *invocation, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     FindingCode code = 0;
+    RuleId id = 0;
+    gboolean is_rule =
+        g_strv_length(invocation->words) == 1 && rule_find(invocation->words[0], &id, NULL);
     if (invocation->words[0] == NULL)
         put_all(out, invocation->json);
+    else if (is_rule && invocation->json)
+        put_rule_json(&(JsonWriter){.out = out, .line_depth = 1}, rule_get(id));
+    else if (is_rule)
+        put_rule(out, rule_get(id));
     else if (!find_code(invocation->words, &code, error))
         return EXIT_BAD_INPUT;
     else if (invocation->json)

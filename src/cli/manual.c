@@ -4,6 +4,7 @@
 #include "config/keys.h"
 #include "report/explanations.h"
 #include "runners/runner.h"
+#include "source/lint/rules.h"
 
 static const char *const statuses[][2] = {
     {"0", "Passed. There may be warnings."},
@@ -78,6 +79,9 @@ void manual_write(GString *out)
     g_string_append(out, ".SH FINDINGS\n");
     for (FindingCode code = 0; code < FINDING_CODE_COUNT; code++)
         put_item(out, finding_kind(code)->name, explanation_of(code)->meaning);
+    g_string_append(out, ".SH LINT RULES\n");
+    for (RuleId id = 0; id < RULE_COUNT; id++)
+        put_item(out, rule_get(id)->code, rule_get(id)->meaning);
     g_string_append(out, ".SH EXIT STATUS\n");
     for (gsize i = 0; i < G_N_ELEMENTS(statuses); i++)
         put_item(out, statuses[i][0], statuses[i][1]);

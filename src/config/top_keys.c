@@ -54,6 +54,7 @@ static gboolean read_selections(Node *node, gpointer field, GError **error)
 #define FIELD(name) offsetof(Settings, name)
 
 extern const KeyType type_coverage;
+extern const KeyType type_lint;
 extern const KeyType type_quarantine;
 
 static const KeyType type_suite = {.keys = suite_keys};
@@ -74,6 +75,7 @@ const Key top_keys[] = {
     {"policy", &type_policy, FIELD(policy), "The weight of findings: allow, warn or fail."},
     {"selections", &type_selections, FIELD(selections), "Named filters, for --select."},
     {"quarantine", &type_quarantine, FIELD(quarantine), "Flaky tests that do not block, for now."},
+    {"lint", &type_lint, FIELD(lint), "The rules of `proctor lint`, and what counts for them."},
     {"triage-note", &type_text, FIELD(triage_note), "Text that heads failures.md."},
     {"not-inputs", &type_texts, FIELD(not_inputs), "Globs of files that no test reads."},
     {"exclude-projects", &type_texts, FIELD(exclusions.projects), "Globs of folders to leave out."},

@@ -1,0 +1,88 @@
+/* Assumptions about what the code under test did. */
+#include "source/lint/checks.h"
+
+static gboolean is_asserted(const Sketch *sketch, SourceRange within, SourceRange variable)
+{
+    for (const Chain *chain; (chain = sketch_next_chain(sketch, &within, ROLE_ANY_CHECK));) {
+        if (!range_is_empty(code_find_word(&sketch->code, chain->range, variable)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Whether a statement in `within` calls one of the variable's methods, for its effect. */
+static gboolean is_acted_on(const Sketch *sketch, SourceRange within, SourceRange variable)
+{
+    for (guint i = first_from(sketch->statements, within.start); i < sketch->statements->len; i++) {
+        SourceRange statement = g_array_index(sketch->statements, SourceRange, i);
+        Phrase act;
+        if (statement.start >= within.end)
+            break;
+        if (sketch_find(sketch, "acts", statement, &act) &&
+            code_equal(&sketch->code, act.a, variable))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+typedef struct {
+    SourceRange condition;
+    SourceRange before, after; /* The rest of the test. */
+    gboolean is_assumption;    /* Otherwise an `if` around a skip, which has more uses. */
+} Gate;
+
+static gboolean is_under_test(const LintFile *file, const Gate *gate, SourceRange variable)
+{
+    const Sketch *sketch = file->sketch;
+    SourceRange value = lint_value_of(file, gate->before, variable);
+    if (sketch_find(sketch, "environment", value, NULL))
+        return FALSE;
+    /* If the test goes on to act on it, this was about the state that it starts from. */
+    if (is_acted_on(sketch, gate->after, variable))
+        return FALSE;
+    gboolean is_checked_later = is_asserted(sketch, gate->after, variable);
+    if (sketch_find(sketch, "computed", value, NULL) || is_acted_on(sketch, gate->before, variable))
+        return is_checked_later || gate->is_assumption;
+    SourceRange use = {variable.start, gate->condition.end};
+    return gate->is_assumption && (is_checked_later || !range_is_empty(value)) &&
+           sketch_find(sketch, "acts", use, NULL);
+}
+
+static void check_gate(LintFile *file, const Chain *chain, const Gate *gate)
+{
+    const Code *code = &file->sketch->code;
+    if (sketch_find(file->sketch, "environment", gate->condition, NULL))
+        return;
+    SourceRange rest = gate->condition;
+    for (SourceRange word; code_next_word(code, &rest, &word);) {
+        if (code_is_member(code, word.start) || g_ascii_isupper(code->text[word.start]) ||
+            !is_under_test(file, gate, word))
+            continue;
+        g_autofree char *name = code_copy(code, word);
+        lint_report(file, RULE_GATING_ASSUMPTION, chain->range.start,
+                    "if `%.80s` comes out wrong, the test is skipped and does not fail", name);
+        return;
+    }
+}
+
+void check_assumptions(LintFile *file)
+{
+    const Sketch *sketch = file->sketch;
+    SourceRange rest = lint_test_code(file);
+    for (const Chain *chain;
+         (chain = sketch_next_chain(sketch, &rest, ROLE_ASSUMPTION | ROLE_SKIP)) != NULL;) {
+        const LintTest *test = lint_test_at(file, chain->range.start);
+        if (test == NULL)
+            continue;
+        Gate gate = {.is_assumption = (chain->roles & ROLE_ASSUMPTION) != 0};
+        const Block *branch = innermost_at(sketch->branches, chain->range.start, test->range.start);
+        Phrase assumed;
+        if (gate.is_assumption && sketch_find(sketch, "assumed", chain->range, &assumed))
+            gate.condition = assumed.a;
+        else if (!gate.is_assumption && branch != NULL)
+            gate.condition = (SourceRange){branch->range.start, branch->body.start};
+        gate.before = (SourceRange){test->body.start, gate.condition.start};
+        gate.after = (SourceRange){chain->range.end, test->range.end};
+        check_gate(file, chain, &gate);
+    }
+}

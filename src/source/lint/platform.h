@@ -1,0 +1,11 @@
+/* platform.h: what a C# test runs on, as far as the files around it show. */
+#ifndef SOURCE_LINT_PLATFORM_H
+#define SOURCE_LINT_PLATFORM_H
+
+#include "source/lint/project.h"
+
+gboolean platform_is_unity(const LintFile *file);
+/* Whether its project takes NUnit 3.9 or later from NuGet. */
+gboolean platform_has_recent_nunit(const LintFile *file);
+
+#endif
