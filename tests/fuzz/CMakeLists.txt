@@ -25,3 +25,8 @@ foreach(format clover cobertura gocover jacoco lcov opencover)
   target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${format})
 endforeach()
+
+add_executable(fuzz_discovery fuzz_discovery.c)
+target_link_libraries(fuzz_discovery PRIVATE proctor_core)
+target_link_options(fuzz_discovery PRIVATE -fsanitize=fuzzer)
+add_dependencies(fuzzers fuzz_discovery)

@@ -94,7 +94,7 @@ static void add_test(const CallReader *reader, const Call *call, const Scope *ou
 {
     Unit *unit = reader->unit;
     SourceTest test =
-        unit_place(unit, reader->outline, call->range, call->range.start, syntax_range(call->body));
+        unit_place(unit, reader->outline, call->range, call->bracket, syntax_range(call->body));
     test.flags = own->shared.flags;
     test.categories = own->shared.categories;
     test.skip_reason = own->shared.skip_reason;

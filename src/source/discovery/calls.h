@@ -10,6 +10,7 @@ typedef struct {
     gboolean is_group;
     gboolean holds_tests; /* A test within which more are looked for. */
     SourceRange range;
+    guint32 bracket; /* Where its arguments start, which is the place that runners report. */
     TSNode title, body;
     const char *options; /* Text with named arguments, or NULL. */
     SourceTestFlags flags;
@@ -34,6 +35,7 @@ struct CallReader {
     Call of_file;          /* Its flags and options are every test's. */
     guint32 main;          /* Where the function that is run once starts; G_MAXUINT32 with none. */
     gboolean in_test;
+    GHashTable *aliases; /* The dialect's: names that the file has given to such calls. */
 };
 
 /* Adds the tests in the outline, which is parsed, to the unit. */

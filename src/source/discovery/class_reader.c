@@ -251,6 +251,37 @@ static gboolean read_node(Reader *reader, TSNode node)
     }
 }
 
+static gboolean parses(const Outline *outline, const char *before, SourceRange range,
+                       const char *after)
+{
+    g_autofree char *text = g_strdup_printf("%s%.*s%s", before, (int)(range.end - range.start),
+                                            outline->file->text + range.start, after);
+    g_autoptr(SourceFile) file = source_from_bytes(outline->file->path, text, strlen(text), NULL);
+    return file != NULL && source_parse(file, NULL) && !ts_node_has_error(source_root(file));
+}
+
+/* To recover from a broken field, the parser may give up the method that follows it. */
+static void blank_broken_fields(Outline *outline)
+{
+    SourceFile *file = outline->file;
+    Lexer lexer = lexer_over(file->text, (SourceRange){0, file->length}, file->language->id);
+    SourceRange range = {0};
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+        if (token.sign == '(')
+            lexer_close(&lexer);
+        range.end = lexer.at;
+        /* An `@` or a `[` may be a test's mark. */
+        gsize length = range.end - range.start;
+        if (token.sign == ';' && memchr(file->text + range.start, '@', length) == NULL &&
+            memchr(file->text + range.start, '[', length) == NULL &&
+            !parses(outline, "class C{", range, "}") && !parses(outline, "", range, ""))
+            memset(file->text + range.start, ' ', length - 1);
+        if (token.sign == ';' || token.sign == '{' || token.sign == '}')
+            range.start = range.end;
+    }
+    g_clear_pointer(&file->tree, ts_tree_delete);
+}
+
 void classes_read(const Dialect *dialect, Unit *unit, Outline *outline)
 {
     ClassFile *file = unit->facts;
@@ -261,6 +292,10 @@ void classes_read(const Dialect *dialect, Unit *unit, Outline *outline)
             file->framework = pair[1];
     }
     if (!unit_parse(unit, outline))
+        return;
+    if (ts_node_has_error(source_root(outline->file)))
+        blank_broken_fields(outline);
+    if (!source_parse(outline->file, NULL))
         return;
     g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
     g_array_append_val(scopes, ((Scope){G_MAXUINT32, &file->top, &file->top.methods}));

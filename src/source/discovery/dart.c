@@ -43,6 +43,7 @@ static gboolean recognise(const CallReader *reader, TSNode node, TSNode before, 
     if (range.end > range.start + 1)
         call->options =
             unit_text(reader->unit, file->text + range.start, range.end - range.start - 1);
+    call->bracket = start;
     call->range = (SourceRange){start, ts_node_end_byte(node)};
     return TRUE;
 }

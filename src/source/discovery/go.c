@@ -28,7 +28,7 @@ static const char *import_path(Unit *unit)
         const char *inside = path_below(top, folder);
         return g_str_equal(inside, ".") ? module : unit_join(unit, module, "/", inside);
     }
-    return unit_text(unit, folder, -1);
+    return g_str_equal(folder, ".") ? "command-line-arguments" : unit_text(unit, folder, -1);
 }
 
 static gboolean is_for_some_builds(const SourceFile *file)

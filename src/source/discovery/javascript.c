@@ -63,6 +63,15 @@ static gboolean is_function(TSNode node)
            syntax_is(node, "generator_function");
 }
 
+static const Word *start_of(const CallReader *reader, TSNode node)
+{
+    const Word *word = word_of(starts, reader->outline->file, node);
+    if (word != NULL || g_hash_table_size(reader->aliases) == 0 || !syntax_is(node, "identifier"))
+        return word;
+    g_autofree char *name = syntax_text(reader->outline->file, node);
+    return g_hash_table_lookup(reader->aliases, name);
+}
+
 /* `it`, `it.only`, `it.each(rows)` and so on. */
 static gboolean read_callee(const CallReader *reader, TSNode callee, Call *call)
 {
@@ -76,7 +85,7 @@ static gboolean read_callee(const CallReader *reader, TSNode callee, Call *call)
         }
         gboolean is_member = syntax_is(callee, "member_expression");
         const Word *word = is_member ? word_of(modifiers, file, syntax_field(callee, "property"))
-                                     : word_of(starts, file, callee);
+                                     : start_of(reader, callee);
         if (word == NULL || was_called != g_strv_contains(take_arguments, word->name))
             return is_subtest && !is_member;
         call->flags |= word->flags;
@@ -90,9 +99,32 @@ static gboolean read_callee(const CallReader *reader, TSNode callee, Call *call)
     return FALSE;
 }
 
+/* `const slow = isCi ? it : it.skip`, `const dbTest = test.extend(...)`, `import {test as base}` */
+static void note_alias(const CallReader *reader, TSNode name, TSNode value)
+{
+    Call call = {0}, other = {0};
+    TSNode callee = syntax_field(value, "function");
+    if (syntax_text_is(reader->outline->file, syntax_field(callee, "property"), "extend"))
+        value = syntax_field(callee, "object");
+    gboolean chooses = syntax_is(value, "ternary_expression");
+    if (!syntax_is(name, "identifier") ||
+        !(chooses ? read_callee(reader, syntax_field(value, "consequence"), &call) +
+                        read_callee(reader, syntax_field(value, "alternative"), &other)
+                  : read_callee(reader, value, &call)))
+        return;
+    Word *alias = unit_new(reader->unit, Word);
+    *alias = (Word){unit_node_text(reader->unit, reader->outline, name),
+                    chooses ? call.flags & other.flags : call.flags, call.is_group || other.is_group};
+    g_hash_table_insert(reader->aliases, (char *)alias->name, alias);
+}
+
 static gboolean recognise(const CallReader *reader, TSNode node, TSNode before, Call *call)
 {
     (void)before;
+    if (syntax_is(node, "variable_declarator") && !reader->in_test)
+        note_alias(reader, syntax_field(node, "name"), syntax_field(node, "value"));
+    if (syntax_is(node, "import_specifier"))
+        note_alias(reader, syntax_field(node, "alias"), syntax_field(node, "name"));
     if (!syntax_is(node, "call_expression") ||
         !read_callee(reader, syntax_field(node, "function"), call))
         return FALSE;
@@ -121,6 +153,7 @@ static gboolean recognise(const CallReader *reader, TSNode node, TSNode before, 
         call->flags |= is_node ? 0 : TEST_SKIPPED;
     }
     call->range = syntax_range(node);
+    call->bracket = ts_node_start_byte(arguments);
     call->holds_tests = is_node;
     return TRUE;
 }
@@ -179,7 +212,7 @@ static void read_file(Unit *unit, gpointer test_files)
     if (!unit_parse(unit, outline))
         return;
     calls_read(&(CallReader){&javascript, unit, outline, framework,
-                             calls_file_name(unit, "package.json"), .main = G_MAXUINT32});
+                             calls_file_name(unit, "package.json"), .main = G_MAXUINT32, .aliases = unit_table(unit)});
     /* Test folders also hold data, some of it broken on purpose. */
     if (unit->tests == NULL && !strstr(unit->path, ".test.") && !strstr(unit->path, ".spec."))
         unit->problem.message = NULL;

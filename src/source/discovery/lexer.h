@@ -29,6 +29,7 @@ typedef struct {
     guint32 line_start;
     gboolean unclosed; /* A string or comment had no end; the first such starts at `unclosed_at`. */
     guint32 unclosed_at;
+    gboolean distrusts_quotes; /* Ends each of Rust's plain strings with its line. */
     guint holes; /* Of interpolated strings, around the current place. */
 } Lexer;
 

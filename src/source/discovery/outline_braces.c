@@ -19,10 +19,10 @@ typedef struct {
     Token last;
     guint32 indent;     /* Of the line that the last token is on. */
     int open;           /* Brackets of every kind, bodies' too. */
-    GArray *open_at_if; /* int, for each #if around here. */
-    int containers;
+    GArray *open_at_if; /* int, for each #if around here; G_MININT within a declaration. */
+    GArray *containers; /* guint32, for each that is open: the indentation of its brace's line. */
     int brackets; /* Open within the current declaration. */
-    gboolean declares_container, in_body;
+    gboolean declares_container, in_body, in_expression;
 } Scan;
 
 static gboolean directive_is(const Scan *scan, Token directive, const char *start)
@@ -49,6 +49,15 @@ static void skip_other_branches(Scan *scan)
     end_condition(scan);
 }
 
+/* C's macros end in no semicolon, so this cannot be told there. */
+static gboolean is_within_declaration(const Scan *scan)
+{
+    if (scan->lexer.language != LANGUAGE_CSHARP || scan->in_body)
+        return scan->in_expression;
+    return scan->last.kind != TOKEN_END &&
+           (scan->last.sign == 0 || strchr(";{}]", scan->last.sign) == NULL);
+}
+
 static void follow_directive(Scan *scan, Token directive)
 {
     GArray *ifs = scan->open_at_if;
@@ -56,15 +65,14 @@ static void follow_directive(Scan *scan, Token directive)
         SourceRange range = {directive.start, scan->lexer.end};
         if (ifs->len == 0)
             g_array_append_val(scan->outline->conditions, range);
-        g_array_append_val(ifs, scan->open);
+        int open = is_within_declaration(scan) ? G_MININT : scan->open;
+        g_array_append_val(ifs, open);
     } else if (ifs->len > 0 && directive_is(scan, directive, "endif")) {
         end_condition(scan);
-    } else if (ifs->len > 0 && directive_is(scan, directive, "el")) {
-        gboolean is_unfinished = scan->lexer.language == LANGUAGE_CSHARP && !scan->in_body &&
-                                 scan->last.kind != TOKEN_END &&
-                                 (scan->last.sign == 0 || !strchr(";{}]", scan->last.sign));
-        if (is_unfinished || scan->open != g_array_index(ifs, int, ifs->len - 1))
-            skip_other_branches(scan);
+    } else if (ifs->len > 0 && directive_is(scan, directive, "el") &&
+               (is_within_declaration(scan) ||
+                scan->open != g_array_index(ifs, int, ifs->len - 1))) {
+        skip_other_branches(scan);
     }
 }
 
@@ -115,16 +123,15 @@ static void skip_expression(Scan *scan)
 {
     guint32 indent = scan->indent;
     int outside = scan->open;
-    SourceRange range = {lexer_peek(&scan->lexer).start, 0};
+    SourceRange range = {scan->lexer.at, 0};
     Token token;
     while ((token = next(scan)).kind != TOKEN_END && (token.sign != ';' || scan->open > outside)) {
-        range.end = token.end;
+        range = (SourceRange){range.end == 0 ? token.start : range.start, token.end};
         if (scan->by_indentation && next_is_outside(scan, indent))
             break;
     }
     if (token.sign != ';' || scan->open != outside)
         outline_note_break(scan->outline, range.start);
-    scan->containers += token.kind == TOKEN_END;
     scan->open = outside;
     outline_abridge(scan->outline, range);
     outline_insert(scan->outline, ";", token.start);
@@ -140,12 +147,28 @@ static void take_opening_brace(Scan *scan, Token token)
     }
     outline_copy(scan->outline, token);
     if (scan->declares_container) {
-        scan->containers++;
+        g_array_append_val(scan->containers, scan->indent);
     } else {
         scan->in_body = TRUE;
         skip_body(scan, token);
     }
     scan->declares_container = scan->in_body = FALSE;
+}
+
+static gboolean can_close_container(const Scan *scan)
+{
+    const GArray *open = scan->containers;
+    return open->len > 0 &&
+           (!scan->by_indentation || scan->indent <= g_array_index(open, guint32, open->len - 1));
+}
+
+/* Whether a statement follows a function's parameters, with no brace between. */
+static gboolean lacks_brace(const Scan *scan)
+{
+    static const char *const clauses[] = {"where", "throws", "const", "noexcept", NULL};
+    Token token = lexer_peek(&scan->lexer);
+    return token.kind == TOKEN_WORD && !token_is_any(&scan->lexer, token, clauses) &&
+           token.starts_line && !scan->declares_container && !next_is_outside(scan, scan->indent);
 }
 
 static void take(Scan *scan, Token token, Token before)
@@ -156,26 +179,31 @@ static void take(Scan *scan, Token token, Token before)
         return;
     }
     if (scan->brackets == 0 && token_nesting(token) < 0) {
-        if (token.sign != '}' || scan->containers == 0) {
+        if (token.sign != '}' || !can_close_container(scan)) {
             outline_note_break(scan->outline, token.start);
             return;
         }
-        scan->containers--;
+        g_array_set_size(scan->containers, scan->containers->len - 1);
     } else {
         scan->brackets += token_nesting(token);
     }
     outline_copy(scan->outline, token);
     if (scan->brackets > 0)
         return;
-    if (token.sign == ';' || token.sign == '}')
+    if (scan->by_indentation && (token.sign == ')' || token.kind == TOKEN_STRING) && lacks_brace(scan)) {
+        outline_insert(scan->outline, "{", token.start);
+        outline_note_break(scan->outline, token.start);
+        scan->open++;
+        skip_body(scan, token);
+    } else if (token.sign == ';' || token.sign == '}')
         scan->declares_container = FALSE;
     else if (before.sign != '.' &&
              token_is_any(&scan->lexer, token, containers[scan->lexer.language]))
         scan->declares_container = TRUE;
     else if (token.sign == '>' && before.sign == '=' && scan->lexer.language == LANGUAGE_CSHARP) {
-        scan->in_body = TRUE;
+        scan->in_body = scan->in_expression = TRUE;
         skip_expression(scan);
-        scan->declares_container = scan->in_body = FALSE;
+        scan->declares_container = scan->in_body = scan->in_expression = FALSE;
     }
 }
 
@@ -183,15 +211,17 @@ static void take(Scan *scan, Token token, Token before)
 static gboolean scan_file(Outline *outline, Lexer lexer, gboolean by_indentation)
 {
     g_autoptr(GArray) open_at_if = g_array_new(FALSE, FALSE, sizeof(int));
-    Scan scan = {outline, lexer, by_indentation, .open_at_if = open_at_if};
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint32));
+    lexer.distrusts_quotes = by_indentation;
+    Scan scan = {outline, lexer, by_indentation, .open_at_if = open_at_if, .containers = open};
     for (Token before = {0}, token; (token = next(&scan)).kind != TOKEN_END; before = scan.last)
         take(&scan, token, before);
     /* In C, a branch that is never compiled may hold prose. */
     if (scan.lexer.unclosed && !outline_is_conditional(outline, scan.lexer.unclosed_at))
         outline_note_break(outline, scan.lexer.unclosed_at);
-    if (scan.containers > 0 || scan.brackets > 0)
+    if (open->len > 0 || scan.brackets > 0)
         outline_note_break(outline, MAX(lexer.end, 1) - 1);
-    for (int i = 0; i < scan.containers; i++)
+    for (guint i = 0; i < open->len; i++)
         outline_insert(outline, "}", lexer.end);
     return !outline->is_broken;
 }
