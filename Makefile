@@ -3,7 +3,7 @@
 # make test    the tests
 # make lint    format, linters, types and layers
 # make bench   the benchmarks; ONLY=name picks some
-# make fuzz    the readers of reports and binaries under libFuzzer, for FUZZ_SECONDS
+# make fuzz    the readers of reports, binaries and source under libFuzzer, for FUZZ_SECONDS
 # make corpus  `verify` and `coverage` on a corpus of real reports, if there is one (tools/check_corpus.py)
 # make windows       build/windows/proctor.exe, cross-built with mingw-w64
 # make test-windows  its tests, under Wine

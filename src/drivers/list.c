@@ -5,8 +5,8 @@
 #include "plan/choice.h"
 #include "runners/runner.h"
 #include "tree/files.h"
-#include "tree/find.h"
 #include "tree/path.h"
+#include "tree/scope.h"
 
 #include <string.h>
 
@@ -40,59 +40,31 @@ gboolean list_suite_has(const Suite *suite, const SourceTest *test)
     return FALSE;
 }
 
-/* A folder that is searched only when it is asked for, such as an example. */
-static void add_files_below(GPtrArray *files, const Settings *settings, const char *path)
+/* A suite may be declared in a folder that is not otherwise searched, such as an example. */
+static char **suite_folders(const Settings *settings)
 {
-    for (guint i = 0; i < files->len; i++) {
-        if (path_below(path, files->pdata[i]) != NULL)
-            return;
-    }
-    g_autofree char *absolute = g_build_filename(settings->root, path, NULL);
-    if (g_file_test(absolute, G_FILE_TEST_IS_DIR)) {
-        g_autoptr(GPtrArray) below = tree_list_files(absolute, &settings->exclusions, NULL);
-        for (guint i = 0; i < below->len; i++)
-            g_ptr_array_add(files, g_strconcat(path, "/", below->pdata[i], NULL));
-    } else if (g_file_test(absolute, G_FILE_TEST_EXISTS)) {
-        g_ptr_array_add(files, g_strdup(path));
-    }
-    tree_sort_paths(files);
-}
-
-static void add_suite_folders(GPtrArray *files, const Settings *settings)
-{
-    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < files->len; i++) {
-        char *folder = g_strdup(files->pdata[i]);
-        for (char *slash; (slash = strrchr(folder, '/')) != NULL;) {
-            *slash = '\0';
-            if (!g_hash_table_add(folders, g_strdup(folder)))
-                break;
-        }
-        g_free(folder);
-    }
-    for (guint i = 0; i < settings->suites->len; i++) {
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    for (guint i = 0; settings->declares_suites && i < settings->suites->len; i++) {
         const Suite *suite = settings->suites->pdata[i];
         const Runner *runner = suite->runner != NULL ? runner_find(suite->runner, NULL) : NULL;
         if (runner == NULL || runner->built_apart || suite->path == NULL)
             continue;
         g_autofree char *absolute = g_canonicalize_filename(suite->path, settings->root);
-        if (g_file_test(absolute, G_FILE_TEST_IS_REGULAR))
-            *strrchr(absolute, '/') = '\0';
-        const char *path = path_below(settings->root, absolute);
-        if (path != NULL && !g_str_equal(path, ".") && g_hash_table_add(folders, g_strdup(path)))
-            add_files_below(files, settings, path);
+        g_autofree char *folder = g_file_test(absolute, G_FILE_TEST_IS_REGULAR)
+                                      ? g_path_get_dirname(absolute)
+                                      : g_strdup(absolute);
+        if (path_below(settings->root, folder) != NULL)
+            g_strv_builder_add(folders, path_below(settings->root, folder));
     }
+    return g_strv_builder_end(folders);
 }
 
 Discovery *list_discover(const Settings *settings, const char *const *scope)
 {
     g_autoptr(GPtrArray) files = tree_list_files(settings->root, &settings->exclusions, NULL);
-    if (settings->declares_suites)
-        add_suite_folders(files, settings);
-    for (const char *const *path = scope; path != NULL && *path != NULL; path++) {
-        if (!exclusions_match(settings->exclusions.projects, *path))
-            add_files_below(files, settings, *path);
-    }
+    g_auto(GStrv) folders = suite_folders(settings);
+    tree_scope_widen(files, settings->root, (const char *const *)folders);
+    tree_scope_widen(files, settings->root, scope);
     return discover_for_suites(settings->root, files, scope, settings->suites);
 }
 

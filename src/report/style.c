@@ -117,6 +117,12 @@ static int character_width(const char *character)
 
 int style_width(const char *text)
 {
+    /* Most text is ASCII that is shown as it is. The markers of CI services have a bracket. */
+    int plain = 0;
+    while (g_ascii_isprint(text[plain]) && text[plain] != '[')
+        plain++;
+    if (text[plain] == '\0' && text[0] != ':' && text[0] != ' ')
+        return plain;
     g_autoptr(GString) shown = g_string_new(NULL);
     escape_terminal(shown, text);
     int width = 0;

@@ -40,11 +40,22 @@ static void add_unlisted(GPtrArray *files, guint listed, const char *full, const
         g_ptr_array_add(files, g_strconcat(prefix, inside->pdata[i], NULL));
 }
 
+void tree_scope_widen(GPtrArray *files, const char *root, const char *const *paths)
+{
+    guint listed = files->len;
+    for (; paths != NULL && *paths != NULL; paths++) {
+        g_autofree char *full = g_build_filename(root, *paths, NULL);
+        if (g_file_test(full, G_FILE_TEST_EXISTS))
+            add_unlisted(files, listed, full, *paths);
+    }
+    if (files->len > listed)
+        g_ptr_array_sort(files, compare_paths);
+}
+
 gboolean tree_scope_find(TreeScope *scope, const char *root, const Exclusions *exclusions,
                          char *const *words, GError **error)
 {
     scope->files = tree_list_files(root, exclusions, NULL);
-    guint listed = scope->files->len;
     if (words[0] != NULL)
         scope->paths = g_new0(char *, g_strv_length((char **)words) + 1);
     for (guint i = 0; words[i] != NULL; i++) {
@@ -58,9 +69,8 @@ gboolean tree_scope_find(TreeScope *scope, const char *root, const Exclusions *e
             diag_set(error, "'%s' is outside the project at %s", words[i], root);
             return diag_next(error, "choose its project with -C DIR");
         }
-        add_unlisted(scope->files, listed, full, scope->paths[i]);
     }
-    g_ptr_array_sort(scope->files, compare_paths);
+    tree_scope_widen(scope->files, root, (const char *const *)scope->paths);
     return TRUE;
 }
 

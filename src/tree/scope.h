@@ -17,6 +17,8 @@ typedef struct {
  * lies outside `root`, is an error. `scope` starts as zeroes, and is to be cleared either way. */
 gboolean tree_scope_find(TreeScope *scope, const char *root, const Exclusions *exclusions,
                          char *const *words, GError **error);
+/* Adds to sorted `files` what `paths` (from the root, ending in NULL) name and they lack. */
+void tree_scope_widen(GPtrArray *files, const char *root, const char *const *paths);
 void tree_scope_clear(TreeScope *scope);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TreeScope, tree_scope_clear)
 

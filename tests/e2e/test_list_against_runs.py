@@ -55,7 +55,12 @@ def test_a_pytest_category_means_the_same(project):
 def test_dotnet(project):
     write_sample(project, "csharp")
     project.write("Shop/Shop.csproj", PROJECT_FILE)
-    project.env["NUGET_PACKAGES"] = os.environ.get("NUGET_PACKAGES", f"{Path.home()}/.nuget/packages")
+    project.env.update(
+        NUGET_PACKAGES=os.environ.get("NUGET_PACKAGES") or f"{Path.home()}/.nuget/packages",
+        DOTNET_CLI_TELEMETRY_OPTOUT="1",
+        DOTNET_GENERATE_ASPNET_CERTIFICATE="false",
+        MSBUILDDISABLENODEREUSE="1",
+    )
     assert names_listed(project) == names_run(project)
     chosen = ["-f", "TestCategory=NeedsUI | TestCategory=Document | TestCategory=Tax"]
     assert names_listed(project, *chosen) == names_run(project, *chosen)

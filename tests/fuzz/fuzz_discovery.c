@@ -29,7 +29,7 @@ static void check(const GPtrArray *tests, guint32 length)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const names[] = {"A.cs",        "A.java", "a.c",       "a.cc",
+    static const char *const names[] = {"A.cs",        "A.java",    "a.c",       "a.cc",
                                         "a.rs",        "a_test.go", "a.test.js", "a.test.tsx",
                                         "a_test.dart", "test_a.py", NULL};
     const uint8_t *end = size > 0 ? memchr(data, '\n', size) : NULL;

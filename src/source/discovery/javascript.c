@@ -113,8 +113,9 @@ static void note_alias(const CallReader *reader, TSNode name, TSNode value)
                   : read_callee(reader, value, &call)))
         return;
     Word *alias = unit_new(reader->unit, Word);
-    *alias = (Word){unit_node_text(reader->unit, reader->outline, name),
-                    chooses ? call.flags & other.flags : call.flags, call.is_group || other.is_group};
+    *alias =
+        (Word){unit_node_text(reader->unit, reader->outline, name),
+               chooses ? call.flags & other.flags : call.flags, call.is_group || other.is_group};
     g_hash_table_insert(reader->aliases, (char *)alias->name, alias);
 }
 
@@ -212,7 +213,8 @@ static void read_file(Unit *unit, gpointer test_files)
     if (!unit_parse(unit, outline))
         return;
     calls_read(&(CallReader){&javascript, unit, outline, framework,
-                             calls_file_name(unit, "package.json"), .main = G_MAXUINT32, .aliases = unit_table(unit)});
+                             calls_file_name(unit, "package.json"), .main = G_MAXUINT32,
+                             .aliases = unit_table(unit)});
     /* Test folders also hold data, some of it broken on purpose. */
     if (unit->tests == NULL && !strstr(unit->path, ".test.") && !strstr(unit->path, ".spec."))
         unit->problem.message = NULL;

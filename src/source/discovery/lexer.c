@@ -171,7 +171,8 @@ static void skip_past(Lexer *lexer, const char *closer)
 static void skip_string(Lexer *lexer, const char *prefix)
 {
     char quote = ahead(lexer, 0);
-    Quoting quoting = {quote, 1, .escapes = TRUE, .lines = lexer->language == LANGUAGE_RUST && !lexer->distrusts_quotes};
+    Quoting quoting = {quote, 1, .escapes = TRUE,
+                       .lines = lexer->language == LANGUAGE_RUST && !lexer->distrusts_quotes};
     gboolean is_triple = run_of(lexer, quote, 3) == 3;
     switch (lexer->language) {
     case LANGUAGE_CSHARP:

@@ -30,7 +30,7 @@ typedef struct {
     gboolean unclosed; /* A string or comment had no end; the first such starts at `unclosed_at`. */
     guint32 unclosed_at;
     gboolean distrusts_quotes; /* Ends each of Rust's plain strings with its line. */
-    guint holes; /* Of interpolated strings, around the current place. */
+    guint holes;               /* Of interpolated strings, around the current place. */
 } Lexer;
 
 Lexer lexer_over(const char *text, SourceRange range, LanguageId language);

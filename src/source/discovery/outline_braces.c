@@ -21,7 +21,7 @@ typedef struct {
     int open;           /* Brackets of every kind, bodies' too. */
     GArray *open_at_if; /* int, for each #if around here; G_MININT within a declaration. */
     GArray *containers; /* guint32, for each that is open: the indentation of its brace's line. */
-    int brackets; /* Open within the current declaration. */
+    int brackets;       /* Open within the current declaration. */
     gboolean declares_container, in_body, in_expression;
 } Scan;
 
@@ -190,7 +190,8 @@ static void take(Scan *scan, Token token, Token before)
     outline_copy(scan->outline, token);
     if (scan->brackets > 0)
         return;
-    if (scan->by_indentation && (token.sign == ')' || token.kind == TOKEN_STRING) && lacks_brace(scan)) {
+    if (scan->by_indentation && (token.sign == ')' || token.kind == TOKEN_STRING) &&
+        lacks_brace(scan)) {
         outline_insert(scan->outline, "{", token.start);
         outline_note_break(scan->outline, token.start);
         scan->open++;
