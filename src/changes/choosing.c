@@ -197,6 +197,8 @@ gboolean choosing_decide(Reuse *reuse, GError **error)
             candidate_must_run(one, "it is divided among the shards");
         if (reuse->options->repeat > 1 || reuse->options->shuffle_seed != 0)
             candidate_must_run(one, "--repeat and --shuffle ask for a new run");
+        if (reuse->options->coverage)
+            candidate_must_run(one, "--coverage asks for a new run");
         if (one->planned->suite->origin == SUITE_EMPTY_EACH)
             candidate_must_run(one, "its `each` matches nothing");
     }

@@ -88,7 +88,8 @@ static guint64 digest_settings(const Reuse *reuse)
 {
     const RunOptions *options = reuse->options;
     const Settings *settings = reuse->settings;
-    const gint64 choices[] = {options->timeout_us, options->workspace, options->attach};
+    const gint64 choices[] = {options->timeout_us, options->workspace, options->attach,
+                              options->coverage};
     guint64 digest = XXH3_64bits_withSeed(choices, sizeof choices, digest_text(0, PROCTOR_VERSION));
     if (settings->file != NULL)
         digest = digest_number(digest, file_set_digest(settings->root, settings->file));

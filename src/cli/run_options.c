@@ -55,6 +55,7 @@ const GOptionEntry run_option_entries[] = {
     TEXT("seed", 0, seed, "N", "Shuffle as an earlier run did"),
     FLAG("fail-fast", call.request.options.fail_fast, "Start nothing more after a failure"),
     FLAG("no-build", call.request.options.no_build, "Test what is built already"),
+    FLAG("coverage", call.request.options.coverage, "Measure which lines the tests reach"),
     TEXT("workspace", 0, workspace, "MODE",
          "Guard the working tree: off, audit, restore, isolate or copy"),
     TEXT("lock-wait", 0, lock_wait, "TIME", "Wait up to TIME for another run (default: 10m)"),

@@ -76,6 +76,23 @@ static gboolean read_results(Node *node, gpointer field, GError **error)
     return node->kind != NODE_MAP && diag_next(error, "write results: {format: tap, from: stdout}");
 }
 
+static const Key suite_coverage_keys[] = {
+    {"from", &type_text, offsetof(SuiteCoverage, from),
+     "A path or a glob: the coverage reports that the suite writes by itself."},
+    {NULL},
+};
+
+static gboolean read_suite_coverage(Node *node, gpointer field, GError **error)
+{
+    gboolean is_on = TRUE;
+    if (node->kind == NODE_MAP)
+        return keys_read(suite_coverage_keys, node, field, error);
+    if (!type_flag.read(node, &is_on, error))
+        return diag_next(error, "write coverage: false, or coverage: {from: lcov.info}");
+    ((SuiteCoverage *)field)->is_off = !is_on;
+    return TRUE;
+}
+
 static const Key optional_keys[] = {
     {"filter", &type_filter, offsetof(OptionalSetting, filter),
      "The tests that need the variables; by default all."},
@@ -96,6 +113,8 @@ static const KeyType type_env = {.values = &type_text, .read = read_env, .accumu
 static const KeyType type_runner = {"{\"type\": \"string\"}", .read = read_runner};
 static const KeyType type_filter_by = {"{\"enum\": [\"runner\", \"env\"]}", .read = read_filter_by};
 static const KeyType type_results = {.keys = results_keys, .read = read_results};
+static const KeyType type_suite_coverage = {"{\"type\": \"boolean\"}", .keys = suite_coverage_keys,
+                                            .read = read_suite_coverage};
 static const KeyType type_optional = {.keys = optional_keys, .read = read_optional};
 static const KeyType type_override = {.keys = suite_keys};
 static const KeyType type_overrides = {.values = &type_override};
@@ -115,6 +134,8 @@ const Key suite_keys[] = {
     {"args", &type_words, FIELD(args), "Arguments added to the command."},
     {"params", &type_texts, KEY_READ_LATER, "The parameters that it uses; by default all."},
     {"results", &type_results, FIELD(results), "The report that the command must write."},
+    {"coverage", &type_suite_coverage, FIELD(coverage),
+     "Under --coverage: false to stand aside, or where its own reports are."},
     {"log", &type_text, FIELD(log), "A log file that the command writes."},
     {"fail-on-log", &type_patterns, FIELD(fail_on_log),
      "Regular expressions that must not match a line of the output or the log."},

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "config/detect.h"
 #include "drivers/run_command.h"
+#include "drivers/run_coverage.h"
 #include "engine/engine.h"
 #include "report/outputs.h"
 #include "tree/git.h"
@@ -103,13 +104,19 @@ static void add_absolute(GStrvBuilder *paths, const char *path)
     g_strv_builder_add(paths, absolute);
 }
 
-static char **list_outputs(const RunRequest *request)
+static char **list_outputs(const Run *run)
 {
+    const RunRequest *request = run->request;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char **output = request->outputs; output != NULL && *output != NULL; output++)
         add_absolute(builder, strchr(*output, '=') + 1);
     if (request->bundle_folder != NULL)
         add_absolute(builder, request->bundle_folder);
+    if (run->settings->coverage.out != NULL) {
+        g_autofree char *out =
+            g_canonicalize_filename(run->settings->coverage.out, run->settings->root);
+        g_strv_builder_add(builder, out);
+    }
     return g_strv_builder_end(builder);
 }
 
@@ -126,7 +133,7 @@ Run *run_plan(const RunRequest *request, GError **error)
     g_autoptr(Run) run = plan_run(request, !request->options.no_build, error);
     if (run == NULL)
         return NULL;
-    g_auto(GStrv) outputs = list_outputs(request);
+    g_auto(GStrv) outputs = list_outputs(run);
     ReuseRequest wanted = request->reuse;
     wanted.inventory.outputs = outputs;
     run->reuse = reuse_new(run->settings, run->plan, &request->options, &wanted, error);
@@ -200,6 +207,17 @@ static void judge(Run *run, const char *empty_hint)
     RunTerms terms = {suites, run->plan->whole_lanes, &run->settings->policy,
                       run->plan->filtered || run->plan->is_shard, empty_hint};
     verdict_judge_run(run->result, &terms);
+}
+
+static void merge_coverage(Run *run)
+{
+    const RunRequest *request = run->request;
+    CoverageTerms terms = {run->settings, bundle_folder(run->bundle),
+                           .is_narrowed =
+                               run->plan->filtered || request->settings.exclude_projects != NULL,
+                           .is_shard = run->shard != NULL};
+    if (request->options.coverage)
+        run_coverage_of_suites(run->result, &terms);
 }
 
 static gboolean write_results(Run *run, GError **error)
@@ -308,7 +326,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
     const RunRequest *request = run->request;
     if (!run_begin(run, error))
         return FALSE;
-    run_shard_begin(run->shard, run->settings, bundle_folder(run->bundle), list_outputs(request));
+    run_shard_begin(run->shard, run->settings, bundle_folder(run->bundle), list_outputs(run));
 
     /* Where nothing runs, nothing can harm the workspace. */
     RunOptions options = request->options;
@@ -335,6 +353,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
         empty_hint = g_strdup("no failure is on record for these suites: run without --failed");
     else if (run->shard != NULL && empty_hint == NULL)
         empty_hint = g_strdup("use fewer shards, or let `proctor merge` alone decide");
+    merge_coverage(run);
     run_conclude(run, empty_hint, viewer);
     return TRUE;
 }

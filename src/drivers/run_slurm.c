@@ -56,7 +56,8 @@ static const Suite *find_tree_user(const Run *run)
         const Suite *suite = plan_suite(run->plan, i)->suite;
         if (mode == WORKSPACE_RESTORE || suite->regenerates != NULL ||
             sharing_changes_tree(suite, mode) || !claim(files, suite, suite->results.from) ||
-            !claim(files, suite, suite->log))
+            !claim(files, suite, suite->log) ||
+            (run->request->options.coverage && !claim(files, suite, suite->coverage.from)))
             return suite;
     }
     return NULL;

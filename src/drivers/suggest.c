@@ -28,7 +28,7 @@ static void tally_suites(const History *history, const HistoryRun *run, Tally *t
         number++;
         Tally *tally = &tallies[step.id];
         tally->counts_now = (step.outcome & OUTCOME_PASSED) && (step.outcome & OUTCOME_COMPLETE) &&
-                            tally->runs < RUNS_CONSIDERED;
+                            !(step.outcome & OUTCOME_INSTRUMENTED) && tally->runs < RUNS_CONSIDERED;
         if (tally->counts_now) {
             tally->runs++;
             tally->peak_bytes = MAX(tally->peak_bytes, peak_kib * 1024);

@@ -1,6 +1,7 @@
 #include "engine/attempt.h"
 
 #include "base/units.h"
+#include "engine/collection.h"
 #include "engine/guarding.h"
 #include "engine/selection.h"
 #include "engine/steps.h"
@@ -67,6 +68,8 @@ static gboolean plan_parts(Attempt *attempt, const GPtrArray *parts, GPtrArray *
             return suite_run_give_up(run, error);
         part->end_step = steps->len;
     }
+    for (guint i = 0; i < steps->len; i++)
+        collection_equip(run, steps->pdata[i]);
     Step *last = steps->len > 0 ? steps->pdata[steps->len - 1] : NULL;
     if (last != NULL && last->log_file == NULL)
         last->log_file = g_strdup(run->log_file);
@@ -176,6 +179,8 @@ static gboolean run_parts(Attempt *attempt, const GPtrArray *parts)
     if (!plan_parts(attempt, parts, steps))
         return FALSE;
     g_autoptr(GPtrArray) evidence = steps_run(run, steps);
+    for (guint i = 0; i < steps->len; i++)
+        collection_note_step(run, steps->pdata[i], evidence->pdata[i]);
     for (guint i = 0; (attempt->splits || runner->resumes) && i < parts->len; i++)
         follow_up(attempt, parts->pdata[i], evidence);
     for (guint i = 0; i < evidence->len; i++) {
@@ -207,7 +212,8 @@ static gboolean choose_first_parts(Attempt *attempt, const GPtrArray *names)
     SuiteRun *run = attempt->run;
     if (!selection_choose(run, names, &attempt->chosen) || attempt->chosen.is_empty)
         return FALSE;
-    attempt->splits = plan_can_split(run->planned) && !run->job.attached;
+    attempt->splits =
+        plan_can_split(run->planned) && !run->job.attached && !collection_has_one_report(run);
     if (!attempt->splits) {
         g_ptr_array_add(attempt->next_parts, g_new0(Part, 1));
         return TRUE;
@@ -229,9 +235,11 @@ SuiteResult *attempt_run(SuiteRun *run, AttemptKind kind, const GPtrArray *names
     suite_run_start_clock(run);
     GuardedAttempt guarded = {&run->guarded, kind, &run->job};
     GuardStack guards = {0};
-    gboolean goes_on = (run->result->attempts == 1 || suite_run_prepare(run)) &&
-                       guards_enter_attempt(&guards, &run->guards, &guarded) &&
-                       choose_first_parts(&attempt, names);
+    gboolean goes_on = run->result->attempts == 1 || suite_run_prepare(run);
+    if (goes_on)
+        collection_begin(run, kind);
+    goes_on = goes_on && guards_enter_attempt(&guards, &run->guards, &guarded) &&
+              choose_first_parts(&attempt, names);
     while (goes_on && attempt.next_parts->len > 0) {
         g_autoptr(GPtrArray) parts = attempt.next_parts;
         attempt.next_parts = g_ptr_array_new_with_free_func(part_free);

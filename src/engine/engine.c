@@ -116,6 +116,8 @@ static Schedule *schedule_suites(const Engine *engine)
         locks_claim(schedule, i, planned, &engine->run);
         claim_file(schedule, i, suite, suite->results.from);
         claim_file(schedule, i, suite, suite->log);
+        if (engine->run.options->coverage)
+            claim_file(schedule, i, suite, suite->coverage.from);
     }
     return schedule;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/artifacts.h"
 #include "engine/attempt.h"
+#include "engine/collection.h"
 #include "engine/guarding.h"
 #include "engine/process.h"
 #include "engine/selection.h"
@@ -63,7 +64,10 @@ static SuiteResult *attempt_with_retries(SuiteRun *run, GHashTable *from_setup)
             suite_run_note(run, "not retried: most of its tests fail");
         if (scope == RETRY_NOTHING || scope == RETRY_HOPELESS)
             break;
-        gboolean whole = scope == RETRY_WHOLE || !run->planned->runner->selects_names;
+        gboolean whole =
+            scope == RETRY_WHOLE || !run->planned->runner->selects_names || collection_has_gap(run);
+        if (!whole)
+            collection_keep(run);
         g_autoptr(GPtrArray) names = whole ? NULL : retry_failed_names(sum);
         g_autoptr(SuiteResult) later =
             next_attempt(run, whole ? ATTEMPT_RETRY_WHOLE : ATTEMPT_RETRY_PART, names, from_setup);
@@ -179,6 +183,7 @@ void suite_life_run(SuiteRun *run, Slot *slot)
         run->job.root = run->guarded.root;
         if (entered && (g_str_equal(first_root, run->guarded.root) || suite_run_prepare(run)))
             set_up_and_test(run);
+        collection_end(run);
         guards_leave_suite(&run->guards, &run->guarded);
     }
     suite_run_close(run);

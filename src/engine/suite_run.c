@@ -2,8 +2,10 @@
 
 #include "base/diag.h"
 #include "base/escape.h"
+#include "engine/collection.h"
 #include "engine/log_scan.h"
 #include "os/file.h"
+#include "runners/collector.h"
 #include "runners/job_setup.h"
 
 #include <errno.h>
@@ -71,6 +73,9 @@ SuiteRun *suite_run_new(Engine *engine, const PlannedSuite *planned, const Runne
         .services = services,
         .memo = engine->builds,
     };
+    run->collection = collection_new(planned->suite, options);
+    run->job.collects = run->collection != NULL && planned->runner->collector != NULL &&
+                        planned->suite->coverage.from == NULL;
     run->retries = options->retries >= 0 ? (guint)options->retries : planned->suite->retries;
     if (!options->attach)
         run->limit_us = options->timeout_us > 0 ? options->timeout_us : planned->suite->timeout_us;
@@ -88,6 +93,7 @@ GPtrArray *suite_runs_new(Engine *engine, const RunnerServices *services)
 
 void suite_run_free(SuiteRun *run)
 {
+    collection_free(run->collection);
     if (run->job.state_free != NULL)
         run->job.state_free(run->job.state);
     if (run->private_folder != NULL)
@@ -132,7 +138,16 @@ static gboolean make_environment(SuiteRun *run, GError **error)
     set(run, "PROCTOR_FILTER", filter);
     set_number(run, "PROCTOR_ATTEMPT", attempt);
     set_number(run, "PROCTOR_SLOT", run->slot->number);
+    g_autofree char *coverage = run->collection != NULL && !run->job.collects
+                                    ? g_strdup_printf("%s.%u.coverage", run->folder, attempt)
+                                    : g_strdup("");
+    set(run, "PROCTOR_COVERAGE", coverage);
     gboolean made = job_setup_environment(&run->job, &run->env, error);
+    const Collector *collector = run->planned->runner->collector;
+    if (made && run->job.collects && collector->set_environment != NULL) {
+        collector->set_environment(&run->job, &run->env);
+        run->job.env = (const char *const *)run->env;
+    }
     run->guarded.env = run->job.env;
     return made;
 }

@@ -84,6 +84,13 @@ gboolean suite_lacks_variables(const Suite *suite)
            (suite->optional.filter == NULL && lacks_any(suite->optional.requires_env));
 }
 
+gboolean suite_is_for_coverage(const Suite *suite)
+{
+    gboolean only_generates = suite->regenerates != NULL && suite->runner == NULL &&
+                              !suite->results.required && suite->coverage.from == NULL;
+    return !suite->coverage.is_off && !suite_only_checks_artifacts(suite) && !only_generates;
+}
+
 Lane *lane_new(const char *name)
 {
     Lane *lane = g_new0(Lane, 1);

@@ -141,6 +141,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 /* Whether all of it will be skipped, for want of a variable in proctor's own environment. */
 gboolean suite_lacks_variables(const Suite *suite);
 
+/* Whether --coverage measures it: it does not stand aside, and runs the project's code. */
+gboolean suite_is_for_coverage(const Suite *suite);
+
 Lane *lane_new(const char *name);
 void lane_free(Lane *lane);
 

@@ -7,7 +7,7 @@
 char *sharing_name_file(const Suite *suite, const char *path)
 {
     if (path == NULL || strcmp(path, "stdout") == 0 || strstr(path, "PROCTOR_OUT") != NULL ||
-        strstr(path, "PROCTOR_RESULTS") != NULL)
+        strstr(path, "PROCTOR_RESULTS") != NULL || strstr(path, "PROCTOR_COVERAGE") != NULL)
         return NULL;
     gboolean is_own = strstr(path, "PROCTOR_SUITE") != NULL || strstr(path, "PROCTOR_PATH") != NULL;
     g_autofree char *folder = g_canonicalize_filename(suite->cwd != NULL ? suite->cwd : ".", "/");

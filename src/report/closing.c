@@ -196,6 +196,9 @@ static void put_tally(Canvas *canvas, const RunResult *run)
     g_autofree char *tally = phrase_tally(run);
     canvas_put(canvas, style_of_verdict(run->verdict), verdict);
     g_string_append_printf(canvas->text, "  %s\n", tally);
+    g_autofree char *coverage = phrase_coverage(run);
+    if (coverage != NULL)
+        g_string_append_printf(canvas->text, "coverage: %s\n", coverage);
     if (run->bundle == NULL)
         return;
     g_autofree char *path = evidence_path(run);

@@ -76,15 +76,17 @@ static const Explanation explanations[FINDING_CODE_COUNT] = {
     [FINDING_BOUNDARY] = {"A test did what its lane's `forbid` rules out.",
                           "Move the test to a lane that permits it, replace that dependency with a "
                           "double, or add an exception under `allow`."},
-    [FINDING_METRIC] = {"A benchmark's figure failed its gate.",
-                        "Compare the figure with its limit or its past runs. If the change is "
-                        "meant, move the limit or renew the baseline."},
+    [FINDING_METRIC] =
+        {"A benchmark's figure failed its gate, or coverage is under `coverage.min`.",
+         "Compare the figure with its limit or its past runs. If the change is "
+         "meant, move the limit or renew the baseline."},
     [FINDING_ARTIFACT] =
         {"A built file failed a check under `artifacts`.",
          "The message says what the file holds instead. Mend the build, or the expectation."},
-    [FINDING_UNMEASURED] = {"A declared budget, boundary or gate could not be measured.",
-                            "What was not measured never passes. Where a system cannot measure it, "
-                            "`policy: {unmeasured: warn}` accepts that aloud."},
+    [FINDING_UNMEASURED] =
+        {"A declared budget, boundary or gate, or the coverage asked for, could not be measured.",
+         "What was not measured never passes. Where a system cannot measure it, "
+         "`policy: {unmeasured: warn}` accepts that aloud."},
     [FINDING_CONTENDED] = {"A process named in `conflicts` appeared while the suite ran.",
                            "Its results are no evidence either way, failures included. Close that "
                            "program, and run again."},

@@ -2,7 +2,10 @@
 
 #include "base/diag.h"
 #include "base/escape.h"
+#include "base/text.h"
+#include "report/coverage.h"
 #include "report/formats.h"
+#include "store/bundle.h"
 #include "tree/path.h"
 
 #include <errno.h>
@@ -128,12 +131,26 @@ gboolean github_add_summary(const GString *markdown, GError **error)
     return diag_next(error, "in a container, unset GITHUB_STEP_SUMMARY or mount that file");
 }
 
+/* The bundle has it already, with a row for each folder. */
+static void append_coverage(GString *markdown, const RunResult *run)
+{
+    if (!run->coverage.is_measured || run->bundle == NULL)
+        return;
+    g_autofree char *folder = g_canonicalize_filename(run->bundle, run->root);
+    g_autofree char *path =
+        g_build_filename(folder, BUNDLE_COVERAGE, COVERAGE_FILE_NAMES[COVERAGE_MARKDOWN], NULL);
+    g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    if (text != NULL)
+        g_string_append_printf(markdown, "\n%s", text);
+}
+
 gboolean github_summarize(const RunResult *run, GError **error)
 {
     if (!github_is_here())
         return TRUE;
     OutFile *document = out_file_in_memory();
     markdown_write_summary(document, run);
+    append_coverage(document->text, run);
     gboolean added = github_add_summary(document->text, error);
     out_file_close(document, NULL);
     return added;

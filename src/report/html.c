@@ -229,6 +229,8 @@ static void put_data(OutFile *file, gconstpointer subject)
     json_put_text(json, "verdict", verdict_name(run->verdict));
     json_put_int(json, "exit_code", run_result_exit_code(run));
     json_put_text(json, "tally", tally);
+    g_autofree char *coverage = phrase_coverage(run);
+    json_put_optional_text(json, "coverage", coverage);
     json_put_optional_text(json, "label", run->typed != NULL ? run->typed : run->label);
     json_put_optional_text(json, "branch", run->branch);
     json_put_optional_text(json, "triage_note", run->triage_note);

@@ -199,6 +199,9 @@ static void put_heading(GString *out, const RunResult *run)
     g_autofree char *verdict = phrase_verdict(run->verdict);
     g_autofree char *tally = phrase_tally(run);
     g_string_append_printf(out, "# %s: %s\n", verdict, tally);
+    g_autofree char *coverage = phrase_coverage(run);
+    if (coverage != NULL)
+        g_string_append_printf(out, "\nCoverage: %s\n", coverage);
 }
 
 void markdown_write_summary(OutFile *file, const RunResult *run)

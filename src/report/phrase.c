@@ -2,6 +2,7 @@
 
 #include "base/digits.h"
 #include "base/units.h"
+#include "coverage/totals.h"
 
 #include <string.h>
 
@@ -67,6 +68,14 @@ char *phrase_tally(const RunResult *run)
     g_autofree char *duration = units_format_duration(run->duration_us);
     g_string_append_printf(tally, " in %s", duration);
     return g_string_free(tally, FALSE);
+}
+
+char *phrase_coverage(const RunResult *run)
+{
+    const RunCoverage *sum = &run->coverage;
+    CoverageTotals totals = {{(guint64)sum->lines_covered, (guint64)sum->lines},
+                             {(guint64)sum->branches_covered, (guint64)sum->branches}};
+    return sum->is_measured && sum->lines > 0 ? coverage_describe(&totals) : NULL;
 }
 
 char *phrase_verdict(Verdict verdict)

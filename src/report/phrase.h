@@ -13,6 +13,8 @@ void phrase_count(GString *out, gint64 count, const char *noun);
 void phrase_counts(GString *out, const Counts *counts);
 /* "562 passed, 1 failed, 2 suites skipped, 1 warning in 43.2s" */
 char *phrase_tally(const RunResult *run);
+/* "84.2% of lines (1,203 of 1,428), ..."; NULL if no coverage was measured. */
+char *phrase_coverage(const RunResult *run);
 /* "passed" or "skipped"; in capitals if it needs attention. */
 char *phrase_verdict(Verdict verdict);
 /* "2027-01-02T17:15:00Z" */

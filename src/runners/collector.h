@@ -10,6 +10,9 @@
 
 #include <glib.h>
 
+/* With this start, an LCOV report is whole even if no file follows. */
+#define COLLECTOR_LCOV_OPENING "TN:\nend_of_record\n"
+
 /* Only `next_step` is required. */
 typedef struct Collector {
     const char *next_step; /* When it ran, and measured nothing. */

@@ -12,11 +12,11 @@ Step *runner_job_step(const RunnerJob *job)
     return step;
 }
 
-/* The user's shell has expanded these words already, but could not know the two paths. The word
+/* The user's shell has expanded these words already, but could not know these paths. The word
  * after an option such as -c is a script, which finds them in its environment. */
 static void add_typed_words(const RunnerJob *job, Step *step, char *const *words)
 {
-    static const char *const paths[] = {"$PROCTOR_RESULTS", "$PROCTOR_OUT"};
+    static const char *const paths[] = {"$PROCTOR_RESULTS", "$PROCTOR_OUT", "$PROCTOR_COVERAGE"};
     for (const char *previous = ""; *words != NULL; previous = *words++) {
         gboolean is_script = previous[0] == '-' && previous[1] != '-' &&
                              (g_str_has_suffix(previous, "c") || g_str_has_suffix(previous, "e"));

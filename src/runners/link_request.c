@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* A module that is already there is left alone, so that its compiled copy stays good. */
-static gboolean write_file(const char *folder, const char *name, const char *text, GError **error)
+gboolean link_write_file(const char *folder, const char *name, const char *text, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *old = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
@@ -21,7 +20,7 @@ static char *write_modules(const char *parent, const char *name, const LinkModul
     g_autofree char *folder = g_build_filename(parent, name, NULL);
     g_mkdir_with_parents(folder, 0777);
     for (; modules->name != NULL; modules++) {
-        if (!write_file(folder, modules->name, modules->text, error))
+        if (!link_write_file(folder, modules->name, modules->text, error))
             return NULL;
     }
     return g_steal_pointer(&folder);
@@ -80,7 +79,7 @@ static gboolean write_request(const char *folder, const RunnerJob *job, const Se
         json_put_text(&json, NULL, *path);
     json_close(&json);
     json_close(&json);
-    return write_file(folder, "request.json", text->str, error);
+    return link_write_file(folder, "request.json", text->str, error);
 }
 
 gboolean link_request_write(RunnerJob *job, Step *step, const Selection *selection,

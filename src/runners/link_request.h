@@ -11,6 +11,9 @@
 gboolean link_request_write(RunnerJob *job, Step *step, const Selection *selection,
                             gboolean listing, GError **error);
 
+/* A file that has this text already is left alone, so that what was made from it stays good. */
+gboolean link_write_file(const char *folder, const char *name, const char *text, GError **error);
+
 typedef struct {
     const char *name, *text; /* A NULL name ends a table. */
 } LinkModule;

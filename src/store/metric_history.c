@@ -285,7 +285,7 @@ void metric_history_add_run(const char *root, const RunResult *run)
     for (guint i = 0; i < run->suites->len; i++) {
         const SuiteResult *suite = run->suites->pdata[i];
         const Measurements *measured = suite->measurements;
-        if (measured == NULL || measured->metrics->len == 0)
+        if (measured == NULL || measured->metrics->len == 0 || suite->instrumented)
             continue;
         g_autoptr(MetricHistory) history =
             metric_history_load(root, suite->name, suite->params, measured->machine);

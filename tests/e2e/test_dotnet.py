@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from covering import check_unmeasured, reached
 from harness import Project, is_alive
 from scenarios import Scenarios, exactly, executed_names, put_files
 
@@ -133,6 +134,22 @@ def test_with_no_build_msbuild_starts_only_after_a_project_file_has_changed(shop
     with changed(shop, {"Xunit2.Tests/Xunit2.Tests.csproj.user": moved}):
         shop.run("--no-build", "Xunit2.Tests", env=env)
     assert calls.read_text().split()[:2] == ["exec", "build"]
+
+
+def test_coverage_under_vstest(shop):
+    with changed(shop, {"proctor.yaml": config(path="Xunit2.Tests")}):
+        outcome = shop.run("--no-build", "--coverage")
+    assert verdict(outcome) == (0, []), outcome
+    lines = reached(outcome, "Shop/Scenario.cs")
+    assert lines['return Is("fail") ? 3 : 2;']
+    assert not lines["WaitForTheBank();"]
+
+
+def test_coverage_under_the_testing_platform_needs_its_extension(shop):
+    check_unmeasured(
+        play(shop, "Xunit3-mtp", "pass", "--coverage"),
+        "package Microsoft.Testing.Extensions.CodeCoverage",
+    )
 
 
 def test_the_whole_solution_under_the_testing_platform(shop):

@@ -7,6 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from covering import hits_of
 from test_dotnet import changed, compiler_servers, dotnet_project
 
 pytestmark = pytest.mark.heavy
@@ -80,6 +81,15 @@ def test_the_healthy_lanes_pass(service):
         "hosted/Storage.Tests": "integration",
     }
     assert service.first.counts[:2] == (11, 0)
+
+
+def test_collecting_coverage_crosses_no_boundary(service):
+    outcome = service.run("--no-build", "--coverage", "unit/Pricing.Tests")
+    assert outcome.verdict == (0, []), outcome
+    hits = hits_of(outcome)
+    assert all(path.startswith("src/Orders/") for path in hits)
+    assert any(hits["src/Orders/Pricing.cs"].values())
+    assert not any(hits["src/Orders/OrderStore.cs"].values())
 
 
 def test_memory_is_published_without_output(service):

@@ -1,6 +1,9 @@
 """The runner for Dart and Flutter, against a stand-in for both."""
 
+import json
+
 import pytest
+from covering import check_marks, files_of
 from scenarios import Scenarios
 
 MONEY = "test/money_test.dart"
@@ -92,3 +95,20 @@ def test_a_missing_package_or_tool_is_named(sample):
     sample.write("pubspec.yaml", "name: shop\n")
     assert "dart pub add dev:test" in sample.run().finding("not-started")["hint"]
     assert "Dart SDK" in sample.run(env={"PATH": "/nowhere"}).finding("not-started")["hint"]
+
+
+@pytest.mark.parametrize("tool", ["dart", "flutter"])
+def test_coverage(project, tool):
+    project.copy("tests/projects/dart")
+    install(project, tool)
+    project.write("lib/shop.dart", "int one() => 1; // hit\nint two() => 2; // miss\n")
+    packages = [
+        {"name": "shop", "rootUri": "../", "packageUri": "lib/"},
+        {"name": "test", "rootUri": (project.home / "test").as_uri(), "packageUri": "lib/"},
+    ]
+    project.write(".dart_tool/package_config.json", json.dumps({"packages": packages}))
+    suite = {"runner": "dart", "program": [tool, "test"], "cwd": ".", "path": "test"}
+    project.configure(json.dumps({"suites": {"it": suite}}))
+    before = files_of(project)
+    check_marks(project.run("--coverage"), "lib/shop.dart")
+    assert files_of(project) == before

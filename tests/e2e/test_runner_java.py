@@ -7,8 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from covering import check_marks
 from harness import PATIENCE_S, wait_until
-from scenarios import Scenarios, exactly, executed_names
+from scenarios import Scenarios, exactly, executed_names, put_files
 
 pytestmark = pytest.mark.heavy
 
@@ -16,6 +17,17 @@ MONEY = "shop.MoneyTest"
 MONEY_FILE = "money/src/test/java/shop/MoneyTest.java"
 ORDERS_FILE = "orders/src/test/java/shop/OrdersTest.java"
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+SIGN_FILE = "money/src/main/java/shop/Sign.java"
+SIGN = """package shop;
+class Sign {
+    static int of(int number) {
+        if (number > 0)
+            return 1; // hit
+        return 0; // miss
+    }
+}"""
+SIGN_TEST = """package shop;
+class SignTest { @org.junit.jupiter.api.Test void above() { Sign.of(1); } }"""
 
 
 def processes(project, word):
@@ -79,6 +91,16 @@ class JavaScenarios(Scenarios):
         assert outcome.verdict == (1, ["crashed"]), outcome
         assert f"status 7 in {self.culprit}" in outcome.finding("crashed")["message"]
 
+    def test_coverage_with_no_plugin_in_the_build(self, built):
+        files = {SIGN_FILE: SIGN, "money/src/test/java/shop/SignTest.java": SIGN_TEST}
+        put_files({built.root / path: text for path, text in files.items()})
+        try:
+            outcome = built.run("--coverage", "--", *self.money_alone)
+            check_marks(outcome, SIGN_FILE)
+        finally:
+            put_files(dict.fromkeys(built.root.rglob("Sign*")))
+        assert outcome.json["coverage"]["branches"] == {"covered": 1, "total": 2}
+
     def test_does_not_compile(self, built):
         assert "Broken.java" in json.dumps(self.play(built, "broken").finding("build-failed"))
 
@@ -91,6 +113,7 @@ class JavaScenarios(Scenarios):
 class TestMaven(JavaScenarios):
     runner = "maven"
     culprit = MONEY
+    money_alone = ["mvn", "-pl", "money", "test"]
     without_compiling = ["mvn", "test"]  # It finds the classes newer than their sources.
 
     def prepare(self, project):
@@ -131,6 +154,7 @@ class TestMaven(JavaScenarios):
 class TestGradle(JavaScenarios):
     runner = "gradle"
     culprit = f"{MONEY}.ends"
+    money_alone = ["gradle", "--offline", "--configuration-cache", ":money:test"]
     suite = {"args": ["--offline", "--build-cache"]}
     without_compiling = ["gradle", "--offline", ":orders:test", "-x", "compileTestJava"]
 

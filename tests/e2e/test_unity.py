@@ -5,6 +5,7 @@ import json
 import shutil
 
 import pytest
+from covering import check_marks, check_unmeasured
 from scenarios import Scenarios, executed_names
 
 VERSION = "6000.0.23f1"
@@ -160,3 +161,15 @@ def test_verify_finds_compile_errors_in_the_log(game):
     assert game.proctor(*words).verdict == (0, [])
     log.write_text("Assets/A.cs(1,1): error UNT0001: an analyzer objects\n")
     assert game.proctor(*words).verdict == (1, ["run-error"])
+
+
+def test_coverage_needs_its_package_and_the_editor(game):
+    game.write("Assets/Save.cs", "Load(); // hit\nErase(); // miss\n")
+    configure(game)
+    check_unmeasured(game.run("--coverage"), "add com.unity.testtools.codecoverage")
+    game.write(
+        "Packages/manifest.json", '{"dependencies": {"com.unity.testtools.codecoverage": ""}}'
+    )
+    check_marks(game.run("--coverage"), "Assets/Save.cs")
+    configure(game, platform="StandaloneLinux64", policy={"tests-vanished": "allow"})
+    check_unmeasured(game.run("--coverage"), "only what runs in the editor")

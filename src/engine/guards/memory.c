@@ -7,11 +7,13 @@
  * and its true peak. */
 #define LEAST_ROOM_BYTES (G_GINT64_CONSTANT(64) << 20)
 
-/* NULL if none applies. Under --attach the largest process would be the debugger. */
+/* NULL if none applies. Under --attach the largest process would be the debugger, and
+ * under --coverage it would hold the collector's data. */
 static const MemoryBudget *budget_of(const GuardedSuite *suite)
 {
     const MemoryBudget *budget = &suite->planned->suite->memory;
-    return memory_budget_is_set(budget) && !suite->run->options->attach ? budget : NULL;
+    gboolean is_own = !suite->run->options->attach && !suite->result->instrumented;
+    return memory_budget_is_set(budget) && is_own ? budget : NULL;
 }
 
 static gboolean enter_step(GuardedStep *step, GuardState *state)
@@ -34,6 +36,8 @@ static void leave_suite(GuardedSuite *suite, GuardState *state)
     const MemoryBudget *budget = budget_of(suite);
     if (budget != NULL && suite->result->command != NULL)
         verdict_examine_memory(suite->result, budget);
+    if (suite->result->instrumented && memory_budget_is_set(&suite->planned->suite->memory))
+        g_ptr_array_add(suite->result->notes, g_strdup("`memory` only reports under --coverage"));
 }
 
 const Guard guard_memory = {.enter_step = enter_step, .leave_suite = leave_suite};

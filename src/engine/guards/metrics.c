@@ -223,7 +223,11 @@ static void examine(GuardedSuite *suite, const GPtrArray *rounds)
     Past past = {suite, key};
     MetricEvidence evidence = {setting, (GArray *const *)gather(suite, rounds)->readings->pdata,
                                baselines_of, &past};
-    if (setting->baseline != NULL) {
+    if (result->instrumented) {
+        evidence.baselines = NULL;
+        g_ptr_array_add(result->notes,
+                        g_strdup("no baseline of `metrics` is used or kept under --coverage"));
+    } else if (setting->baseline != NULL) {
         g_autoptr(GError) error = NULL;
         g_autofree char *path =
             g_canonicalize_filename(setting->baseline, suite->run->settings->root);

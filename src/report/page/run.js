@@ -20,7 +20,7 @@ import { byId } from "./dom.js";
  *   place?: string, rerun?: string, source?: Source, age?: string, is_new?: boolean,
  *   outcomes?: string }} Failure Numbered from 1, in the order of the failed cases.
  * @typedef {{ verdict: string, exit_code: number, tally: string, label?: string, branch?: string,
- *   triage_note?: string, started_at_us: number, duration_us: number, findings: Finding[],
+ *   triage_note?: string, coverage?: string, started_at_us: number, duration_us: number, findings: Finding[],
  *   notes: string[], trend?: Point[], suites: Suite[], failures: Failure[],
  *   causes: number[][] }} Run
  * @typedef {{ suite: Suite, name: string, us: number, status: string, reason?: string,

@@ -70,6 +70,12 @@ function alikeFindings() {
   return [...groups.values()];
 }
 
+/** @param {string} figures */
+function coverageLine(figures) {
+  const link = having(el("a", "annotated source"), { href: "coverage/index.html" });
+  return el("p.meaning", `Coverage: ${figures}. The bundle has the `, link, ".");
+}
+
 export function verdictParts() {
   const facts = [
     run.label,
@@ -82,6 +88,7 @@ export function verdictParts() {
     el("h1", el("strong", run.verdict), " ", run.tally),
     el("p.faint", ["proctor", ...facts].filter(Boolean).join("  ·  ")),
     proportions(),
+    run.coverage && coverageLine(run.coverage),
     MEANINGS[run.verdict] && el("p.meaning", MEANINGS[run.verdict]),
     run.verdict !== "passed" && run.triage_note && el("p.meaning", run.triage_note),
     failed.length && failuresReason(),

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "runners/cpp/coverage_build.h"
 #include "tree/contains.h"
 #include "tree/find.h"
 #include "tree/path.h"
@@ -23,6 +24,7 @@ struct BuildSystem {
     Step *(*configure)(const RunnerJob *job, const char *source, const char *folder,
                        const char *configuration);
     Step *(*make)(const RunnerJob *job, const char *folder, const char *configuration);
+    gboolean (*instrument)(const RunnerJob *job, const char *model, Step *step, GError **error);
 };
 
 const OsProcessPattern build_folder_servers[] = {{"sccache"}, {"mspdbsrv"}, {NULL}};
@@ -132,6 +134,7 @@ const BuildSystem build_system_cmake = {
     .read_origin = cmake_read_origin,
     .configure = cmake_configure,
     .make = cmake_make,
+    .instrument = coverage_build_cmake,
 };
 
 static void meson_read_origin(const char *folder, char **source, char **build)
@@ -187,6 +190,7 @@ const BuildSystem build_system_meson = {
     .read_origin = meson_read_origin,
     .configure = meson_configure,
     .make = meson_make,
+    .instrument = coverage_build_meson,
 };
 
 char *build_folder_around(const BuildSystem *system, const char *path, const char *root)
@@ -297,6 +301,16 @@ static char *own_folder(const RunnerJob *job, const BuildSystem *system, const c
     return g_build_filename(job->state_folder, "build", name, NULL);
 }
 
+static gboolean configure_anew(RunnerJob *job, const Step *step, const char *folder)
+{
+    os_remove_tree(folder);
+    if (runner_job_build(job, step))
+        return TRUE;
+    /* CMake writes its files even after some errors. */
+    os_remove_tree(folder);
+    return FALSE;
+}
+
 static gboolean configure(RunnerJob *job, const BuildSystem *system, const char *source,
                           const char *folder, const char *configuration, GError **error)
 {
@@ -306,13 +320,8 @@ static gboolean configure(RunnerJob *job, const BuildSystem *system, const char 
         diag_set(error, "nothing has been built for %s", source);
         return diag_next(error, "run once without --no-build, or set `path` to the build folder");
     }
-    os_remove_tree(folder);
     g_autoptr(Step) step = system->configure(job, source, folder, configuration);
-    if (runner_job_build(job, step))
-        return TRUE;
-    /* CMake writes its files even after some errors. */
-    os_remove_tree(folder);
-    return FALSE;
+    return configure_anew(job, step, folder);
 }
 
 gboolean build_folder_make(RunnerJob *job, const BuildSystem *system, const char *folder,
@@ -384,23 +393,90 @@ static char *users_folder(const BuildSystem *system, const char *source, const c
     return fits ? g_steal_pointer(&folder) : NULL;
 }
 
+/* The folder that is built for coverage in the place of a build folder, or of a source's. */
+static char *twin_folder(const RunnerJob *job, const BuildSystem *system, const char *original,
+                         const char *configuration)
+{
+    g_autofree char *kind =
+        g_strconcat("coverage", configuration != NULL ? "-" : NULL, configuration, NULL);
+    return own_folder(job, system, original, kind);
+}
+
+char *build_folder_twin_of(const RunnerJob *job, const char *path)
+{
+    const BuildSystem *const systems[] = {&build_system_cmake, &build_system_meson};
+    for (gsize i = 0; i < G_N_ELEMENTS(systems); i++) {
+        g_autofree char *around = build_folder_around(systems[i], path, job->root);
+        g_autofree char *twin =
+            around != NULL ? twin_folder(job, systems[i], around, job->suite->configuration) : NULL;
+        if (twin != NULL && tree_has_file(twin, systems[i]->generated))
+            return g_strconcat(twin, path + strlen(around), NULL);
+    }
+    return NULL;
+}
+
+/* It begins again when the options of `model`, which may be NULL, have changed. */
+static gboolean configure_twin(RunnerJob *job, const BuildSystem *system, const char *source,
+                               const char *model, const char *twin, const char *configuration,
+                               GError **error)
+{
+    static const char record[] = "proctor-options.txt";
+    g_autoptr(Step) step = system->configure(job, source, twin, configuration);
+    if (!system->instrument(job, model, step, error))
+        return FALSE;
+    g_autoptr(GString) options = g_string_new(step->env != NULL ? step->env[0] : "");
+    for (guint i = 0; i < step->argv->len; i++)
+        g_string_append_printf(options, "\n%s", (const char *)step->argv->pdata[i]);
+    g_autofree char *before = read_file(twin, record);
+    if (builds_source(system, twin, source) && g_strcmp0(before, options->str) == 0)
+        return TRUE;
+    if (!configure_anew(job, step, twin))
+        return FALSE;
+    g_autofree char *path = g_build_filename(twin, record, NULL);
+    g_file_set_contents_full(path, options->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+    return TRUE;
+}
+
+/* Under --coverage, replaces `*folder` with its twin. With --no-build and no twin it stays: the
+ * user may have built it for coverage. */
+static gboolean choose_twin(RunnerJob *job, const BuildSystem *system, const char *place,
+                            char **folder, const char *configuration, GError **error)
+{
+    const char *model = *folder;
+    g_autofree char *source = NULL;
+    g_autofree char *built = NULL;
+    if (model != NULL)
+        system->read_origin(model, &source, &built);
+    g_autofree char *twin = twin_folder(job, system, model != NULL ? model : place, configuration);
+    if (job->no_build && !tree_has_file(twin, system->generated))
+        return TRUE;
+    if (!job->no_build && !configure_twin(job, system, source != NULL ? source : place, model, twin,
+                                          configuration, error))
+        return FALSE;
+    g_free(*folder);
+    *folder = g_steal_pointer(&twin);
+    return TRUE;
+}
+
 char *build_folder_prepare(RunnerJob *job, const BuildSystem *system, const char *place,
                            const char *configuration, GError **error)
 {
-    g_autofree char *around = build_folder_around(system, place, job->root);
-    if (around != NULL)
-        return build_folder_make(job, system, around, configuration) ? g_strdup(place) : NULL;
-    if (!tree_has_file(place, system->project_file)) {
+    g_autofree char *folder = build_folder_around(system, place, job->root);
+    const char *within = folder != NULL ? place + strlen(folder) : "";
+    if (folder == NULL && !tree_has_file(place, system->project_file)) {
         diag_set(error, "%s is no build folder, and has no %s", place, system->project_file);
         diag_next(error, "set `path` to the project's source folder or build folder");
         return NULL;
     }
-
-    g_autofree char *folder = users_folder(system, place, configuration);
+    if (folder == NULL)
+        folder = users_folder(system, place, configuration);
+    if (job->collects && !choose_twin(job, system, place, &folder, configuration, error))
+        return NULL;
     if (folder == NULL) {
         folder = own_folder(job, system, place, configuration);
         if (!configure(job, system, place, folder, configuration, error))
             return NULL;
     }
-    return build_folder_make(job, system, folder, configuration) ? g_steal_pointer(&folder) : NULL;
+    return build_folder_make(job, system, folder, configuration) ? g_strconcat(folder, within, NULL)
+                                                                 : NULL;
 }

@@ -20,9 +20,13 @@ const BuildSystem *build_folder_system_of(const ProjectFolder *folder);
 char *build_folder_around(const BuildSystem *system, const char *path, const char *root);
 
 /* The folder in which to run the tests of `place`, built: `place` itself if it is in a build
- * folder; else the user's build folder for that source; else one under the state folder. */
+ * folder; else the user's build folder for that source; else one under the state folder.
+ * Under --coverage it is a twin of that folder, which is under the state folder too. */
 char *build_folder_prepare(RunnerJob *job, const BuildSystem *system, const char *place,
                            const char *configuration, GError **error);
+
+/* What stands for `path` in the twin of its build folder; NULL if there is no such twin. */
+char *build_folder_twin_of(const RunnerJob *job, const char *path);
 
 gboolean build_folder_make(RunnerJob *job, const BuildSystem *system, const char *folder,
                            const char *configuration);

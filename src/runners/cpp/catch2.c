@@ -5,6 +5,7 @@
 #include "runners/arguments.h"
 #include "runners/cpp/build_folder.h"
 #include "runners/cpp/catch2_report.h"
+#include "runners/cpp/coverage.h"
 #include "runners/cpp/test_program.h"
 #include "runners/inherited.h"
 #include "runners/picking.h"
@@ -191,5 +192,6 @@ const Runner runner_catch2 = {
     .build = build,
     .list = list,
     .plan = plan,
+    .collector = &test_program_collector,
     .interpret = interpret,
 };

@@ -4,6 +4,7 @@
 #include "base/glob.h"
 #include "runners/arguments.h"
 #include "runners/cpp/build_folder.h"
+#include "runners/cpp/coverage.h"
 #include "runners/cpp/ctest_list.h"
 #include "runners/cpp/gtest.h"
 #include "runners/inherited.h"
@@ -297,5 +298,6 @@ const Runner runner_ctest = {
     .build = build,
     .list = list,
     .plan = plan,
+    .collector = &imported_collector,
     .interpret = interpret,
 };

@@ -8,6 +8,7 @@
 #include "results/results.h"
 #include "runners/arguments.h"
 #include "runners/cpp/build_folder.h"
+#include "runners/cpp/coverage.h"
 #include "runners/cpp/test_program.h"
 #include "runners/inherited.h"
 #include "runners/picking.h"
@@ -329,5 +330,6 @@ const Runner runner_gtest = {
     .build = build,
     .list = list,
     .plan = plan,
+    .collector = &test_program_collector,
     .interpret = interpret,
 };

@@ -3,6 +3,7 @@
 #include "embedded/runners/cpp/meson_tests.py.h"
 #include "runners/arguments.h"
 #include "runners/cpp/build_folder.h"
+#include "runners/cpp/coverage.h"
 #include "runners/cpp/gtest.h"
 #include "runners/cpp/imported.h"
 #include "runners/inherited.h"
@@ -210,5 +211,6 @@ const Runner runner_meson = {
     .build = build,
     .list = list,
     .plan = plan,
+    .collector = &imported_collector,
     .interpret = interpret,
 };

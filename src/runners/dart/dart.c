@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "results/format.h"
 #include "runners/arguments.h"
+#include "runners/dart/coverage.h"
 #include "runners/dart/evidence.h"
 #include "runners/dart/filter.h"
 #include "runners/picking.h"
@@ -238,6 +239,7 @@ const Runner runner_dart = {
     .default_program = default_program,
     .plan = plan,
     .can_select = can_select,
+    .collector = &dart_collector,
     .interpret = interpret,
     .review = review,
 };

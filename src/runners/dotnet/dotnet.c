@@ -4,6 +4,7 @@
 #include "base/diag.h"
 #include "base/glob.h"
 #include "runners/dotnet/build.h"
+#include "runners/dotnet/coverage.h"
 #include "runners/dotnet/evidence.h"
 #include "runners/dotnet/find.h"
 #include "runners/dotnet/mtp.h"
@@ -154,7 +155,8 @@ static Step *module_step(RunnerJob *job, const DotnetModule *module, const Selec
     if (!load_settings(options, session, error) ||
         !select_cases(options, selection != NULL ? selection : &(Selection){0}, session, error))
         return NULL;
-    session->through_console = !module->uses_mtp && vstest_needs_console(job, session);
+    session->through_console = !module->uses_mtp && ((job->collects && !session->lists) ||
+                                                     vstest_needs_console(job, session));
     session->case_limit_us = session->lists || job->attached ? 0 : job->suite->case_timeout_us;
     if (session->case_limit_us > 0 && !session->through_console)
         step->overdue = overdue;
@@ -243,6 +245,7 @@ const Runner runner_dotnet = {
     .list = list,
     .plan = plan,
     .can_select = can_select,
+    .collector = &dotnet_collector,
     .interpret = dotnet_interpret,
     .review = dotnet_review,
 };

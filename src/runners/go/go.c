@@ -265,5 +265,6 @@ const Runner runner_go = {
     .list = go_list,
     .plan = go_plan,
     .can_select = go_can_select,
+    .collector = &go_collector,
     .interpret = interpret,
 };

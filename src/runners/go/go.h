@@ -2,6 +2,7 @@
 #ifndef RUNNERS_GO_GO_H
 #define RUNNERS_GO_GO_H
 
+#include "runners/collector.h"
 #include "runners/runner.h"
 
 /* The job's state. */
@@ -15,6 +16,7 @@ typedef struct {
 extern const char go_valued[];
 
 extern const ProjectGraph go_graph;
+extern const Collector go_collector;
 
 Step *go_step(const RunnerJob *job);
 /* `go test`, with `option` and its `value` after the user's own, so that they prevail. */

@@ -2,6 +2,7 @@
 #ifndef RUNNERS_JAVASCRIPT_JAVASCRIPT_H
 #define RUNNERS_JAVASCRIPT_JAVASCRIPT_H
 
+#include "runners/collector.h"
 #include "runners/runner.h"
 
 #include <glib.h>
@@ -33,6 +34,10 @@ gboolean javascript_plan(RunnerJob *job, const Selection *selection, GPtrArray *
                          GError **error);
 gboolean javascript_can_select(RunnerJob *job, const Selection *selection);
 void javascript_interpret(RunnerJob *job, const Step *step, StepEvidence *evidence);
+
+/* coverage.c */
+
+extern const Collector jest_collector, vitest_collector, v8_collector;
 
 /* link.c: the C end of link.cjs. */
 

@@ -10,12 +10,30 @@ function leaveNodeOptions() {
   else delete process.env.NODE_OPTIONS;
 }
 
+/** Under --coverage. What the project itself collects, reports and demands stays as it is.
+ * @param {any} users */
+function coverageSettings(users) {
+  const { lcovFolder, lcovReporter } = require("./link.cjs");
+  if (!lcovFolder) return {};
+  if (users.collectCoverage)
+    return {
+      coverageReporters: [...users.coverageReporters, lcovReporter(users.coverageDirectory)],
+    };
+  return {
+    collectCoverage: true,
+    coverageDirectory: lcovFolder,
+    coverageReporters: [lcovReporter(lcovFolder)],
+    coverageThreshold: undefined,
+  };
+}
+
 /** @param {any} users */
 function globalSettings(users) {
   const link = require("./link.cjs");
   const reporters = link.listing ? [] : (users.reporters ?? [["default", {}]]);
   return Object.freeze({
     ...users,
+    ...coverageSettings(users),
     reporters: [...reporters, [require.resolve("./jest_reporter.cjs"), {}]],
     onlyFailures: false,
     passWithNoTests: true, // Otherwise Jest leaves before any reporter hears of it.

@@ -38,6 +38,17 @@ function send(event, fields) {
   writeSync(events, stringify({ event, ...fields }) + "\n");
 }
 
+const lcovFolder = process.env.PROCTOR_LINK_LCOV;
+
+/** An Istanbul reporter for proctor's report, which takes only a path from the tool's own folder.
+ * @param {string} from */
+function lcovReporter(from) {
+  return [
+    "lcovonly",
+    { file: relative(from, join(lcovFolder ?? "", "lcov.info")), projectRoot: cwd },
+  ];
+}
+
 /** @param {string} text */
 function clean(text) {
   // eslint-disable-next-line no-control-regex
@@ -213,6 +224,8 @@ process.on("SIGUSR2", () => {
 
 module.exports = {
   listing: request.list,
+  lcovFolder,
+  lcovReporter,
   isNarrowed: request.list || names.size > 0 || paths.length > 0 || Boolean(request.filter),
   caseTimeoutMs: Math.ceil(request.case_timeout * 1000),
   shuffleSeed: request.shuffle_seed,

@@ -87,7 +87,7 @@ static const char *const caches[] = {
 
 static const StackRequest stacks = {{.program = "node"}, OS_REQUEST_USER2};
 
-#define DEFINE_RUNNER(tool, what, package)                                        \
+#define DEFINE_RUNNER(tool, what, package, measure)                               \
     static gboolean detect_##tool(const ProjectFolder *folder, GPtrArray *suites) \
     {                                                                             \
         return javascript_detect(#tool, folder, suites);                          \
@@ -103,6 +103,7 @@ static const StackRequest stacks = {{.program = "node"}, OS_REQUEST_USER2};
         .keys = RUNNER_KEY_CASE_TIMEOUT,                                          \
         .caches = caches,                                                         \
         .stacks = &stacks,                                                        \
+        .collector = &(measure),                                                  \
         .selects_names = TRUE,                                                    \
         .detect = detect_##tool,                                                  \
         .adopt = adopt_##tool,                                                    \
@@ -114,7 +115,7 @@ static const StackRequest stacks = {{.program = "node"}, OS_REQUEST_USER2};
         .interpret = javascript_interpret,                                        \
     }
 
-DEFINE_RUNNER(jest, "Jest", ", and then Jest: npm install -D jest");
-DEFINE_RUNNER(vitest, "Vitest", ", and then Vitest: npm install -D vitest");
-DEFINE_RUNNER(mocha, "Mocha", ", and then Mocha: npm install -D mocha");
-DEFINE_RUNNER(node, "node:test", " 20 or later");
+DEFINE_RUNNER(jest, "Jest", ", and then Jest: npm install -D jest", jest_collector);
+DEFINE_RUNNER(vitest, "Vitest", ", and then Vitest: npm install -D vitest", vitest_collector);
+DEFINE_RUNNER(mocha, "Mocha", ", and then Mocha: npm install -D mocha", v8_collector);
+DEFINE_RUNNER(node, "node:test", " 20 or later", v8_collector);

@@ -36,6 +36,17 @@ function narrowFiles(specifications) {
     (await find(filters)).filter((/** @type {any} */ each) => link.maySelectIn(each.moduleId));
 }
 
+/** Under --coverage. What the project's command collects, reports and demands stays as it is.
+ * @param {any} options */
+function reportCoverage(options) {
+  if (process.env.PROCTOR_LINK_ONLY_LCOV) {
+    options.reporter = [];
+    delete options.thresholds;
+  }
+  options.reporter = [...options.reporter, link.lcovReporter(options.reportsDirectory)];
+  options.reportOnFailure = true;
+}
+
 /** @param {any[]} errors */
 function describeAll(errors) {
   const all = errors.map(link.describe);
@@ -79,6 +90,7 @@ export default class {
     }
     narrowFiles(vitest.specifications);
     if (link.isNarrowed) delete vitest.coverageProvider?.options?.thresholds;
+    if (link.lcovFolder && vitest.coverageProvider) reportCoverage(vitest.coverageProvider.options);
     if (vitest.reporters.length > 1 || link.listing) return;
     const users = await configuredReporters(vitest, dist);
     vitest.reporters.unshift(...users);

@@ -7,6 +7,7 @@
 #include "results/draft.h"
 #include "results/format.h"
 #include "runners/arguments.h"
+#include "runners/jvm/coverage.h"
 #include "runners/jvm/listing.h"
 #include "runners/link_events.h"
 #include "runners/picking.h"
@@ -322,5 +323,6 @@ const Runner runner_gradle = {
     .list = list,
     .plan = plan,
     .can_select = jvm_can_select,
+    .collector = &gradle_collector,
     .interpret = interpret,
 };

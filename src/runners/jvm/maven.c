@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "results/format.h"
 #include "runners/arguments.h"
+#include "runners/jvm/coverage.h"
 #include "runners/jvm/jvm.h"
 #include "runners/jvm/listing.h"
 #include "runners/picking.h"
@@ -266,6 +267,7 @@ const Runner runner_maven = {
     .list = list,
     .plan = plan,
     .can_select = jvm_can_select,
+    .collector = &maven_collector,
     .interpret = interpret,
     .review = review,
 };

@@ -82,5 +82,6 @@ const Runner runner_django = {
     .list = list,
     .plan = plan,
     .can_select = python_can_select,
+    .collector = &python_collector,
     .interpret = interpret,
 };

@@ -37,7 +37,7 @@ gboolean python_can_select(RunnerJob *job, const Selection *selection)
 }
 
 /* PYTHONPATH cannot quote its separator, so a folder above the project must not bring one. */
-static char *search_path_entry(const char *folder, const char *cwd)
+char *python_search_path_entry(const char *folder, const char *cwd)
 {
     if (strchr(folder, G_SEARCHPATH_SEPARATOR) == NULL)
         return g_strdup(folder);
@@ -62,7 +62,7 @@ const char *python_link_open(RunnerJob *job, Step *step, const Selection *select
     if (home == NULL)
         return NULL;
     const char *users = runner_job_getenv(job, "PYTHONPATH");
-    g_autofree char *entry = search_path_entry(home, job->cwd);
+    g_autofree char *entry = python_search_path_entry(home, job->cwd);
     g_autofree char *path = users != NULL && *users != '\0'
                                 ? g_strjoin(G_SEARCHPATH_SEPARATOR_S, users, entry, NULL)
                                 : g_strdup(entry);

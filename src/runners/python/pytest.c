@@ -106,5 +106,6 @@ const Runner runner_pytest = {
     .list = list,
     .plan = plan,
     .can_select = python_can_select,
+    .collector = &python_collector,
     .interpret = interpret,
 };

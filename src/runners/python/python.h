@@ -2,6 +2,7 @@
 #ifndef RUNNERS_PYTHON_PYTHON_H
 #define RUNNERS_PYTHON_PYTHON_H
 
+#include "runners/collector.h"
 #include "runners/runner.h"
 
 #include <glib.h>
@@ -39,6 +40,13 @@ gboolean python_link_list(RunnerJob *job, Step *step,
 
 /* Paths are applied in the test process; a filter becomes names first. */
 gboolean python_can_select(RunnerJob *job, const Selection *selection);
+
+/* `folder` as an entry of PYTHONPATH for a process in `cwd`. */
+char *python_search_path_entry(const char *folder, const char *cwd);
+
+/* coverage.c */
+
+extern const Collector python_collector;
 
 /* stacks.c */
 

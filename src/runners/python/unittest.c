@@ -75,5 +75,6 @@ const Runner runner_unittest = {
     .list = list,
     .plan = plan,
     .can_select = python_can_select,
+    .collector = &python_collector,
     .interpret = interpret,
 };

@@ -157,6 +157,13 @@ static void split_args(RunnerJob *job)
     cargo->harness_args = job->args + count + (job->args[count] != NULL);
 }
 
+Step *cargo_build_step(RunnerJob *job)
+{
+    Step *step = cargo_step(job, AS_ASKED);
+    step_add(step, "--no-run", NULL);
+    return step;
+}
+
 static gboolean build(RunnerJob *job, GError **error)
 {
     (void)error;
@@ -171,8 +178,7 @@ static gboolean build(RunnerJob *job, GError **error)
     /* Doc tests are compiled as they run. */
     if (has_option(cargo, "--doc"))
         return TRUE;
-    g_autoptr(Step) step = cargo_step(job, AS_ASKED);
-    step_add(step, "--no-run", NULL);
+    g_autoptr(Step) step = cargo_build_step(job);
     return cargo_build_if_changed(job, step);
 }
 
@@ -214,8 +220,7 @@ static gboolean find_programs(RunnerJob *job)
     Cargo *cargo = job->state;
     if (cargo->programs != NULL || has_option(cargo, "--doc"))
         return TRUE;
-    g_autoptr(Step) step = cargo_step(job, AS_ASKED);
-    step_add(step, "--no-run", NULL);
+    g_autoptr(Step) step = cargo_build_step(job);
     keep_transcript(job, step);
     cargo->programs = ask(job, step, NULL, NULL);
     return cargo->programs != NULL;
@@ -437,5 +442,6 @@ const Runner runner_cargo = {
     .build = build,
     .list = list,
     .plan = plan,
+    .collector = &cargo_collector,
     .interpret = interpret,
 };

@@ -31,8 +31,9 @@ static bool add_entry(const char *name, OsFileKind kind, void *data)
 
 gboolean cargo_build_if_changed(RunnerJob *job, const Step *step)
 {
-    if (job->no_build)
-        return TRUE;
+    /* The stamp is of the ordinary build. */
+    if (job->no_build || job->collects)
+        return runner_job_build(job, step);
     guint64 sum = 0;
     os_folder_list(job->cwd, add_entry, &(Walk){job->cwd, &sum});
     g_autoptr(GString) now = g_string_new(NULL);

@@ -44,6 +44,14 @@ static gboolean is_in_cargo_home(const RunnerJob *job)
     return found != NULL;
 }
 
+Step *nextest_build_step(RunnerJob *job)
+{
+    Step *step = runner_job_step(job);
+    step_add(step, "nextest", "list", "--list-type=binaries-only", NULL);
+    arguments_add_except(job->args, valued, RUN_OPTIONS " " RUN_SWITCHES, step);
+    return step;
+}
+
 static gboolean build(RunnerJob *job, GError **error)
 {
     g_autofree char *plugin = runner_job_find_program(job, "cargo-nextest");
@@ -51,9 +59,7 @@ static gboolean build(RunnerJob *job, GError **error)
         diag_set(error, "cargo-nextest is not installed");
         return diag_next(error, "install it with: cargo install cargo-nextest --locked");
     }
-    g_autoptr(Step) step = runner_job_step(job);
-    step_add(step, "nextest", "list", "--list-type=binaries-only", NULL);
-    arguments_add_except(job->args, valued, RUN_OPTIONS " " RUN_SWITCHES, step);
+    g_autoptr(Step) step = nextest_build_step(job);
     return runner_job_build(job, step);
 }
 
@@ -248,5 +254,6 @@ const Runner runner_nextest = {
     .build = build,
     .list = list,
     .plan = plan,
+    .collector = &nextest_collector,
     .interpret = interpret,
 };

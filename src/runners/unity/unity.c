@@ -7,6 +7,7 @@
 #include "runners/arguments.h"
 #include "runners/job_setup.h"
 #include "runners/picking.h"
+#include "runners/unity/coverage.h"
 #include "runners/unity/filter.h"
 #include "runners/unity/project.h"
 
@@ -248,6 +249,7 @@ const Runner runner_unity = {
     .default_program = unity_find_editor,
     .plan = plan,
     .can_select = can_select,
+    .collector = &unity_collector,
     .interpret = interpret,
     .review = review,
 };

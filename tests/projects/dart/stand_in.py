@@ -23,6 +23,11 @@ parser.add_argument("targets", nargs="*")
 parser.add_argument("--name", action="append", default=[])
 for option in ["tags", "file-reporter", "reporter", "timeout", "test-randomize-ordering-seed"]:
     parser.add_argument(f"--{option}")
+if IS_FLUTTER:
+    parser.add_argument("--coverage", action="store_true")
+    parser.add_argument("--coverage-path", default="coverage/lcov.info")
+else:
+    parser.add_argument("--coverage")
 options = parser.parse_intermixed_args()
 
 if "test:" not in Path("pubspec.yaml").read_text():
@@ -91,6 +96,18 @@ def act(suite, file, name):
     suite.end(error, skipped=SCENARIO == "skip" or is_left_out)
 
 
+def write_coverage(path):
+    """Every test file reaches the first line of lib/shop.dart, and none the second."""
+    if IS_FLUTTER:
+        Path(options.coverage_path).write_text("SF:lib/shop.dart\nDA:1,1\nDA:2,0\nend_of_record\n")
+        return
+    sources = ["package:shop/shop.dart", "package:test/test.dart", Path(path).resolve().as_uri()]
+    scripts = [{"source": source, "hits": [1, 1, 2, 0]} for source in sources]
+    file = Path(options.coverage, f"{path}.vm.json")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps({"type": "CodeCoverage", "coverage": scripts}))
+
+
 def run_file(file, patterns):
     path = str(file.resolve() if IS_FLUTTER else file)
     source = file.read_text()
@@ -107,6 +124,8 @@ def run_file(file, patterns):
     for name, tag in re.findall(r"^  test\('(.*?)',(?: tags: '(.*?)',)?", source, re.MULTILINE):
         if all(re.search(pattern, name) for pattern in patterns) and has_tags([tag]):
             act(suite, file, name)
+    if options.coverage:
+        write_coverage(path)
 
 
 emit("start", protocolVersion="0.1.1", runnerVersion="1.25.0", pid=os.getpid())

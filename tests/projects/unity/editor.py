@@ -61,6 +61,22 @@ def write_report(tests):
     ElementTree(run).write(option("-testResults"), encoding="utf-8", xml_declaration=True)
 
 
+def write_coverage():
+    """As the Code Coverage package does, for the first two lines of Assets/Save.cs."""
+    folder = Path(option("-coverageResultsPath"), "Game-opencov", option("-testPlatform"))
+    folder.mkdir(parents=True)
+    points = "".join(
+        f'<SequencePoint vc="{2 - line}" sl="{line}" el="{line}" fileid="1"/>' for line in (1, 2)
+    )
+    (folder / "TestCoverageResults_0000.xml").write_text(
+        "<CoverageSession><Modules><Module><Files>"
+        f'<File uid="1" fullPath="{option("-projectPath")}/Assets/Save.cs"/></Files>'
+        '<Classes><Class><Methods><Method><FileRef uid="1"/>'
+        f"<SequencePoints>{points}</SequencePoints>"
+        "</Method></Methods></Class></Classes></Module></Modules></CoverageSession>"
+    )
+
+
 def build_and_start_player(log):
     """Rewrites a tracked file, and leaves a process in a session of its own that holds a port."""
     settings = Path(option("-projectPath"), "ProjectSettings/ProjectSettings.asset")
@@ -100,6 +116,8 @@ def main(log):
     ]
     print(f"Executed {len(tests)} tests", file=log)
     write_report(tests)
+    if {"-enableCodeCoverage", "-debugCodeOptimization"} <= set(sys.argv):
+        write_coverage()
     return 2 if SCENARIO in RESULTS and any(name == "Sorts" for _, name, _ in tests) else 0
 
 
