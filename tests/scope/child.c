@@ -1,5 +1,6 @@
 #include "child.h"
 
+#include "os/confine.h"
 #include "os/scope.h"
 
 #include <stdio.h>
@@ -84,11 +85,12 @@ static void prepare(int argc, char **argv)
 const char *own_path(void)
 {
     static char path[4096];
-    return realpath("/proc/self/exe", path);
+    return realpath(os_own_program(), path);
 }
 
 const char *const *own_environment(void)
 {
+    extern char **environ;
     return (const char *const *)environ;
 }
 

@@ -46,8 +46,7 @@ CHANGES = {
     "memory-limit": {"bad": HOLDS_64_MIB},
     "memory-warning": {"bad": HOLDS_64_MIB},
     "restore-failed": {
-        "bad": f"{PASSES}; "
-        + act("rm", "proctor.yaml", "rm", '"${PROCTOR_SNAPSHOTS%/*}"/*.pack'),
+        "bad": f"{PASSES}; " + act("rm", "proctor.yaml", "rm", '"${PROCTOR_SNAPSHOTS%/*}"/*.pack'),
         "twin": f"{PASSES}; {act('rm', 'proctor.yaml')}",
     },
     "lock-busy": {"spoil": hold_placed_file},

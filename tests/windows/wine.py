@@ -82,7 +82,9 @@ class WindowsProject(Project):
 
     def actor(self, *words, **options):
         """Starts a program that has nothing to do with any run, and does not wait."""
-        return subprocess.Popen(self.command(words, "actor"), cwd=self.root, env=self.env, **options)
+        return subprocess.Popen(
+            self.command(words, "actor"), cwd=self.root, env=self.env, **options
+        )
 
     def git(self, *words):
         command = ["wine", GIT / "git.exe", *words]

@@ -212,6 +212,7 @@ bool os_has_mount_inside(const char *folder)
 }
 
 /* Through /proc, which still has this program after its file was replaced. */
+/* /proc still has this program after its file was replaced. */
 const char *os_own_program(void)
 {
     return "/proc/self/exe";

@@ -6,21 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
-
-void os_machine_describe(OsMachine *machine)
-{
-    struct utsname names = {0};
-    (void)uname(&names);
-    (void)snprintf(machine->system, sizeof machine->system, "%s", names.sysname);
-    (void)snprintf(machine->release, sizeof machine->release, "%s", names.release);
-    (void)snprintf(machine->architecture, sizeof machine->architecture, "%s", names.machine);
-}
-
-char *os_machine_own_program(void)
-{
-    return realpath("/proc/self/exe", NULL);
-}
 
 void os_machine_processor(char *model, size_t size)
 {

@@ -1,40 +1,10 @@
 #include "os/linux/procfs.h"
 
-#include "os/file.h"
-
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    LIST_GROWTH = 1024,
-};
-
-static bool add_pid(const char *name, OsFileKind kind, void *data)
-{
-    (void)kind;
-    PidList *list = data;
-    pid_t pid = (pid_t)strtol(name, NULL, 10);
-    if (pid <= 0)
-        return true;
-    if (list->count % LIST_GROWTH == 0) {
-        pid_t *larger = reallocarray(list->pids, list->count + LIST_GROWTH, sizeof *larger);
-        if (larger == NULL)
-            return false;
-        list->pids = larger;
-    }
-    list->pids[list->count++] = pid;
-    return true;
-}
-
-PidList procfs_list(void)
-{
-    PidList list = {0};
-    (void)os_folder_list("/proc", add_pid, &list);
-    return list;
-}
 
 size_t procfs_read(pid_t pid, const char *name, char *text, size_t size)
 {

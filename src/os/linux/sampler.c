@@ -1,11 +1,10 @@
-#include "os/linux/sampler.h"
+#include "os/posix/sampler.h"
 
 #include "os/linux/cgroup.h"
 #include "os/linux/procfs.h"
 #include "os/posix/clock.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -15,10 +14,7 @@ enum {
     SEARCH_REST = 1000,
     WALK_REST = 250,
 
-    SHORTEST_INTERVAL_MS = 50,
-    LONGEST_INTERVAL_MS = 1000,
     LONGEST_LIMITED_INTERVAL_MS = 100,
-    SEARCH_INTERVAL_MS = 2000,
     WALK_INTERVAL_MS = 1000,
     WALK_ADVANCE_MS = 5000, /* How far walks may run ahead of their share. */
 
@@ -45,19 +41,6 @@ static int64_t rest_ms(int64_t began_us, int factor)
 static bool is_well_above(int64_t bytes, int64_t other)
 {
     return bytes * 100 > other * (100 + TOLERANCE_PERCENT);
-}
-
-void sampler_begin(Sampler *sampler, const OsCommand *command, pid_t leader)
-{
-    int64_t now = clock_now_ms();
-    *sampler = (Sampler){
-        .command = command,
-        .last_pid = leader - 1,
-        .began = now,
-        .sample_at = now + SHORTEST_INTERVAL_MS,
-        .search_at = now + SEARCH_INTERVAL_MS,
-        .walked_at = now,
-    };
 }
 
 /* Reading all of /proc is the safety net, for a process that was born as its pid was looked at. */
@@ -167,7 +150,7 @@ static int64_t longest_rest_ms(const Sampler *sampler, int64_t now)
                limited ? LONGEST_LIMITED_INTERVAL_MS : LONGEST_INTERVAL_MS);
 }
 
-static void sample(Sampler *sampler, FamilyExemption is_exempt, const void *data, int64_t now)
+void sampler_take_sample(Sampler *sampler, FamilyExemption is_exempt, const void *data, int64_t now)
 {
     int64_t began = cpu_now_us();
     pid_t last_pid = procfs_last_pid();
@@ -185,13 +168,7 @@ static void sample(Sampler *sampler, FamilyExemption is_exempt, const void *data
     Reading *readings = calloc(sampler->family.count + 1, sizeof *readings);
     for (size_t i = 0; readings != NULL && i < sampler->family.count; i++) {
         Reading reading = read_status(sampler->family.members[i].pid, &sampler->process_peak);
-        sampler->private_peak = MAX(sampler->private_peak, reading.anonymous);
-        sampler->mapped_peak = MAX(sampler->mapped_peak, reading.resident - reading.anonymous);
-        if (reading.resident >= sampler->largest_seen) {
-            sampler->largest_seen = reading.resident;
-            memcpy(sampler->largest_name, sampler->family.members[i].name,
-                   sizeof sampler->largest_name);
-        }
+        sampler_note(sampler, &sampler->family.members[i], reading.resident, reading.anonymous);
         readings[i] = reading;
     }
     int64_t rest = rest_ms(began, SAMPLE_REST);
@@ -202,43 +179,17 @@ static void sample(Sampler *sampler, FamilyExemption is_exempt, const void *data
         clock_now_ms() + MAX(MIN(rest, longest_rest_ms(sampler, now)), SHORTEST_INTERVAL_MS);
 }
 
-int sampler_sample_if_due(Sampler *sampler, FamilyExemption is_exempt, const void *data)
+void sampler_prepare_run(void)
 {
-    int64_t now = clock_now_ms();
-    if (now >= sampler->sample_at)
-        sample(sampler, is_exempt, data, now);
-    return clock_ms_until(sampler->sample_at, LONGEST_INTERVAL_MS);
+    cgroup_claim();
 }
 
-void sampler_add_peak(Sampler *sampler, int64_t resident_bytes)
+void sampler_open_slot(void)
 {
-    sampler->process_peak = MAX(sampler->process_peak, resident_bytes);
+    cgroup_enter_own();
 }
 
-/* The kernel keeps only the resident peak of a process. That is a floor for the tree; and what no
- * sample saw as mapped is taken to be private, so that a spike between samples shows in all three.
- */
-int64_t sampler_peak(const Sampler *sampler, OsMemoryFigure figure)
+void sampler_close_slot(void)
 {
-    if (figure == OS_MEMORY_PROCESS)
-        return sampler->process_peak;
-    if (sampler->blind)
-        return 0;
-    if (figure == OS_MEMORY_PRIVATE)
-        return MAX(sampler->private_peak, sampler->process_peak - sampler->mapped_peak);
-    return MAX(sampler->tree_peak, sampler->process_peak);
-}
-
-void sampler_report(const Sampler *sampler, OsExit *exit)
-{
-    for (OsMemoryFigure figure = 0; figure < OS_MEMORY_FIGURE_COUNT; figure++)
-        exit->peak_bytes[figure] = sampler_peak(sampler, figure);
-    /* The peak may be that of a process that no sample saw. */
-    if (sampler->largest_seen > sampler->process_peak / 2)
-        memcpy(exit->largest_process, sampler->largest_name, sizeof exit->largest_process);
-}
-
-void sampler_clear(Sampler *sampler)
-{
-    family_clear(&sampler->family);
+    cgroup_leave_own();
 }

@@ -2,10 +2,11 @@
  * vfork() while the command makes its first watched call. */
 #include "os/watch.h"
 
-#include "os/linux/family.h"
 #include "os/linux/procfs.h"
 #include "os/linux/watch_call.h"
 #include "os/linux/watch_filter.h"
+#include "os/posix/family.h"
+#include "os/posix/launch.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,6 +1,6 @@
 #include "os/linux/watch_call.h"
 
-#include "os/linux/family.h"
+#include "os/posix/family.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

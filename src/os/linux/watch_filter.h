@@ -20,7 +20,4 @@ void watch_filter_install(int channel);
 /* False if the channel closed first: the command never started. */
 bool watch_filter_await(int channel, Installation *installation);
 
-/* The command's end of the channel, owned by the watch. */
-int watch_channel(const OsWatch *watch);
-
 #endif

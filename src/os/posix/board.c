@@ -2,6 +2,7 @@
 
 #include "os/posix/folder.h"
 #include "os/posix/held_locks.h"
+#include "os/posix/system.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,7 @@
 #include "os/disk.h"
 
 #include "os/posix/file_info.h"
+#include "os/posix/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -115,17 +116,14 @@ int os_file_write_at(OsFile file, const char *bytes, size_t length, int64_t offs
 
 int os_file_close(OsFile file, bool durable)
 {
-    int error = durable ? code_of(fsync(file)) : 0;
+    int error = durable ? code_of(system_flush_file(file)) : 0;
     int closing = code_of(close(file));
     return error != 0 ? error : closing;
 }
 
 static int copy_contents(OsFile from, OsFile to, int64_t size)
 {
-    int64_t done = 0;
-    /* The kernel shares blocks where it can, and refuses between some file systems. */
-    for (ssize_t count = 1; done < size && count > 0; done += count > 0 ? count : 0)
-        count = copy_file_range(from, NULL, to, NULL, (size_t)(size - done), 0);
+    int64_t done = system_copy_start(from, to, size);
     char buffer[65536];
     for (;;) {
         ssize_t count = pread(from, buffer, sizeof buffer, done);
@@ -153,6 +151,10 @@ int os_file_clone(const char *from, const char *to)
     int error = os_file_open(from, &source, &info);
     if (error != 0)
         return error;
+    if (system_clone(source, to)) {
+        close(source);
+        return os_file_set_modified(to, info.modified_ns);
+    }
     error = os_file_create(to, &target);
     if (error == 0) {
         struct timespec times[2];
@@ -198,7 +200,7 @@ int os_disk_flush(const char *path)
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return errno;
-    int error = code_of(syncfs(fd));
+    int error = code_of(system_flush_disk(fd));
     close(fd);
     return error;
 }

@@ -3,6 +3,7 @@
 #include "os/posix/file_info.h"
 #include "os/posix/folder.h"
 #include "os/posix/held_locks.h"
+#include "os/posix/system.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,5 +1,7 @@
 #include "os/loopback.h"
 
+#include "os/posix/system.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/tcp.h>
@@ -31,7 +33,7 @@ int os_loopback_listen(OsLoopback **loopback, int *port)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
-    int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int listener = system_tcp_socket();
     if (listener < 0 || bind(listener, (struct sockaddr *)&address, size) != 0 ||
         listen(listener, 2) != 0 ||
         getsockname(listener, (struct sockaddr *)&address, &size) != 0 ||
@@ -50,7 +52,7 @@ int os_loopback_accept(OsLoopback *loopback, int timeout_ms)
     int code = await(loopback->listener, POLLIN, timeout_ms);
     if (code != 0)
         return code;
-    int connection = accept4(loopback->listener, NULL, NULL, SOCK_CLOEXEC);
+    int connection = system_accept(loopback->listener);
     if (connection < 0)
         return errno;
     setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
@@ -70,7 +72,7 @@ int os_loopback_read(OsLoopback *loopback, char *bytes, size_t room, int timeout
         return errno;
     *length = (size_t)got;
     /* The other side writes in small pieces, and would wait 40 ms for a delayed acknowledgement. */
-    setsockopt(loopback->connection, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+    system_acknowledge_now(loopback->connection);
     return 0;
 }
 

@@ -89,7 +89,7 @@ bool os_file_is_own_output(const OsFileInfo *info)
     pthread_once(&once, find_outputs);
     for (size_t i = 0; i < output_count; i++) {
         if (S_ISREG(outputs[i].st_mode) && outputs[i].st_ino == info->inode &&
-            outputs[i].st_dev == info->device)
+            (uint64_t)outputs[i].st_dev == info->device)
             return true;
     }
     return false;

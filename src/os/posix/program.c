@@ -1,5 +1,8 @@
 #include "os/program.h"
 
+#include "os/posix/clock.h"
+#include "os/posix/system.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -17,13 +20,6 @@ enum {
     EXIT_CHECK_MS = 100,
 };
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void close_stream(int *descriptor)
 {
     if (*descriptor >= 0)
@@ -35,8 +31,7 @@ static void close_stream(int *descriptor)
 static int open_stream(int stream, int *ours, int *theirs)
 {
     int pair[2];
-    int result = stream == STDIN_FILENO ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair)
-                                        : pipe2(pair, O_CLOEXEC);
+    int result = stream == STDIN_FILENO ? system_socket_pair(pair) : system_pipe(pair);
     if (result != 0)
         return errno;
     *ours = pair[0];
@@ -60,7 +55,7 @@ static int spawn(const OsProgram *program, const int theirs[STREAM_COUNT], pid_t
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                              POSIX_SPAWN_SETPGROUP);
+                                              POSIX_SPAWN_SETPGROUP | SPAWN_PRIVATELY);
 
     int code = posix_spawnp(pid, program->argv[0], &actions, &attributes,
                             (char *const *)program->argv, (char *const *)program->env);
@@ -107,14 +102,14 @@ static bool exchange(const OsProgram *program, int ours[STREAM_COUNT], size_t *s
 
 static int supervise(const OsProgram *program, pid_t pid, int ours[STREAM_COUNT], int *status)
 {
-    int64_t deadline = now_ms() + program->timeout_ms;
+    int64_t deadline = clock_now_ms() + program->timeout_ms;
     size_t sent = 0;
     long pause_ns = 20000;
     bool exited = false;
     int raw = 0;
     if (program->input_length == 0)
         close_stream(&ours[STDIN_FILENO]);
-    while (now_ms() < deadline) {
+    while (clock_now_ms() < deadline) {
         bool open = ours[STDOUT_FILENO] >= 0 || ours[STDERR_FILENO] >= 0;
         if (open && exchange(program, ours, &sent, exited ? 0 : EXIT_CHECK_MS))
             continue;

@@ -1,22 +1,12 @@
-/* family.h: the descendants of this process, as /proc shows them at one moment. Every signal that
+/* family.h: the descendants of this process, at one moment. Every signal that
  * proctor sends to a command's processes goes through here. Private to os/. */
-#ifndef OS_LINUX_FAMILY_H
-#define OS_LINUX_FAMILY_H
+#ifndef OS_POSIX_FAMILY_H
+#define OS_POSIX_FAMILY_H
 
+#include "os/posix/process.h"
 #include "os/scope.h"
 
 #include <sys/types.h>
-
-typedef struct {
-    pid_t pid, parent, group, session;
-    uint64_t started; /* Clock ticks since boot. With the pid, it identifies the process. */
-    char state;       /* As ps shows it, but 'Z' only once every thread is gone. */
-    uint64_t faults;  /* Page faults so far. */
-    uint64_t own_ticks, reaped_ticks; /* CPU time: its own, and that of children it has reaped. */
-    int threads;
-    bool only_forked; /* It still runs its parent's program. */
-    char name[16];
-} Process;
 
 /* Says that a process and all below it are to be left alone. */
 typedef bool (*FamilyExemption)(const Process *process, const void *data);
@@ -34,7 +24,7 @@ Family family_find_again(const Family *known, pid_t after, pid_t last, FamilyExe
                          const void *data);
 void family_clear(Family *family);
 
-/* Whether this process has any child, dead or alive. One system call. */
+/* Whether this process has any child, dead or alive. */
 bool family_exists(void);
 
 void family_signal(const Family *family, int signal_number);
@@ -44,10 +34,6 @@ void family_ask_to_end(const Family *family);
  * group that was made for the family. Repeat until the family is empty. */
 void family_kill(const Family *family, pid_t own_group);
 
-/* False if there is no such process, as for the id of a thread. */
-bool process_read(pid_t pid, Process *process);
-/* Does nothing if the pid has since passed to another process. */
-void process_signal(const Process *process, int signal_number);
 bool process_matches(const Process *process, const OsProcessPattern *patterns, size_t count);
 
 #endif

@@ -1,6 +1,6 @@
 /* front.h: what a scope needs from the process that the user started. Private to os/. */
-#ifndef OS_LINUX_FRONT_H
-#define OS_LINUX_FRONT_H
+#ifndef OS_POSIX_FRONT_H
+#define OS_POSIX_FRONT_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,13 +1,14 @@
 /* The caller's side of a scope: it gives orders to a slot, and reads the command's output. */
 #include "os/scope.h"
 
-#include "os/linux/custody.h"
-#include "os/linux/front.h"
-#include "os/linux/slot.h"
-#include "os/linux/watch_filter.h"
-#include "os/linux/wire.h"
 #include "os/posix/clock.h"
+#include "os/posix/custody.h"
+#include "os/posix/front.h"
 #include "os/posix/held_locks.h"
+#include "os/posix/launch.h"
+#include "os/posix/slot.h"
+#include "os/posix/system.h"
+#include "os/posix/wire.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -68,7 +69,7 @@ OsScope *os_scope_new(void)
 static int pipe_open(Pipe *pipe)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (system_pipe(ends) != 0)
         return errno;
     (void)fcntl(ends[0], F_SETFL, O_NONBLOCK);
     *pipe = (Pipe){ends[0], ends[1], 0};

@@ -1,19 +1,18 @@
 #include "os/keeper.h"
 
-#include "os/linux/cgroup.h"
-#include "os/linux/custody.h"
-#include "os/linux/family.h"
-#include "os/linux/front.h"
-#include "os/linux/slot.h"
+#include "os/posix/custody.h"
+#include "os/posix/family.h"
+#include "os/posix/front.h"
+#include "os/posix/sampler.h"
+#include "os/posix/slot.h"
+#include "os/posix/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/eventfd.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,9 +25,9 @@ enum {
 static int link_socket = -1;
 static bool front_is_gone;
 static int signals = -1;
-static int wakeups = -1;
+static int wakeups[2] = {-1, -1};
 static pid_t job_group;
-static sigset_t ignored_at_start;
+static sigset_t watched, ignored_at_start;
 
 static void tell(int value)
 {
@@ -49,7 +48,6 @@ void front_lend_terminal(bool lent)
 static void watch_signals(sigset_t *previous_mask)
 {
     static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-    sigset_t watched;
     sigemptyset(&watched);
     sigemptyset(&ignored_at_start);
     for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
@@ -61,18 +59,17 @@ static void watch_signals(sigset_t *previous_mask)
     (void)signal(SIGCHLD, SIG_DFL);
     sigaddset(&watched, SIGCHLD);
     sigprocmask(SIG_BLOCK, &watched, previous_mask);
-    signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+    signals = system_signals_open(&watched);
 }
 
 /* Returns the next signal that is meant for proctor, or 0. nohup ignores SIGHUP, and a script
  * ignores the keyboard for what it starts with `&`; a kill command is still meant. */
 static int next_signal(bool terminal_is_lent)
 {
-    struct signalfd_siginfo info;
-    while (read(signals, &info, sizeof info) > 0) {
-        int number = (int)info.ssi_signo;
+    bool from_terminal = false;
+    for (int number; (number = system_signals_next(signals, &from_terminal)) != 0;) {
         bool was_ignored = sigismember(&ignored_at_start, number) == 1;
-        bool typed = (number == SIGINT || number == SIGQUIT) && info.ssi_code == SI_KERNEL;
+        bool typed = (number == SIGINT || number == SIGQUIT) && from_terminal;
         bool unwanted = typed ? was_ignored || terminal_is_lent
                               : was_ignored && (number == SIGHUP || number == SIGTSTP);
         if (!unwanted && number != SIGCHLD)
@@ -134,17 +131,17 @@ static void end_what_the_keeper_left(void)
  * keeper. */
 static void fork_keeper_below_heir(void)
 {
-    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    process_adopt_orphans();
     pid_t keeper = fork();
     if (keeper == 0)
         return;
-    closefrom(STDERR_FILENO + 1);
+    system_close_from(STDERR_FILENO + 1);
     int status = SIGKILL;
     if (keeper > 0)
         (void)waitpid(keeper, &status, 0);
     end_what_the_keeper_left();
     if (WIFSIGNALED(status)) {
-        (void)prctl(PR_SET_DUMPABLE, 0);
+        (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0});
         (void)signal(WTERMSIG(status), SIG_DFL);
         (void)raise(WTERMSIG(status));
     }
@@ -189,7 +186,8 @@ static void become_keeper(const OsKeeperOptions *options)
     } else {
         (void)setsid();
     }
-    (void)prctl(PR_SET_NAME, "proctor-keeper");
+    system_set_name("proctor-keeper");
+    signals = system_signals_inherit(signals, &watched);
     if (options->detach)
         begin_custody_in_silence();
     else
@@ -200,24 +198,23 @@ OsKeeperRole os_keeper_split(const OsKeeperOptions *options, int *code)
 {
     /* The run will outlive the caller, and must not keep its pipes and locks open. */
     if (options->detach)
-        closefrom(STDERR_FILENO + 1);
+        system_close_from(STDERR_FILENO + 1);
     *code = custody_prepare();
     if (*code != 0)
         return OS_KEEPER_FAILED;
-    cgroup_claim();
+    sampler_prepare_run();
     job_group = getpgrp();
     bool has_strangers = family_exists();
     if (!has_strangers)
-        (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+        process_adopt_orphans();
     sigset_t previous_mask;
     watch_signals(&previous_mask);
-    wakeups = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     (void)fflush(NULL);
 
     int ends[2];
     pid_t child = -1;
-    if (signals >= 0 && wakeups >= 0 &&
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
+    if (signals >= 0 && system_pipe(wakeups) == 0 && fcntl(wakeups[1], F_SETFL, O_NONBLOCK) == 0 &&
+        system_socket_pair(ends) == 0)
         child = fork();
     if (child < 0) {
         *code = errno;
@@ -248,7 +245,7 @@ static int await_signal(int timeout_ms)
     struct pollfd sources[] = {
         {front_is_gone ? -1 : link_socket, POLLIN},
         {signals, POLLIN},
-        {wakeups, POLLIN},
+        {wakeups[0], POLLIN},
     };
     if (poll(sources, 3, timeout_ms) <= 0)
         return 0;
@@ -262,8 +259,8 @@ static int await_signal(int timeout_ms)
         int number = next_signal(false);
         return number != SIGTSTP ? number : 0;
     }
-    eventfd_t count;
-    (void)eventfd_read(wakeups, &count);
+    char heard[256];
+    (void)!read(wakeups[0], heard, sizeof heard);
     return 0;
 }
 
@@ -290,5 +287,5 @@ OsKeeperEvent os_keeper_wait(int timeout_ms, int *signal_number)
 
 void os_keeper_wake(void)
 {
-    (void)eventfd_write(wakeups, 1);
+    (void)!write(wakeups[1], "", 1);
 }

@@ -1,13 +1,11 @@
 #include "os/neighbours.h"
 
 #include "os/file.h"
-#include "os/linux/family.h"
-#include "os/linux/procfs.h"
+#include "os/posix/family.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -19,18 +17,18 @@ enum {
     INTERPRETER_WORDS = 2, /* A #! line gives one argument at most, and then the script. */
 };
 
-/* The kernel names a process after the script that it was asked to run, and cuts the name short. */
+/* Linux names a process after the script that it was asked to run, and cuts the name short. */
 static const char *find_script(pid_t pid, const OsNeighbour *neighbour)
 {
-    char name[32];
-    size_t length = procfs_read(pid, "comm", name, sizeof name);
+    Process process;
+    size_t length = process_read(pid, &process) ? strlen(process.name) : 0;
     const char *word = neighbour->arguments;
     const char *end = word + neighbour->arguments_length;
-    for (int i = 0; length > 1 && i < INTERPRETER_WORDS && word < end; i++) {
+    for (int i = 0; length > 0 && i < INTERPRETER_WORDS && word < end; i++) {
         const char *slash = strrchr(word, '/');
         const char *base = slash != NULL ? slash + 1 : word;
-        if (strnlen(base, sizeof((Process *)NULL)->name - 1) == length - 1 &&
-            memcmp(base, name, length - 1) == 0)
+        if (strnlen(base, sizeof process.name - 1) == length &&
+            memcmp(base, process.name, length) == 0)
             return word;
         word += strlen(word) + 1;
     }
@@ -39,19 +37,16 @@ static const char *find_script(pid_t pid, const OsNeighbour *neighbour)
 
 void os_neighbours_visit(OsNeighbourVisitor visit, void *data)
 {
-    PidList list = procfs_list();
+    PidList list = process_list();
     char *words = malloc(WORDS_SIZE);
     bool goes_on = words != NULL;
     for (size_t i = 0; goes_on && i < list.count; i++) {
         pid_t pid = list.pids[i];
-        size_t length = procfs_read(pid, "cmdline", words, WORDS_SIZE);
+        size_t length = process_words(pid, words, WORDS_SIZE);
         if (length == 0)
             continue; /* Dead, or the kernel's own. */
-        char link[64];
         char executable[PATH_MAX];
-        (void)snprintf(link, sizeof link, "/proc/%d/exe", pid);
-        ssize_t link_length = readlink(link, executable, sizeof executable - 1);
-        executable[link_length > 0 ? link_length : 0] = '\0';
+        process_executable(pid, executable, sizeof executable);
         size_t first = strlen(words) + 1;
         OsNeighbour neighbour = {.pid = pid,
                                  .names = {executable, words},

@@ -1,7 +1,7 @@
 /* custody.h: the slots of this process, and what falls to the keeper or the front when a process
  * below them is killed. Any thread may call these. Private to os/. */
-#ifndef OS_LINUX_CUSTODY_H
-#define OS_LINUX_CUSTODY_H
+#ifndef OS_POSIX_CUSTODY_H
+#define OS_POSIX_CUSTODY_H
 
 #include "os/scope.h"
 

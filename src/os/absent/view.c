@@ -1,4 +1,4 @@
-/* Windows has no private mounts. */
+/* For systems with no private mounts. */
 #include "os/view.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* wire.h: what a scope and its slot say to each other over a stream socket. Both ends are the same
  * executable, so structures travel as they are. Private to os/. */
-#ifndef OS_LINUX_WIRE_H
-#define OS_LINUX_WIRE_H
+#ifndef OS_POSIX_WIRE_H
+#define OS_POSIX_WIRE_H
 
 #include "os/scope.h"
 

@@ -1,65 +1,13 @@
-#include "os/linux/family.h"
+#include "os/posix/family.h"
 
-#include "os/linux/procfs.h"
+#include "os/posix/system.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* Fields of /proc/PID/stat, numbered as in proc(5). */
-enum {
-    FIELD_PARENT = 4,
-    FIELD_GROUP = 5,
-    FIELD_SESSION = 6,
-    FIELD_FLAGS = 9,
-    FIELD_FAULTS = 10,
-    FIELD_OWN_TICKS = 14, /* Each of these two is a pair: user, then system. */
-    FIELD_REAPED_TICKS = 16,
-    FIELD_THREADS = 20,
-    FIELD_STARTED = 22,
-    FIELD_EXIT_SIGNAL = 38, /* -1 for a thread, which /proc answers for but does not list. */
-};
-
-enum {
-    FLAG_FORK_NO_EXEC = 0x40,
-};
-
-bool process_read(pid_t pid, Process *process)
-{
-    char text[1024];
-    if (procfs_read(pid, "stat", text, sizeof text) == 0)
-        return false;
-    /* The name may hold spaces and parentheses itself. */
-    const char *name = strchr(text, '(');
-    char *rest = strrchr(text, ')');
-    if (name == NULL || rest == NULL || strlen(rest) < 4)
-        return false;
-    *process = (Process){.pid = pid, .state = rest[2]};
-    (void)snprintf(process->name, sizeof process->name, "%.*s", (int)(rest - name - 1), name + 1);
-
-    long long fields[FIELD_EXIT_SIGNAL + 1];
-    rest += 3;
-    for (int field = FIELD_PARENT; field <= FIELD_EXIT_SIGNAL; field++)
-        fields[field] = strtoll(rest, &rest, 10);
-    process->parent = (pid_t)fields[FIELD_PARENT];
-    process->group = (pid_t)fields[FIELD_GROUP];
-    process->session = (pid_t)fields[FIELD_SESSION];
-    process->started = (uint64_t)fields[FIELD_STARTED];
-    process->faults = (uint64_t)fields[FIELD_FAULTS];
-    process->own_ticks = (uint64_t)(fields[FIELD_OWN_TICKS] + fields[FIELD_OWN_TICKS + 1]);
-    process->reaped_ticks = (uint64_t)(fields[FIELD_REAPED_TICKS] + fields[FIELD_REAPED_TICKS + 1]);
-    process->threads = (int)fields[FIELD_THREADS];
-    process->only_forked = (fields[FIELD_FLAGS] & FLAG_FORK_NO_EXEC) != 0;
-    if (process->state == 'Z' && fields[FIELD_THREADS] > 1)
-        process->state = 'S';
-    return fields[FIELD_EXIT_SIGNAL] >= 0;
-}
 
 static int by_parent(const void *left, const void *right)
 {
@@ -115,7 +63,7 @@ static Family family_among(const PidList *pids, FamilyExemption is_exempt, const
 
 Family family_find(FamilyExemption is_exempt, const void *data)
 {
-    PidList pids = procfs_list();
+    PidList pids = process_list_candidates();
     Family family = family_among(&pids, is_exempt, data);
     free(pids.pids);
     return family;
@@ -147,22 +95,8 @@ void family_clear(Family *family)
 bool family_exists(void)
 {
     siginfo_t child;
-    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
-}
-
-void process_signal(const Process *process, int signal_number)
-{
-    /* The descriptor pins the process, so what is checked next is what gets the signal. Old
-     * kernels and some containers have no such descriptors; there the check alone must do. */
-    int handle = (int)syscall(SYS_pidfd_open, process->pid, 0);
-    Process now;
-    if (process_read(process->pid, &now) && now.started == process->started) {
-        if (handle < 0 ||
-            (syscall(SYS_pidfd_send_signal, handle, signal_number, NULL, 0) != 0 && errno != ESRCH))
-            (void)kill(process->pid, signal_number);
-    }
-    if (handle >= 0)
-        close(handle);
+    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | WAIT_FOR_ANY_KIND) == 0 ||
+           process_has_wards();
 }
 
 void family_signal(const Family *family, int signal_number)
@@ -182,7 +116,7 @@ void family_ask_to_end(const Family *family)
 
 void family_kill(const Family *family, pid_t own_group)
 {
-    /* Only a signal to a whole group outruns processes that fork faster than /proc can be read.
+    /* Only a signal to a whole group outruns processes that fork faster than they can be listed.
      * An unreaped child keeps its group's id from being reused, and a session other than ours was
      * made by a descendant, so it holds no stranger. */
     pid_t self = getpid();
@@ -227,11 +161,10 @@ bool process_matches(const Process *process, const OsProcessPattern *patterns, s
     if (count == 0)
         return false;
     char words[128 * 1024]; /* A JVM's class path comes before its main class. */
-    size_t length = procfs_read(process->pid, "cmdline", words, sizeof words);
-    char link[64];
-    char executable[PATH_MAX] = "";
-    (void)snprintf(link, sizeof link, "/proc/%d/exe", process->pid);
-    if (readlink(link, executable, sizeof executable - 1) < 0 && length == 0)
+    size_t length = process_words(process->pid, words, sizeof words);
+    char executable[PATH_MAX];
+    process_executable(process->pid, executable, sizeof executable);
+    if (executable[0] == '\0' && length == 0)
         return false;
 
     for (size_t i = 0; i < count; i++) {

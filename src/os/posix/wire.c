@@ -1,4 +1,6 @@
-#include "os/linux/wire.h"
+#include "os/posix/wire.h"
+
+#include "os/posix/system.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -167,7 +169,7 @@ bool order_receive(int socket, Order *order)
         .msg_control = parcel.bytes,
         .msg_controllen = sizeof parcel.bytes,
     };
-    ssize_t received = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
+    ssize_t received = TEMP_FAILURE_RETRY(recvmsg(socket, &message, RECEIVE_PRIVATELY));
     if (received <= 0 ||
         !receive_rest(socket, (char *)&header + received, sizeof header - (size_t)received))
         return false;
@@ -176,6 +178,7 @@ bool order_receive(int socket, Order *order)
         if (parcel.alignment.cmsg_len != CMSG_LEN(descriptors_size(order)))
             return false;
         memcpy(order->descriptors, CMSG_DATA(&parcel.alignment), descriptors_size(order));
+        system_keep_private(order->descriptors, order_descriptor_count(order));
     }
     return receive_command(socket, &header, order);
 }

@@ -1,8 +1,10 @@
-#include "os/linux/custody.h"
+#include "os/posix/custody.h"
 
-#include "os/linux/family.h"
-#include "os/linux/slot.h"
+#include "os/confine.h"
 #include "os/posix/clock.h"
+#include "os/posix/family.h"
+#include "os/posix/slot.h"
+#include "os/posix/system.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -12,7 +14,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -24,7 +25,7 @@ enum {
     SLOT_PATIENCE_MS = DEFAULT_GRACE_MS + 2 * KILL_PATIENCE_MS,
     STRAY_RECHECK_MS = 2,
     /* The kernel counts a slot's memory toward the peak of each command that it starts. */
-    FORKABLE_KIB = 8 * 1024,
+    FORKABLE_BYTES = 8 << 20,
 };
 
 /* Mapped before the fork, so its pointers hold in the front and in the keeper. */
@@ -60,7 +61,6 @@ static int fork_slot(int socket, pid_t *pid)
     return *pid < 0 ? errno : 0;
 }
 
-/* Through /proc, which still has this program after its file was replaced. */
 static int spawn_slot(int socket, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
@@ -70,7 +70,7 @@ static int spawn_slot(int socket, pid_t *pid)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     char *const argv[] = {SLOT_NAME, NULL};
-    int error = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, argv, environ);
+    int error = posix_spawn(pid, os_own_program(), &actions, &attributes, argv, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -85,7 +85,7 @@ void os_scope_serve_if_asked(int argc, char **argv)
 static int create_slot(Slot *slot, int (*create)(int socket, pid_t *pid))
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (system_socket_pair(ends) != 0)
         return errno;
     const struct timeval patience = {.tv_sec = SLOT_PATIENCE_MS / 1000};
     (void)setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
@@ -102,10 +102,10 @@ static int create_slot(Slot *slot, int (*create)(int socket, pid_t *pid))
 void custody_begin(void)
 {
     is_keeper = true;
-    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    process_adopt_orphans();
     /* Forking is safe only now, and saves the first command the program's start-up time. */
     struct rusage usage;
-    if (getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_maxrss <= FORKABLE_KIB)
+    if (getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_maxrss * RESIDENT_UNIT <= FORKABLE_BYTES)
         (void)create_slot(&ready_slot, fork_slot);
 }
 
@@ -123,14 +123,24 @@ int custody_open_slot(Slot *slot)
     return error;
 }
 
+static bool await_hangup(int socket)
+{
+    struct pollfd news = {.fd = socket, .events = POLLIN};
+    char unwanted[1024];
+    while (TEMP_FAILURE_RETRY(poll(&news, 1, SLOT_PATIENCE_MS)) > 0) {
+        if (recv(socket, unwanted, sizeof unwanted, 0) <= 0)
+            return true;
+    }
+    return false;
+}
+
 void custody_close_slot(Slot *slot)
 {
     if (slot->pid == 0)
         return;
     (void)shutdown(slot->socket, SHUT_WR);
     (void)kill(slot->pid, SIGCONT);
-    struct pollfd hangup = {.fd = slot->socket};
-    if (TEMP_FAILURE_RETRY(poll(&hangup, 1, SLOT_PATIENCE_MS)) <= 0)
+    if (!await_hangup(slot->socket))
         (void)kill(slot->pid, SIGKILL);
     close(slot->socket);
     int status = 0;
@@ -201,7 +211,7 @@ void custody_end_strays(int grace_ms)
         asked = true;
         size_t reaped = 0;
         for (size_t i = 0; i < strays.count; i++)
-            reaped += waitpid(strays.members[i].pid, NULL, WNOHANG | __WALL) > 0;
+            reaped += waitpid(strays.members[i].pid, NULL, WNOHANG | WAIT_FOR_ANY_KIND) > 0;
         size_t found = strays.count;
         family_clear(&strays);
         if (found == 0)

@@ -1,7 +1,7 @@
 /* slot.h: the process that supervises one scope. It starts each command, inherits every orphan of
  * it, and ends them all when told to, or when its socket closes. Private to os/. */
-#ifndef OS_LINUX_SLOT_H
-#define OS_LINUX_SLOT_H
+#ifndef OS_POSIX_SLOT_H
+#define OS_POSIX_SLOT_H
 
 #define SLOT_NAME "proctor-slot"
 

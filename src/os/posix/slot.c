@@ -1,21 +1,19 @@
-#include "os/linux/slot.h"
+#include "os/posix/slot.h"
 
 #include "os/leftovers.h"
-#include "os/linux/cgroup.h"
-#include "os/linux/family.h"
-#include "os/linux/launch.h"
-#include "os/linux/sampler.h"
-#include "os/linux/wire.h"
 #include "os/posix/clock.h"
+#include "os/posix/family.h"
+#include "os/posix/launch.h"
+#include "os/posix/sampler.h"
+#include "os/posix/system.h"
+#include "os/posix/wire.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
@@ -75,12 +73,12 @@ static bool reap(Watch *watch)
     for (;;) {
         int status;
         struct rusage usage;
-        pid_t pid = wait4(-1, &status, WNOHANG | __WALL, &usage);
+        pid_t pid = wait4(-1, &status, WNOHANG | WAIT_FOR_ANY_KIND, &usage);
         if (pid <= 0)
-            return pid == 0;
+            return pid == 0 || process_has_wards();
         OsExit *exit = &watch->exit;
         exit->cpu_us += microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
-        sampler_add_peak(&watch->sampler, (int64_t)usage.ru_maxrss * 1024);
+        sampler_add_peak(&watch->sampler, (int64_t)usage.ru_maxrss * RESIDENT_UNIT);
         /* A child that asked to be traced also reports its stops. */
         if (pid == watch->leader && !watch->leader_over && !WIFSTOPPED(status)) {
             watch->leader_over = true;
@@ -210,9 +208,8 @@ static void await_news(Watch *watch, int timeout_ms)
     };
     if (poll(sources, 2, timeout_ms) <= 0)
         return;
-    struct signalfd_siginfo ignored;
-    if (sources[0].revents != 0 && read(child_signals, &ignored, sizeof ignored) < 0)
-        return;
+    if (sources[0].revents != 0)
+        (void)system_signals_next(child_signals, &(bool){false});
     if (sources[1].revents != 0)
         obey(watch);
 }
@@ -299,16 +296,16 @@ _Noreturn void slot_serve(void)
 {
     launch_prepare();
     (void)setpgid(0, 0);
-    (void)prctl(PR_SET_NAME, SLOT_NAME);
-    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
-    closefrom(SLOT_SOCKET + 1);
+    system_set_name(SLOT_NAME);
+    process_adopt_orphans();
+    system_close_from(SLOT_SOCKET + 1);
     (void)fcntl(SLOT_SOCKET, F_SETFD, FD_CLOEXEC);
-    cgroup_enter_own();
+    sampler_open_slot();
 
     sigset_t child_signal;
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
-    child_signals = signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
+    child_signals = system_signals_open(&child_signal);
 
     bool serving = child_signals >= 0;
     Order order;
@@ -318,6 +315,6 @@ _Noreturn void slot_serve(void)
             serving = run(&order);
         free(order.storage);
     }
-    cgroup_leave_own();
+    sampler_close_slot();
     _exit(0);
 }

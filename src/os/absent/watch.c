@@ -1,4 +1,4 @@
-/* Windows offers nothing like it to an unprivileged program. */
+/* For systems that offer nothing like it to an unprivileged program. */
 #include "os/watch.h"
 
 OsWatch *os_watch_new(OsWatchTopics topics, OsWatchJudge judge, void *data)
