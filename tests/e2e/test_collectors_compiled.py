@@ -86,7 +86,8 @@ def test_meson_with_clang(library):
     before = files_of(library)
     outcome = library.run("--coverage")
     check_marks(outcome, "src/sign.c", "src/unused.c")
-    assert "llvm-cov" in (outcome.bundle / "console.log").read_text()
+    (commands,) = library.root.glob(".proctor/build/*/compile_commands.json")
+    assert '"clang ' in commands.read_text()
     assert files_of(library) == before
 
 

@@ -24,6 +24,7 @@ typedef struct {
     const char *counts; /* Below it, each object has its absolute path. */
     const char *cwd;
     gboolean is_build_folder;
+    const char *root; /* The project's, as the compiler saw it. */
     OutFile *out;
 } Group;
 
@@ -80,8 +81,9 @@ static guint clang_version_of(const char *object)
 }
 
 /* Each gcov reads only what its own compiler writes. Clang poses as GCC 4.8 or 11.1. */
-static Step *tool_step(const RunnerJob *job, const char *notes_file, GError **error)
+static Step *tool_step(const Group *group, const char *notes_file, GError **error)
 {
+    const RunnerJob *job = group->job;
     g_autofree char *object = with_ending(notes_file, ".o");
     Notes notes = read_notes(notes_file);
     g_free(notes.cwd);
@@ -105,7 +107,7 @@ static Step *tool_step(const RunnerJob *job, const char *notes_file, GError **er
         step_add(step, found != NULL ? found : "gcov", NULL);
     }
     /* Only sources below the root: the system's headers would be most of the text. */
-    step_add(step, "--stdout", "-b", "-c", "-r", "-s", job->root, NULL);
+    step_add(step, "--stdout", "-b", "-c", "-r", "-s", group->root, NULL);
     step_set_env(step, "LC_ALL", "C");
     return g_steal_pointer(&step);
 }
@@ -113,11 +115,11 @@ static Step *tool_step(const RunnerJob *job, const char *notes_file, GError **er
 /* `name` is from the root, or from where the compiler ran. NULL if it is gone, or was generated. */
 static char *find_source(const Group *group, const char *name)
 {
-    const char *const folders[] = {group->cwd, group->job->root};
+    const char *const folders[] = {group->cwd, group->root};
     for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_canonicalize_filename(name, folders[i]);
         gboolean is_generated = group->is_build_folder && path_below(group->cwd, path) != NULL &&
-                                strcmp(group->cwd, group->job->root) != 0;
+                                strcmp(group->cwd, group->root) != 0;
         if (!is_generated && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return g_steal_pointer(&path);
     }
@@ -204,7 +206,7 @@ static char *fetch_notes(const Group *group, const char *notes, GError **error)
 static gboolean export_batch(const Group *group, const GPtrArray *notes, GError **error)
 {
     g_autofree char *first = runner_job_reach(group->job, notes->pdata[0]);
-    g_autoptr(Step) step = tool_step(group->job, first, error);
+    g_autoptr(Step) step = tool_step(group, first, error);
     if (step == NULL)
         return FALSE;
     step->cwd = g_strdup(group->cwd);
@@ -238,14 +240,30 @@ static GPtrArray *notes_in(const char *build_folder)
     return notes;
 }
 
+typedef struct {
+    const char *folder;
+    GPtrArray *files;
+} Walk;
+
+/* A glob would not enter the .proctor in an object's path. */
+static bool add_counts(const char *name, OsFileKind kind, void *data)
+{
+    const Walk *walk = data;
+    g_autofree char *path = g_build_filename(walk->folder, name, NULL);
+    if (kind == OS_FILE_FOLDER)
+        os_folder_list(path, add_counts, &(Walk){path, walk->files});
+    else if (g_str_has_suffix(name, ".gcda"))
+        g_ptr_array_add(walk->files, g_steal_pointer(&path));
+    return true;
+}
+
 /* From the folder that the compiler ran in to the notes files (char *) of its objects. */
 static GHashTable *group_notes(const RunnerJob *job, const char *counts, GHashTable *build_folders)
 {
     GHashTable *groups =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GPtrArray) files = collector_find(counts, "**/*.gcda");
-    /* A double star does not enter it. */
-    g_ptr_array_extend_and_steal(files, collector_find(counts, "**/.proctor/**/*.gcda"));
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    os_folder_list(counts, add_counts, &(Walk){counts, files});
     for (guint i = 0; i < files->len; i++) {
         g_autofree char *notes = with_ending((char *)files->pdata[i] + strlen(counts), ".gcno");
         g_autofree char *built = build_folder_of(job, notes);
@@ -269,13 +287,16 @@ gboolean gcov_export(RunnerJob *job, const char *folder, const char *report, GEr
     g_autofree char *counts = g_build_filename(folder, COUNTS, NULL);
     g_autoptr(GHashTable) built = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) groups = group_notes(job, counts, built);
+    /* The build comes before a copy of the workspace is made. */
+    g_autofree char *real_root = g_path_get_dirname(job->state_folder);
     OutFile *out = out_file_open(report);
     g_string_append(out->text, COLLECTOR_LCOV_OPENING);
     gboolean is_whole = TRUE;
     GHashTableIter each;
     g_hash_table_iter_init(&each, groups);
     for (gpointer cwd, notes; is_whole && g_hash_table_iter_next(&each, &cwd, &notes);) {
-        Group group = {job, counts, cwd, g_hash_table_contains(built, cwd), out};
+        const char *root = path_below(job->root, cwd) != NULL ? job->root : real_root;
+        Group group = {job, counts, cwd, g_hash_table_contains(built, cwd), root, out};
         g_autoptr(GPtrArray) batches = picking_batches(notes);
         for (guint i = 0; i < batches->len && is_whole; i++)
             is_whole = export_batch(&group, batches->pdata[i], error);
