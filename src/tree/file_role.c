@@ -26,7 +26,7 @@ gboolean file_is_test(const char *path)
         "(^|/)((?i:tests?|__tests__|__mocks__|specs?|e2e|(unit|integration)[-_]?tests?"
         "|test_driver|bench(es|marks?)?)"
         "|[^/]*[a-z0-9.](Tests|Specs|Benchmarks)|[^/]*\\.(Test|tests?)|[^/]*\\.Tests\\.[^/]*"
-        "|src/(\\w+Test|testFixtures))/"};
+        "|src/(\\w+Test|testFixtures)|^t)/"};
     static Habit names = {"(^|/)(test_[^/]*\\.(py|c|cc|cpp|cxx)|conftest\\.py|tests?\\.\\w+"
                           "|[^/]*[-_](tests?|unittest)\\.\\w+|[^/]*\\.(test|spec|cy)\\.\\w+"
                           "|[^/]*Tests\\.(cs|cpp))$"};
@@ -39,7 +39,7 @@ gboolean file_is_test(const char *path)
 
 gboolean file_is_tooling(const char *path)
 {
-    static Habit names = {"(^|/)(setup\\.py|noxfile\\.py|manage\\.py|docs?/(.*/)?conf\\.py"
+    static Habit names = {"(^|/)(setup\\.py|noxfile\\.py|manage\\.py|^docs/.*|doc/(.*/)?conf\\.py"
                           "|(?<!src/)build\\.rs|(?i:gulpfile|gruntfile)\\.\\w+|\\.[^/]*"
                           "|(?<!src/)[^/]*\\.(config|conf|setup|workspace)\\.[cm]?[jt]s)$"};
     return fits(&names, path, strlen(path));

@@ -66,7 +66,7 @@ static void test_operators__in_every_language(void)
          "name: \"\" | body: {} | await G(true);: ; | true: false | n -= m;: ; | -=: +="},
         {"a.dart", "int f(int a) { while (a.b >= c) { a.d(); } return a ~/ e; }", NULL,
          "body: { return 0; } | a.b >= c: false | >=: > | >=: < | a.d();: ; | a ~/ e: 0 | ~/: *"},
-        {"a.go", "package a\nfunc f() (T, error) { if a == b { g() }; return t, err }", NULL,
+        {"a.go", "package a\nfunc f(t T) (T, error) { if a == b { g() }; return t, err }", NULL,
          "body: { return *new(T), nil; | a == b: true || (a == b) | a == b: false && (a == b) | "
          "==: != | g(): if false { g() } | return: return *new(T), err; return | "
          "return: return t, nil; return"},
@@ -142,6 +142,10 @@ static void test_left_out__logging_equivalents_and_tests(void)
          "constant condition", ""},
         {"a.c", "int f() { if (x > m) m = x; return a < b ? a : b; }", "boundary", ""},
         {"a.c", "int f() { if (x > m) m = y; return a < b ? a : c; }", "boundary", ">: >= | <: <="},
+        {"a.c", "Mode f() { return MODE_OFF; }", NULL, "MODE_OFF: !MODE_OFF"},
+        {"a.cs", "class A { B C; M F() => M.Off; M G() => C.Mode; }", NULL, "C.Mode: default"},
+        {"a.go", "package a\nfunc f() int { return off }\nfunc g() int { a, b := h(); return b }", "return", "return: return 0; return"},
+        {"a.cs", "class A { bool F(out int a) => G(out a); }", NULL, ""},
         {"a.c", "int a = b * 1, c = d + 0;", "arithmetic", ""},
         {"a.cs", "class A { void F() { _logger.LogInformation(\"a\", b + 1); } }", NULL, ""},
         {"a.cs", "class A { object a = new List<int>(8), b = t.ConfigureAwait(false); }", NULL, ""},

@@ -233,7 +233,7 @@ static const Dialect go = {
             [ROLE_STRING] = "%_string_literal",
             [ROLE_TABLE] = "literal_value",
             [ROLE_DECLARATOR] = "parameter_declaration field_declaration var_spec const_spec "
-                                "short_var_declaration",
+                                "short_var_declaration range_clause",
         },
     .truth = {"true", "false"},
     .values = go_values,

@@ -114,6 +114,31 @@ static char *result_value(const Search *search, const Node *function, int which)
     return which == 0 && !is_unknown ? g_strdup(untyped) : NULL;
 }
 
+static gboolean is_in_capitals(const FlatTree *tree, const Node *name)
+{
+    for (guint32 at = name->start; at < name->end; at++) {
+        if (g_ascii_islower(tree->text[at]))
+            return FALSE;
+    }
+    return name->end - name->start > 1;
+}
+
+/* Whether `value` names a constant, which may be the very zero that `other` spells. */
+static gboolean may_be_equal(const Search *search, const Node *value, const char *other)
+{
+    const FlatTree *tree = search->tree;
+    if (value == NULL || !list_has("0 default *new(% %){0}", other, strlen(other)))
+        return FALSE;
+    if (node_is(value, "identifier"))
+        return is_in_capitals(tree, value) ||
+               (flat_tree_is_in(tree, LANGUAGE_GO) && names_owner(search, value) != NAME_LOCAL);
+    /* Colour::Red, Colour.Red */
+    return node_is(value, "qualified_identifier") ||
+           (node_is(value, "member_access_expression field_access") &&
+            g_ascii_isupper(tree->text[value->start]) && node_is(value->child, "identifier") &&
+            names_owner(search, value->child) == NAME_UNKNOWN);
+}
+
 /* The types (char *) of a Go function's results. */
 static GPtrArray *go_result_types(const FlatTree *tree, const Node *function)
 {
@@ -170,9 +195,9 @@ static void search_go_return(Search *search, const Node *statement, const Node *
             continue;
         for (int which = 0; which < 2; which++) {
             g_autofree char *other = value_for(search, types->pdata[i], which);
-            if (other == NULL)
-                continue;
-            g_autofree char *values = g_strdup_printf(
+            if (other == NULL || may_be_equal(search, value, other))
+ continue;
+ g_autofree char *values = g_strdup_printf(
                 "%.*s%s%.*s", (int)(value->start - list->start), tree->text + list->start, other,
                 (int)(list->end - value->end), tree->text + value->end);
             go_return_first(search, statement, values);
@@ -189,6 +214,10 @@ static void search_result(Search *search, const Node *function, Span value)
         (node_has(sole, ROLE_PREFIX) && node_has(sole->child->next, ROLE_NUMBER)) ||
         node_says(tree, sole, "null NULL nullptr None undefined default string.Empty"))
         return;
+    for (const Node *node = value.first; node < value.last->after; node++) {
+        if (!node->named && node_is(node, "out") && !node_is(node->next, "declaration_expression"))
+            return;
+    }
     gboolean is_text = node_has(sole, ROLE_STRING) && !node_says(tree, sole, "b% L% u% %u8");
     gboolean is_truth = is_comparison(tree, sole) && !flat_tree_is_in(tree, LANGUAGE_CPP);
     for (int which = 0; which < 2; which++) {
@@ -196,6 +225,11 @@ static void search_result(Search *search, const Node *function, Span value)
         if (other != NULL && is_text && !g_str_has_suffix(other, " any")) {
             g_free(other);
             other = g_strdup(sole->end - sole->start > 2 ? "\"\"" : "\"mutant\"");
+        }
+        if (other != NULL && may_be_equal(search, sole, other)) {
+            g_autofree char *name = span_text(tree, value);
+            g_free(other);
+            other = flat_tree_is_in(tree, LANGUAGE_C) ? g_strconcat("!", name, NULL) : NULL;
         }
         const char *replacement = is_truth ? search->dialect->truth[which] : other;
         if (replacement != NULL && *replacement != '\0')

@@ -91,9 +91,11 @@ void names_collect(Search *search)
             continue;
         for (const Node *child = node->child; child != NULL && !node_is(child, "= := in");
              child = child->next) {
-            const Node *name = node_unwrap(child);
-            if (node_is(name, "identifier field_identifier") && strcmp(child->field, "type") != 0)
-                declare(search, node, name);
+            const Node *list = node_is(child, "expression_list") ? child : NULL;
+            for (const Node *name = list != NULL ? list->child : child; name != NULL; name = list != NULL ? name->next : NULL) {
+                if (node_is(name, "identifier field_identifier") && strcmp(child->field, "type") != 0)
+                    declare(search, node, name);
+            }
         }
     }
 }
@@ -102,6 +104,15 @@ static const Name *look_up(const Search *search, const Node *function, const Nod
 {
     Name key = key_of(search, function, identifier);
     return g_hash_table_lookup(search->names, &key);
+}
+
+static const Name *resolve(const Search *search, const Node *identifier)
+{
+    for (const Node *function = identifier->function;; function = function->function) {
+        const Name *name = look_up(search, function, identifier);
+        if (name != NULL || function == NULL)
+            return name;
+    }
 }
 
 NameFacts names_facts(const Search *search, const Node *use)
@@ -114,13 +125,14 @@ NameFacts names_facts(const Search *search, const Node *use)
         const Name *member = look_up(search, NULL, node_last_child(use));
         return member != NULL ? member->facts : 0;
     }
-    if (!node_is(use, "identifier"))
-        return 0;
-    for (const Node *function = use->function;; function = function->function) {
-        const Name *name = look_up(search, function, use);
-        if (name != NULL || function == NULL)
-            return name != NULL ? name->facts : 0;
-    }
+    const Name *name = node_is(use, "identifier") ? resolve(search, use) : NULL;
+    return name != NULL ? name->facts : 0;
+}
+
+NameOwner names_owner(const Search *search, const Node *identifier)
+{
+    const Name *name = resolve(search, identifier);
+    return name == NULL ? NAME_UNKNOWN : name->function == NULL ? NAME_OF_FILE : NAME_LOCAL;
 }
 
 gboolean names_is_first(const Search *search, const Node *use)

@@ -37,8 +37,15 @@ typedef enum {
     NAME_NEEDS_VALUE = 1 << 2, /* The compiler checks that it gets one. */
 } NameFacts;
 
+typedef enum {
+ NAME_UNKNOWN,
+ NAME_OF_FILE,
+ NAME_LOCAL,
+} NameOwner;
+
 void names_collect(Search *search);
 NameFacts names_facts(const Search *search, const Node *use);
+NameOwner names_owner(const Search *search, const Node *identifier);
 /* Whether no earlier statement of its function binds this name. */
 gboolean names_is_first(const Search *search, const Node *use);
 
