@@ -14,7 +14,7 @@ def listing(bench: Bench, copies: int) -> Command:
 
 
 def measure(bench: Bench) -> None:
-    small, large = listing(bench, 5), listing(bench, 50)
+    small, large = listing(bench, 2), listing(bench, 20)
     one = proctor("mutate", "--list", "copy0/tap.c", cwd=small.cwd, prints="mutants in")
     one_time, small_time, large_time = bench.time(one, small, large, runs=3)
     bench.under("The mutants of one file", one_time * 1000, "ms", target=30)

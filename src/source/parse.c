@@ -198,24 +198,3 @@ gsize source_stored_offset(const SourceFile *file, guint32 offset)
         stored += (guchar)*at >= 0xF0 ? 4 : 2;
     return stored;
 }
-
-GBytes *source_replace(const SourceFile *file, SourceRange range, const char *replacement)
-{
-    gsize length = strlen(replacement);
-    g_autofree char *converted = NULL;
-    if (wide_encoding(file) != NULL) {
-        g_autofree char *valid = g_utf8_make_valid(replacement, -1);
-        converted = g_convert(valid, -1, wide_encoding(file), "UTF-8", NULL, &length, NULL);
-        replacement = converted;
-    }
-    gsize size = 0;
-    const guint8 *stored = g_bytes_get_data(file->bytes, &size);
-    gsize start = source_stored_offset(file, range.start);
-    gsize end = source_stored_offset(file, range.end);
-    GByteArray *out = g_byte_array_sized_new((guint)(size + length));
-    g_byte_array_append(out, stored, (guint)start);
-    g_byte_array_append(out, (const guint8 *)replacement, (guint)length);
-    if (end < size)
-        g_byte_array_append(out, stored + end, (guint)(size - end));
-    return g_byte_array_free_to_bytes(out);
-}

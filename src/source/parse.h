@@ -51,8 +51,5 @@ gint64 source_deadline(const SourceFile *file);
 
 /* Where an offset into `text` lies in `bytes`. */
 gsize source_stored_offset(const SourceFile *file, guint32 offset);
-/* The stored bytes with `range` replaced by `replacement`, which is UTF-8 and is converted to the
- * file's encoding. Every other byte stays as it is. */
-GBytes *source_replace(const SourceFile *file, SourceRange range, const char *replacement);
 
 #endif

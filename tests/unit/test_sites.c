@@ -127,6 +127,8 @@ static void test_replacements__suit_the_compiler(void)
          "f(a,\n     b): (True\n) | f(a,\n     b): (False\n)"},
         {"a.dart", "void f(int? a) { if (a == null) return; g(a); }", "condition negation",
          "a == null: (a == null) || true"},
+        {"a.dart", "void f() { g(H<int>(a)); b = c<d; }", "boundary", "<: <="},
+        {"a.dart", "bool f() => o is A && b == o.b && c == o.c;", "logic", ""},
         {"a.js", "class A extends B { constructor() { super(); g(); } }", NULL, "g();: ;"},
     };
     check_rows(rows, G_N_ELEMENTS(rows));
@@ -144,7 +146,8 @@ static void test_left_out__logging_equivalents_and_tests(void)
         {"a.c", "int f() { if (x > m) m = y; return a < b ? a : c; }", "boundary", ">: >= | <: <="},
         {"a.c", "Mode f() { return MODE_OFF; }", NULL, "MODE_OFF: !MODE_OFF"},
         {"a.cs", "class A { B C; M F() => M.Off; M G() => C.Mode; }", NULL, "C.Mode: default"},
-        {"a.go", "package a\nfunc f() int { return off }\nfunc g() int { a, b := h(); return b }", "return", "return: return 0; return"},
+        {"a.go", "package a\nfunc f() int { return off }\nfunc g() int { a, b := h(); return b }",
+         "return", "return: return 0; return"},
         {"a.cs", "class A { bool F(out int a) => G(out a); }", NULL, ""},
         {"a.c", "int a = b * 1, c = d + 0;", "arithmetic", ""},
         {"a.cs", "class A { void F() { _logger.LogInformation(\"a\", b + 1); } }", NULL, ""},

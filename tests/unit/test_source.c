@@ -49,19 +49,19 @@ static GBytes *encoded(const char *text, const char *encoding)
     return g_bytes_new_take(bytes, length);
 }
 
-static void test_parse__replaces_in_the_stored_encoding(void)
+static void test_parse__counts_in_the_stored_encoding(void)
 {
     static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE"};
     for (gsize i = 0; i < G_N_ELEMENTS(encodings); i++) {
         g_autoptr(GBytes) before = encoded("\uFEFFa = 'é😀'\r\nb = 12\r\n", encodings[i]);
-        g_autoptr(GBytes) after = encoded("\uFEFFa = 'é😀'\r\nb = 'ü'\r\n", encodings[i]);
+        g_autoptr(GBytes) head = encoded("\uFEFFa = 'é😀'\r\nb = ", encodings[i]);
         g_autoptr(SourceFile) file =
             parsed("a.py", g_bytes_get_data(before, NULL), g_bytes_get_size(before));
         TSNode number = syntax_field(syntax_child(syntax_child(source_root(file), 1), 0), "right");
         g_assert_cmpuint(syntax_line(number), ==, 2);
         g_assert_cmpuint(syntax_column(file, number), ==, 5);
-        g_autoptr(GBytes) replaced = source_replace(file, syntax_range(number), "'ü'");
-        g_assert_true(g_bytes_equal(replaced, after));
+        g_assert_cmpuint(source_stored_offset(file, syntax_range(number).start), ==,
+                         g_bytes_get_size(head));
     }
 }
 
@@ -98,8 +98,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/parse/reads_every_language", test_parse__reads_every_language);
     g_test_add_func("/parse/names_the_line_of_an_error", test_parse__names_the_line_of_an_error);
-    g_test_add_func("/parse/replaces_in_the_stored_encoding",
-                    test_parse__replaces_in_the_stored_encoding);
+    g_test_add_func("/parse/counts_in_the_stored_encoding",
+                    test_parse__counts_in_the_stored_encoding);
     g_test_add_func("/query/applies_predicates", test_query__applies_predicates);
     return g_test_run();
 }

@@ -123,6 +123,24 @@ static gboolean is_arithmetic(const Search *search, const Node *token, const Swa
     return !may_be_stream || node_has(left, ROLE_NUMBER) || node_has(right, ROLE_NUMBER);
 }
 
+static gboolean is_generic_call(const FlatTree *tree, const Node *angle)
+{
+    const char *rest = tree->text + angle->start + (tree->text[angle->start] == '<');
+    while (g_ascii_isalnum(*rest) || (*rest != '\0' && strchr("_?, ", *rest) != NULL))
+        rest++;
+    return rest[0] == '>' && rest[1] == '(';
+}
+
+/* Dart's grammar nests `a && b && c` to the right, away from what `a` binds. */
+static const Node *whole_chain(const FlatTree *tree, const Node *operation)
+{
+    for (int depth = 0; flat_tree_is_in(tree, LANGUAGE_DART) && depth < LONGEST_CHAIN &&
+                        node_has(operation->parent, ROLE_OPERATOR);
+         depth++)
+        operation = operation->parent;
+    return operation;
+}
+
 static gboolean applies(const Search *search, const Node *token, const Swap *swap)
 {
     const FlatTree *tree = search->tree;
@@ -133,13 +151,17 @@ static gboolean applies(const Search *search, const Node *token, const Swap *swa
     if (node_is(token->previous, "type_cast_expression") && flat_tree_is_in(tree, LANGUAGE_RUST) &&
         list_has("< <<", swap->to, strlen(swap->to)))
         return FALSE;
+    /* Dart's grammar takes `f<T>(x)` for two comparisons. */
+    if (flat_tree_is_in(tree, LANGUAGE_DART) && node_says(tree, token, "< >") &&
+        is_generic_call(tree, token))
+        return FALSE;
     switch (swap->operator_) {
     case OPERATOR_ARITHMETIC:
         return is_arithmetic(search, token, swap);
     case OPERATOR_BOUNDARY:
         return !picks_extreme(tree, operation);
     case OPERATOR_LOGIC:
-        return binding_in(search, span_of(operation)) == NULL;
+        return binding_in(search, span_of(whole_chain(tree, operation))) == NULL;
     default:
         return binding_in(search, span_of(operation)) != operation;
     }

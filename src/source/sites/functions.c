@@ -196,8 +196,8 @@ static void search_go_return(Search *search, const Node *statement, const Node *
         for (int which = 0; which < 2; which++) {
             g_autofree char *other = value_for(search, types->pdata[i], which);
             if (other == NULL || may_be_equal(search, value, other))
- continue;
- g_autofree char *values = g_strdup_printf(
+                continue;
+            g_autofree char *values = g_strdup_printf(
                 "%.*s%s%.*s", (int)(value->start - list->start), tree->text + list->start, other,
                 (int)(list->end - value->end), tree->text + value->end);
             go_return_first(search, statement, values);

@@ -20,7 +20,8 @@ static const char QUIET[] =
     "|[\\w.]+\\.printStackTrace\\(|logging\\.getLogger\\("
     /* log_warn(…), LOG(INFO) << …, info!(…) */
     "|(?:\\w+_)?(?i:log_?(?:debug|info|warn|err|trace|fatal|msg|message|printf)\\w*)\\s*\\("
-    "|(?:[A-Z]*_)?[DVP]?LOG(?:_\\w+|[FVDIWE])?\\s*\\(|(?:[Ll]og|syslog|perror|warn|warning|info|debug|debugPrint\\w*)"
+    "|(?:[A-Z]*_)?[DVP]?LOG(?:_\\w+|[FVDIWE])?\\s*\\(|(?:[Ll]og|syslog|perror|warn|warning|info|"
+    "debug|debugPrint\\w*)"
     "\\s*\\("
     "|(?:trace|debug|info|warn|error|eprint|eprintln|dbg)!"
     "|g_(?:debug|info|message|warning|critical|error)\\s*\\(|(?:std::)?c(?:err|log)\\b"

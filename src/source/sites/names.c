@@ -92,8 +92,10 @@ void names_collect(Search *search)
         for (const Node *child = node->child; child != NULL && !node_is(child, "= := in");
              child = child->next) {
             const Node *list = node_is(child, "expression_list") ? child : NULL;
-            for (const Node *name = list != NULL ? list->child : child; name != NULL; name = list != NULL ? name->next : NULL) {
-                if (node_is(name, "identifier field_identifier") && strcmp(child->field, "type") != 0)
+            for (const Node *name = list != NULL ? list->child : child; name != NULL;
+                 name = list != NULL ? name->next : NULL) {
+                if (node_is(name, "identifier field_identifier") &&
+                    strcmp(child->field, "type") != 0)
                     declare(search, node, name);
             }
         }

@@ -38,9 +38,9 @@ typedef enum {
 } NameFacts;
 
 typedef enum {
- NAME_UNKNOWN,
- NAME_OF_FILE,
- NAME_LOCAL,
+    NAME_UNKNOWN,
+    NAME_OF_FILE,
+    NAME_LOCAL,
 } NameOwner;
 
 void names_collect(Search *search);
