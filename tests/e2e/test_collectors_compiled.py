@@ -66,6 +66,7 @@ def library(project):
 
 def test_ctest_builds_a_twin_with_the_options_of_the_users_build(library):
     library.write("CMakeLists.txt", CMAKE)
+    configure(library, "ctest")
     configure_with_cmake(library, "-DWANTED=1", "-DCMAKE_BUILD_TYPE=Release")
     assert library.run().verdict == (0, [])
     check_unmeasured(library.run("--coverage", "--no-build"), "without --no-build")
@@ -87,7 +88,7 @@ def test_meson_with_clang(library):
     outcome = library.run("--coverage")
     check_marks(outcome, "src/sign.c", "src/unused.c")
     (commands,) = library.root.glob(".proctor/build/*/compile_commands.json")
-    assert '"clang ' in commands.read_text()
+    assert "clang -I" in commands.read_text()
     assert files_of(library) == before
 
 

@@ -424,7 +424,8 @@ static gboolean configure_twin(RunnerJob *job, const BuildSystem *system, const 
     g_autoptr(Step) step = system->configure(job, source, twin, configuration);
     if (!system->instrument(job, model, step, error))
         return FALSE;
-    g_autoptr(GString) options = g_string_new(step->env != NULL ? step->env[0] : "");
+    g_autofree char *variables = step->env != NULL ? g_strjoinv("\n", step->env) : NULL;
+    g_autoptr(GString) options = g_string_new(variables);
     for (guint i = 0; i < step->argv->len; i++)
         g_string_append_printf(options, "\n%s", (const char *)step->argv->pdata[i]);
     g_autofree char *before = read_file(twin, record);

@@ -68,13 +68,20 @@ static void take_machine_files(GKeyFile *record, const char *key, const char *op
         step_add(step, option, parts[i], NULL);
 }
 
-static void take_compiler(const Json *compilers, const char *language, const char *variable,
+static void take_compiler(const Json *targets, const char *language, const char *variable,
                           Step *step)
 {
-    g_auto(GStrv) words = json_texts(json_member(compilers, language), "exelist");
-    g_autofree char *command = escape_command((const char *const *)words);
-    if (words[0] != NULL)
-        step_set_env(step, variable, command);
+    for (gsize i = 0; i < json_length(targets); i++) {
+        const Json *groups = json_member(json_item(targets, i), "target_sources");
+        for (gsize n = 0; n < json_length(groups); n++) {
+            if (!json_text_is(json_item(groups, n), "language", language))
+                continue;
+            g_auto(GStrv) words = json_texts(json_item(groups, n), "compiler");
+            g_autofree char *command = escape_command((const char *const *)words);
+            step_set_env(step, variable, command);
+            return;
+        }
+    }
 }
 
 static void take_setup(const char *model, Step *step)
@@ -92,10 +99,10 @@ static void take_setup(const char *model, Step *step)
     take_machine_files(record, "native_file", "--native-file", step);
     take_machine_files(record, "cross_file", "--cross-file", step);
 
-    g_autofree char *known = g_build_filename(model, "meson-info", "intro-compilers.json", NULL);
-    g_autoptr(Json) compilers = json_read_file(known, NULL);
-    take_compiler(json_member(compilers, "build"), "c", "CC", step);
-    take_compiler(json_member(compilers, "build"), "cpp", "CXX", step);
+    g_autofree char *known = g_build_filename(model, "meson-info", "intro-targets.json", NULL);
+    g_autoptr(Json) targets = json_read_file(known, NULL);
+    take_compiler(targets, "c", "CC", step);
+    take_compiler(targets, "cpp", "CXX", step);
 }
 
 gboolean coverage_build_meson(const RunnerJob *job G_GNUC_UNUSED, const char *model, Step *step,
