@@ -26,10 +26,10 @@ ENVIRONMENTS = {
     ("language", "weak", "strong", "survivor"),
     [
         ("c", "weak.c", "strong.c", "boundary"),
-        ("csharp", "Weak.cs", "Strong.cs", "body"),
+        ("csharp", "Weak.cs", "Strong.cs", "statement"),
         ("python", "weak.py", "strong.py", "return"),
-        ("javascript", "weak.js", "strong.js", "body"),
-        ("go", "weak.go", "strong.go", "body"),
+        ("javascript", "weak.js", "strong.js", "statement"),
+        ("go", "weak.go", "strong.go", "statement"),
         ("rust", "src/weak.rs", "src/strong.rs", "boundary"),
     ],
 )
