@@ -2,6 +2,10 @@
 
 #include "mutation/lenient.h"
 
+enum {
+    MOST_UNPROVEN = 20,
+};
+
 static char *test_key(const char *suite, const char *name)
 {
     return g_strconcat(suite, "\n", name, NULL);
@@ -58,6 +62,7 @@ void campaign_begin(Campaign *campaign)
     campaign->killers = killers_new(lab_reference(campaign->lab)->run);
     campaign->tests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     campaign->least_us = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    campaign->unproven = g_ptr_array_new();
     mutation_result_count(result, campaign->counts);
     if (campaign->by_test)
         list_tests(campaign);
@@ -75,8 +80,21 @@ void campaign_begin(Campaign *campaign)
                                         resumed));
 }
 
-void campaign_clear(Campaign *campaign)
+void campaign_end(Campaign *campaign)
 {
+    gboolean is_cut_short = lab_is_stopped(campaign->lab);
+    LabEnding ending = lab_close(campaign->lab);
+    for (guint i = 0; ending == LAB_LOST_BASELINE && i < campaign->unproven->len; i++) {
+        Mutant *mutant = campaign->unproven->pdata[i];
+        campaign_decide(campaign, mutant, MUTANT_UNMEASURED,
+                        "by then, the tests may have failed without it");
+        g_clear_pointer(&mutant->killed_by, g_ptr_array_unref);
+    }
+    gboolean can_resume = is_cut_short && ending != LAB_SOURCE_CHANGED;
+    ledger_close(campaign->ledger, can_resume);
+    if (can_resume)
+        g_ptr_array_add(campaign->result->notes, g_strdup("the same command goes on from here"));
+    g_ptr_array_unref(campaign->unproven);
     killers_free(campaign->killers);
     g_hash_table_unref(campaign->tests);
     g_hash_table_unref(campaign->least_us);
@@ -104,7 +122,32 @@ static void add_killers(const RunResult *run, GPtrArray *killers)
     }
 }
 
-void campaign_settle(Campaign *campaign, Mutant *mutant, const Trial *trial)
+static void prove(Campaign *campaign)
+{
+    g_ptr_array_set_size(campaign->unproven, 0);
+    ledger_commit(campaign->ledger);
+}
+
+/* Says whether it is time to check the baseline. */
+static gboolean record(Campaign *campaign, Mutant *mutant, const LedgerEntry *entry,
+                       const Trial *trial)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    /* A hang may yet be tried again, with more time. */
+    if (entry->status != MUTANT_UNMEASURED && !trial->spent_cpu)
+        ledger_add(campaign->ledger, mutant, entry);
+    if (lab_is_sealed(campaign->lab) ||
+        (trial->outcome == TRIAL_PASSED && entry->reason == NULL && !trial->by_first)) {
+        prove(campaign);
+        return FALSE;
+    }
+    if (trial->outcome == TRIAL_PASSED)
+        return FALSE;
+    g_ptr_array_add(campaign->unproven, mutant);
+    return campaign->unproven->len == MOST_UNPROVEN;
+}
+
+void campaign_settle(Campaign *campaign, guint worker, Mutant *mutant, const Trial *trial)
 {
     static const MutantStatus statuses[] = {
         [TRIAL_UNMEASURED] = MUTANT_UNMEASURED,
@@ -125,9 +168,10 @@ void campaign_settle(Campaign *campaign, Mutant *mutant, const Trial *trial)
     LedgerEntry entry = {statuses[trial->outcome], difference != NULL ? difference : trial->reason,
                          killers, trial->duration_us};
     take_entry(campaign, mutant, &entry);
-    /* A hang may yet be tried again, with more time. */
-    if (entry.status != MUTANT_UNMEASURED && !trial->spent_cpu)
-        ledger_add(campaign->ledger, mutant, &entry);
+    if (record(campaign, mutant, &entry, trial) && lab_check(campaign->lab, worker)) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+        prove(campaign);
+    }
 }
 
 static void note_cost(Campaign *campaign, const MutantFile *file, const Trial *trial)

@@ -19,18 +19,22 @@ typedef struct {
 
     GMutex lock;
     guint counts[MUTANT_STATUS_COUNT];
+    /* Where trials are not sealed: the mutants (borrowed) noticed since tests last passed. One
+     * before them may have broken something that the tests need. */
+    GPtrArray *unproven;
     GHashTable *tests;    /* From "SUITE\nNAME" to its MutationTest, under `by_test`. */
     GHashTable *least_us; /* From a MutantFile to the least CPU time (gint64 *) of its trials. */
 } Campaign;
 
 /* Once the baseline stands. Gives the mutants that `ledger` knows their statuses. */
 void campaign_begin(Campaign *campaign);
-void campaign_clear(Campaign *campaign);
+/* Closes the lab and the ledger. */
+void campaign_end(Campaign *campaign);
 
 /* The rest are for any thread. */
 
 /* Gives the mutant the status that follows from its trial, and records that. */
-void campaign_settle(Campaign *campaign, Mutant *mutant, const Trial *trial);
+void campaign_settle(Campaign *campaign, guint worker, Mutant *mutant, const Trial *trial);
 /* For a status that no trial of the mutant itself shows. Copies `reason`. */
 void campaign_decide(Campaign *campaign, Mutant *mutant, MutantStatus status, const char *reason);
 

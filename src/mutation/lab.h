@@ -67,11 +67,23 @@ gboolean lab_is_stopped(const Lab *lab);
 /* Whether a trial that takes `cpu_us` more would be allowed much more than one with `before_us`. */
 gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us);
 
+/* Whether trials are shut in altogether, so that none can break what the next one needs. */
+gboolean lab_is_sealed(const Lab *lab);
+/* Only from `work`. Whether the unchanged project still gives the baseline's results. If not, the
+ * lab stops, with a finding. */
+gboolean lab_check(Lab *lab, guint worker);
+
 /* Names the content of the workspace as it was when the lab opened. */
 guint64 lab_fingerprint(const Lab *lab);
 
-/* Checks that the workspace, and all else that the trials relied on, held still. FALSE means that
- * they did not, with a finding. Accepts NULL. */
-gboolean lab_close(Lab *lab);
+typedef enum {
+    LAB_HELD_STILL,
+    LAB_SOURCE_CHANGED, /* Someone edited it during the trials. */
+    LAB_LOST_BASELINE,  /* Trials since the last one that passed may have failed for that. */
+} LabEnding;
+
+/* Checks that the workspace, and all else that the trials relied on, held still; otherwise adds a
+ * finding. Accepts NULL. */
+LabEnding lab_close(Lab *lab);
 
 #endif

@@ -17,6 +17,7 @@ enum {
 struct Ledger {
     char *path;
     FILE *stream;
+    GString *added;
     GHashTable *entries; /* From a mutant's name to its LedgerEntry. */
 };
 
@@ -75,6 +76,7 @@ static void remove_old_ledgers(const char *folder)
 Ledger *ledger_open(const char *root, guint64 key, gboolean is_fresh)
 {
     Ledger *ledger = g_new0(Ledger, 1);
+    ledger->added = g_string_new(NULL);
     ledger->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
     g_autofree char *folder = layout_make(root, LAYOUT_MUTATION, NULL);
     if (folder == NULL)
@@ -97,6 +99,7 @@ void ledger_close(Ledger *ledger, gboolean keeps)
     if (ledger->path != NULL && !keeps)
         (void)g_unlink(ledger->path);
     g_hash_table_unref(ledger->entries);
+    g_string_free(ledger->added, TRUE);
     g_free(ledger->path);
     g_free(ledger);
 }
@@ -110,8 +113,7 @@ const LedgerEntry *ledger_find(const Ledger *ledger, const Mutant *mutant)
 void ledger_add(Ledger *ledger, const Mutant *mutant, const LedgerEntry *entry)
 {
     g_autofree char *name = name_of(mutant);
-    g_autoptr(GString) line = g_string_new(NULL);
-    JsonWriter json = {.out = line};
+    JsonWriter json = {.out = ledger->added};
     json_open_object(&json, NULL);
     json_put_int(&json, "version", LEDGER_VERSION);
     json_put_text(&json, "mutant", name);
@@ -120,6 +122,11 @@ void ledger_add(Ledger *ledger, const Mutant *mutant, const LedgerEntry *entry)
     json_put_texts(&json, "killers", entry->killers);
     json_put_int(&json, "duration_us", entry->duration_us);
     json_close(&json);
-    if (ledger->stream != NULL && fwrite(line->str, 1, line->len, ledger->stream) > 0)
+}
+
+void ledger_commit(Ledger *ledger)
+{
+    if (ledger->stream != NULL && fputs(ledger->added->str, ledger->stream) >= 0)
         (void)fflush(ledger->stream);
+    g_string_truncate(ledger->added, 0);
 }

@@ -23,7 +23,8 @@ void ledger_close(Ledger *ledger, gboolean keeps);
 
 /* What an earlier run recorded, or NULL. */
 const LedgerEntry *ledger_find(const Ledger *ledger, const Mutant *mutant);
-/* Any thread. */
+/* What is added reaches the disk with the next commit. */
 void ledger_add(Ledger *ledger, const Mutant *mutant, const LedgerEntry *entry);
+void ledger_commit(Ledger *ledger);
 
 #endif

@@ -122,12 +122,7 @@ static void run_mutants(Mutation *mutation, Lab *lab, const TrialSelection *sele
     probes_find_inactive(&campaign);
     naive_run(&campaign);
     probes_check_reach(&campaign);
-    gboolean is_cut_short = lab_is_stopped(lab);
-    campaign_clear(&campaign);
-    gboolean can_resume = lab_close(lab) && is_cut_short;
-    ledger_close(campaign.ledger, can_resume);
-    if (can_resume)
-        g_ptr_array_add(mutation->result->notes, g_strdup("the same command goes on from here"));
+    campaign_end(&campaign);
 }
 
 static void judge(Mutation *mutation)

@@ -61,7 +61,7 @@ static void run_task(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer 
     task->extra_cpu_us = campaign_extra_cpu(work->campaign, task->mutant->file);
     g_autoptr(Trial) trial = try_mutant(work->campaign, worker, task);
     task->spent_cpu = trial->spent_cpu;
-    campaign_settle(work->campaign, task->mutant, trial);
+    campaign_settle(work->campaign, worker, task->mutant, trial);
 }
 
 static void tally(GString *line, gpointer work)

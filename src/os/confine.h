@@ -17,7 +17,7 @@ typedef struct {
     bool keeps;
     int64_t room_bytes; /* The most that may be written, unless it `keeps`. */
     int most_tasks;     /* Processes and threads; 0 is no limit. Not every kernel can hold it. */
-    bool own_network;   /* It has a loopback of its own, and nothing else. */
+    bool own_network;   /* It has only a loopback of its own, and none of the system's sockets. */
 } OsConfinement;
 
 /* Call before any thread exists. Gives 0 in a new process, which ends everything inside when it

@@ -15,7 +15,6 @@ ENVIRONMENTS = {
         "NUGET_PACKAGES": os.environ.get("NUGET_PACKAGES") or str(HOME / ".nuget" / "packages"),
         "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
         "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
-        "DOTNET_TieredPGO": "0",
     },
     "go": {"GOCACHE": str(REPOSITORY / "build/go-cache"), "GOPROXY": "off"},
     "rust": {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(HOME / ".rustup"))},

@@ -266,6 +266,25 @@ def test_a_container_whose_disk_cannot_hold_a_layer_uses_memory(project):
     assert run_in(script, project).verdict == (0, [])
 
 
+def test_the_systems_sockets_count_as_the_network(project):
+    plant(project, {"a": FAIL}, "os.stat('/run/database/socket')")
+    outcome = run_in("mount -t tmpfs none /run; mkdir /run/database; : > /run/database/socket", project)
+    assert outcome.verdict == (0, []), outcome
+    assert "need the machine's network" in outcome.json["notes"][0]
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("workspace", ["restore", "isolate"])
+def test_tests_that_change_the_tree_stay_protected(repo, workspace, mode):
+    plant(repo, {"a": FAIL, "b": ""}, "os.unlink('data')", f"workspace: {{mode: {workspace}}}")
+    repo.write("data", "kept")
+    repo.env["PYTHONDONTWRITEBYTECODE"] = "1"
+    before = contents(repo.root)
+    outcome = mutate(repo, *mode)
+    assert (outcome.codes, statuses(outcome)) == ([], ["killed", "survived"]), outcome
+    assert contents(repo.root) == before
+
+
 def test_an_ordinary_user_is_confined_too():
     with tempfile.TemporaryDirectory() as folder:
         project = Project(folder)

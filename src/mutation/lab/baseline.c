@@ -159,7 +159,7 @@ static guint count_workers(const Lab *lab, guint most_trials, gint64 memory)
     if (options->jobs > 0)
         return MIN(options->jobs, MAX(most_trials, 1));
     /* Tests that share a port or a server would fail each other, and that would pass for a kill. */
-    if (!lab->confinement.own_network)
+    if (!lab_is_sealed(lab))
         return 1;
     gint64 need = 2 * (lab->usual.memory_bytes + lab->usual.disk_bytes) + MIB(LEAST_SPARE_MIB);
     gint64 count = MIN(MIN(g_get_num_processors(), most_trials), memory / need);
@@ -228,19 +228,29 @@ gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint mo
         continue;
     if (error != NULL)
         lab_break(lab, error);
-    if (workers > 1 && !lab->confinement.own_network && !rehearse_together(lab, &control))
+    if (workers > 1 && !lab_is_sealed(lab) && !rehearse_together(lab, &control))
         return FALSE;
     share_machine(lab, workers, memory);
     lab->has_baseline = TRUE;
     return !lab_is_stopped(lab);
 }
 
-gboolean lab_check_again(Lab *lab)
+gboolean lab_is_sealed(const Lab *lab)
 {
-    g_autoptr(Trial) trial = lab_try_one(lab, "baseline again", &(TrialRequest){0});
+    return lab->confinement.own_network;
+}
+
+gboolean lab_check(Lab *lab, guint worker)
+{
+    g_autoptr(Trial) trial = lab_try(lab, worker, &(TrialRequest){0});
     g_autofree char *why = find_disagreement(lab, trial);
-    return why == NULL || refuse(lab, "baseline-lost",
-                                 "find what a mutant broke outside the workspace, such as "
-                                 "a database; kills since then mean nothing",
-                                 "afterwards, the tests no longer pass on the unchanged code", why);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lab->lock);
+    if (why != NULL && !lab_is_stopped(lab)) {
+        refuse(lab, "baseline-lost",
+               "find what a mutant broke outside the workspace, such as a database",
+               "the tests no longer pass on the unchanged code", why);
+        g_atomic_int_set(&lab->has_lost_baseline, TRUE);
+        g_atomic_int_set(&lab->is_broken, TRUE);
+    }
+    return why == NULL;
 }

@@ -79,22 +79,26 @@ static void add_if_there(const Lab *lab, GPtrArray *folders, const char *path)
         add_folder(lab, folders, real);
 }
 
-static gboolean add_declared(const Lab *lab, GPtrArray *folders, GError **error)
+gboolean lab_read_folders(Lab *lab, GError **error)
 {
     const Settings *settings = lab->options.settings;
     g_auto(GStrv) env = g_get_environ();
-    g_auto(GStrv) declared =
+    lab->declared_folders =
         vars_expand_all(settings->mutate.private_folders, (const char *const *)env, error);
-    if (declared == NULL)
-        return diag_at(error, "`mutate.private` in %s", path_name(settings->file));
-    for (char **path = declared; *path != NULL; path++)
+    return lab->declared_folders != NULL ||
+           diag_at(error, "`mutate.private` in %s", path_name(settings->file));
+}
+
+static void add_declared(const Lab *lab, GPtrArray *folders)
+{
+    const Settings *settings = lab->options.settings;
+    for (char **path = lab->declared_folders; *path != NULL; path++)
         add_if_there(lab, folders, *path);
     for (guint i = 0; i < settings->suites->len; i++) {
         const Suite *suite = settings->suites->pdata[i];
         add_if_there(lab, folders, suite->path);
         add_if_there(lab, folders, suite->cwd);
     }
-    return TRUE;
 }
 
 static void require(Lab *lab, const char *path)
@@ -124,8 +128,7 @@ static gboolean choose_folders(Lab *lab, GError **error)
     add_if_there(lab, folders, git_folder);
     for (const char *const *name = cache_variables; *name != NULL; name++)
         add_if_there(lab, folders, g_getenv(*name));
-    if (!add_declared(lab, folders, error))
-        return FALSE;
+    add_declared(lab, folders);
     g_ptr_array_add(folders, g_strdup(lab->private_folder));
     require(lab, top);
     require(lab, lab->private_folder);

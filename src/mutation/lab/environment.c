@@ -2,6 +2,7 @@
 #include "mutation/lab/state.h"
 
 #include "base/state_folder.h"
+#include "base/text.h"
 #include "os/disk.h"
 #include "tree/git.h"
 #include "workspace/paths.h"
@@ -17,6 +18,19 @@ static char **add_word(char **env, const char *name, const char *word)
     const char *present = g_environ_getenv(env, name);
     g_autofree char *value = g_strjoin(" ", word, present, NULL);
     return g_environ_setenv(env, name, value, TRUE);
+}
+
+/* What `go vet` says of a mutant is no test's doing. The variable hides the flags that `go env -w`
+ * has stored, so it takes them over. */
+static char **turn_off_vet(char **env)
+{
+    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "go", "env", NULL);
+    g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    g_auto(GStrv) stored = g_strsplit(text != NULL ? text : "", "\n", -1);
+    const char *flags = g_environ_getenv(stored, "GOFLAGS");
+    if (flags != NULL)
+        env = g_environ_setenv(env, "GOFLAGS", flags, FALSE);
+    return add_word(env, "GOFLAGS", "-vet=off");
 }
 
 /* A server outside the trial would build the real tree, and one that it starts would outlive it. */
@@ -62,8 +76,7 @@ char **lab_environment(const Lab *lab, const Worker *worker, gboolean has_edits)
     char **env = git_strip_hook_variables(g_get_environ());
     env = g_environ_setenv(env, "TMPDIR", temporary, TRUE);
     env = keep_servers_apart(env, temporary);
-    /* What `go vet` says of a mutant is no test's doing. */
-    env = add_word(env, "GOFLAGS", "-vet=off");
+    env = turn_off_vet(env);
     if (mode == LAB_CONFINED)
         return set_path(env, "PROCTOR_HOME", folder, "state");
 

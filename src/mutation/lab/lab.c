@@ -135,6 +135,8 @@ static gboolean prepare(Lab *lab, GError **error)
     if (lab->options.mode != LAB_IN_PLACE)
         return lab->options.mode != LAB_CONFINED || lab_plan_confinement(lab, error);
     const char *root = lab->options.settings->root;
+    /* An earlier run's mark stays until something has built everything. */
+    lab->trials_with_edits = taint_is_set(root);
     g_free(layout_make(root, LAYOUT_BUILDS, NULL));
     lab->taint = taint_begin(root, error);
     return lab->taint != NULL;
@@ -154,6 +156,7 @@ static void lab_free(Lab *lab)
     survey_free(lab->survey);
     bounds_free(lab->bounds);
     g_free(lab->scratch);
+    g_strfreev(lab->declared_folders);
     g_free(lab->kept);
     g_free(lab->room);
     g_free(lab->private_folder);
@@ -171,7 +174,9 @@ Lab *lab_open(const LabOptions *options, gboolean *is_refusal, GError **error)
     lab->workers = g_ptr_array_new_with_free_func(worker_free);
     lab->began_us = g_get_monotonic_time();
     g_mutex_init(&lab->lock);
-    *is_refusal = gather_locks(lab, error);
+    *is_refusal = gather_locks(lab, error) && lab_read_folders(lab, error) &&
+                  (options->mode == LAB_CONFINED ||
+                   workspace_check_bounded(options->settings, in_git, error));
     if (*is_refusal && prepare(lab, error)) {
         *is_refusal = FALSE;
         return lab;
@@ -208,23 +213,27 @@ static gboolean check_workspace(Lab *lab)
     return !spoils;
 }
 
-gboolean lab_close(Lab *lab)
+static void check_last(Lab *lab, guint worker, guint item G_GNUC_UNUSED, gpointer is_sound)
+{
+    *(gboolean *)is_sound = lab_check(lab, worker);
+}
+
+LabEnding lab_close(Lab *lab)
 {
     if (lab == NULL)
-        return TRUE;
-    gboolean held_still = check_workspace(lab);
-    gboolean is_clean = !lab->has_baseline;
-    /* Only a trial that is shut in altogether cannot have broken what the next one needs. In place,
-     * this also builds the user's own code again. */
-    if (lab->trials_with_edits > 0 && !lab->confinement.own_network && !lab_is_stopped(lab)) {
-        is_clean = lab_check_again(lab);
-        held_still &= is_clean || lab_is_stopped(lab);
-    }
-    if (lab->taint != NULL && (is_clean || lab->trials_with_edits == 0))
+        return LAB_HELD_STILL;
+    LabEnding ending = check_workspace(lab) ? LAB_HELD_STILL : LAB_SOURCE_CHANGED;
+    /* In place, this also builds the user's own code again. */
+    gboolean is_sound = lab->trials_with_edits == 0;
+    if (!is_sound && lab->has_baseline && !lab_is_sealed(lab))
+        lab_each(lab, &(LabBatch){"baseline again", 1, check_last, .data = &is_sound});
+    if (lab->taint != NULL && is_sound)
         taint_end(lab->options.settings->root, g_steal_pointer(&lab->taint));
     else if (lab->taint != NULL)
         lab_note(lab, "the source is back, but what was built from it may hold a mutant: build "
                       "again before you use it");
+    if (lab->has_lost_baseline)
+        ending = LAB_LOST_BASELINE;
     lab_free(lab);
-    return held_still;
+    return ending;
 }

@@ -26,6 +26,7 @@ struct Lab {
     OsFileLock *scratch_lock;
     OsFileLock *taint; /* Held while it works in place. */
     OsView ground;     /* Holds the baseline's layer, where no disk can. */
+    char **declared_folders;
     GPtrArray *folders;
     OsConfinement confinement;
     char *kept, *room, *private_folder;
@@ -45,7 +46,7 @@ struct Lab {
 
     GMutex lock; /* For the result, and for `obstacle`. */
     char *obstacle;
-    gint interrupts, is_broken, is_paused, trials_with_edits;
+    gint interrupts, is_broken, has_lost_baseline, is_paused, trials_with_edits;
     gint64 began_us;
 };
 
@@ -59,11 +60,11 @@ gboolean lab_add_worker(Lab *lab, GError **error);
 /* One trial, from the main thread. */
 Trial *lab_try_one(Lab *lab, const char *title, const TrialRequest *request);
 TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us);
-/* Adds a finding if the unchanged project no longer gives the baseline's results. */
-gboolean lab_check_again(Lab *lab);
 
 /* Fills `folders` and `confinement`, and proves that they work. */
 gboolean lab_plan_confinement(Lab *lab, GError **error);
+/* Fills `declared_folders` from the settings. */
+gboolean lab_read_folders(Lab *lab, GError **error);
 /* The environment of a trial. */
 char **lab_environment(const Lab *lab, const Worker *worker, gboolean has_edits);
 

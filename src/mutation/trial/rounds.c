@@ -21,12 +21,11 @@ typedef struct {
 
 /* The meter ends a trial by CPU time, which a busy machine does not change. The clock is left only
  * as a last resort. */
-static void loosen_time_limits(Suite *suite, const TrialLimits *limits)
+static void replace_time_limits(Suite *suite, const TrialLimits *limits)
 {
     if (limits->cpu_us == 0)
         return;
-    suite->timeout_us =
-        MAX(suite->timeout_us, PATIENCE_FACTOR * (limits->cpu_us + limits->idle_us));
+    suite->timeout_us = PATIENCE_FACTOR * (limits->cpu_us + limits->idle_us);
     suite->case_timeout_us = 0;
 }
 
@@ -52,7 +51,7 @@ static gboolean load_settings(Rounds *rounds, gboolean before_build, GError **er
     if (is_early || !keeps_mode)
         workspace->mode = WORKSPACE_OFF;
     for (guint i = 0; i < settings->suites->len; i++)
-        loosen_time_limits(settings->suites->pdata[i], &order->limits);
+        replace_time_limits(settings->suites->pdata[i], &order->limits);
     return TRUE;
 }
 

@@ -4,6 +4,7 @@
 
 #include "os/linux/view.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -26,6 +27,7 @@
 #include <unistd.h>
 
 #define SHARED_MEMORY "/dev/shm"
+#define SOCKETS "/run/"
 
 enum {
     SHORT_PATH = 64,
@@ -116,14 +118,40 @@ static int cover_all(const OsConfinement *plan, bool privileged, bool *is_covere
     return 0;
 }
 
+static bool has_folder_in(const OsConfinement *plan, const char *parent)
+{
+    bool found = false;
+    for (const char *const *folder = plan->folders; *folder != NULL; folder++)
+        found |= strncmp(*folder, parent, strlen(parent)) == 0;
+    return found;
+}
+
+/* A read-only mount does not keep a database's or Docker's socket from being used. The links stay,
+ * since some systems reach all their programs through them. */
+static int hide_sockets(void)
+{
+    DIR *real = opendir(SOCKETS);
+    if (real == NULL)
+        return 0;
+    int error = code_of(mount("proctor", SOCKETS, "tmpfs", 0, "mode=755"));
+    for (const struct dirent *entry; error == 0 && (entry = readdir(real)) != NULL;) {
+        char target[PATH_MAX] = "";
+        char link[PATH_MAX];
+        (void)snprintf(link, sizeof link, SOCKETS "%s", entry->d_name);
+        if (readlinkat(dirfd(real), entry->d_name, target, sizeof target - 1) > 0)
+            error = code_of(symlink(target, link));
+    }
+    closedir(real);
+    return error;
+}
+
 static int seal(const OsConfinement *plan, const bool *is_covered)
 {
-    bool uses_shared_memory = false;
-    for (const char *const *folder = plan->folders; *folder != NULL; folder++)
-        uses_shared_memory |= strncmp(*folder, SHARED_MEMORY, strlen(SHARED_MEMORY)) == 0;
-    bool has_own = !uses_shared_memory && chdir(plan->room) == 0 &&
+    bool has_own = !has_folder_in(plan, SHARED_MEMORY) && chdir(plan->room) == 0 &&
                    mount("shm", SHARED_MEMORY, NULL, MS_BIND, NULL) == 0;
-    int error = set_read_only("/", true);
+    int error = plan->own_network && !has_folder_in(plan, SOCKETS) ? hide_sockets() : 0;
+    if (error == 0)
+        error = set_read_only("/", true);
     if (error == 0)
         error = set_read_only("/proc", false);
     if (error == 0 && has_own)

@@ -179,6 +179,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 
 const Runner runner_catch2 = {
     .name = "catch2",
+    .stop_early = (const char *const[]){"--abort", NULL},
     .summary = "A Catch2 program, of version 2 or 3",
     .how_to_install = "build the test program first, or give its build command under `build`",
     .keys = RUNNER_KEY_CONFIGURATION,

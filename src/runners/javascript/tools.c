@@ -87,7 +87,7 @@ static const char *const caches[] = {
 
 static const StackRequest stacks = {{.program = "node"}, OS_REQUEST_USER2};
 
-#define DEFINE_RUNNER(tool, what, package, measure)                               \
+#define DEFINE_RUNNER(tool, what, package, measure, bail)                         \
     static gboolean detect_##tool(const ProjectFolder *folder, GPtrArray *suites) \
     {                                                                             \
         return javascript_detect(#tool, folder, suites);                          \
@@ -102,6 +102,7 @@ static const StackRequest stacks = {{.program = "node"}, OS_REQUEST_USER2};
         .how_to_install = "install Node.js" package,                              \
         .keys = RUNNER_KEY_CASE_TIMEOUT,                                          \
         .caches = caches,                                                         \
+        .stop_early = (const char *const[]){bail, NULL},                          \
         .stacks = &stacks,                                                        \
         .collector = &(measure),                                                  \
         .selects_names = TRUE,                                                    \
@@ -115,7 +116,8 @@ static const StackRequest stacks = {{.program = "node"}, OS_REQUEST_USER2};
         .interpret = javascript_interpret,                                        \
     }
 
-DEFINE_RUNNER(jest, "Jest", ", and then Jest: npm install -D jest", jest_collector);
-DEFINE_RUNNER(vitest, "Vitest", ", and then Vitest: npm install -D vitest", vitest_collector);
-DEFINE_RUNNER(mocha, "Mocha", ", and then Mocha: npm install -D mocha", v8_collector);
-DEFINE_RUNNER(node, "node:test", " 20 or later", v8_collector);
+DEFINE_RUNNER(jest, "Jest", ", and then Jest: npm install -D jest", jest_collector, "--bail=1");
+DEFINE_RUNNER(vitest, "Vitest", ", and then Vitest: npm install -D vitest", vitest_collector,
+              "--bail=1");
+DEFINE_RUNNER(mocha, "Mocha", ", and then Mocha: npm install -D mocha", v8_collector, "--bail");
+DEFINE_RUNNER(node, "node:test", " 20 or later", v8_collector, NULL);

@@ -71,6 +71,7 @@ static const char *const caches[] = {"__pycache__", NULL};
 
 const Runner runner_django = {
     .name = "django",
+    .stop_early = (const char *const[]){"--failfast", NULL},
     .summary = "Django's manage.py test",
     .how_to_install = how_to_install,
     .caches = caches,
