@@ -96,18 +96,18 @@ static void copy_text(char **text, const char *from)
 static void describe_run(const RollCall *call, Run *run)
 {
     RunResult *result = run->result;
-    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autoptr(GPtrArray) own_runs = bundle_list(result->root);
     gboolean has_own_clock = result->duration_us > 0;
     for (guint number = 1; number <= call->manifest->shard_count; number++) {
         if (call->shards[number] == NULL)
             continue;
         const RunResult *shard = call->shards[number]->stored->run;
-        g_array_append_val(starts, shard->started_at_us);
+        if (g_ptr_array_find_with_equal_func(own_runs, call->shards[number]->folder, g_str_equal, NULL))
+ run_history_leave_cases_to_shards(run->history);
         result->duration_us = MAX(result->duration_us, shard->duration_us);
         if (!has_own_clock && shard->started_at_us > 0)
             result->started_at_us = MIN(result->started_at_us, shard->started_at_us - 1);
     }
-    run_history_look_for_shards(run->history, starts);
     result->full = call->manifest->is_full;
     const ShardBundle *first = first_shard(call);
     if (first == NULL)
@@ -151,6 +151,11 @@ static void join_and_conclude(Run *run, const GPtrArray *folders, EventKind open
 {
     RunResult *result = run->result;
     g_autoptr(RollCall) call = roll_call_take(folders, result->root, result->findings);
+    /* Whoever interrupted the run need not hear what that did to each shard. */
+    for (guint i = result->findings->len; result->signal != 0 && i-- > 0;) {
+        if (((const Finding *)result->findings->pdata[i])->code == FINDING_SHARD_MISMATCH)
+            g_ptr_array_remove_index(result->findings, i);
+    }
     Manifest *manifest = call->manifest;
     run_history_free(run->history);
     run->history = run_history_new(manifest->settings, FALSE);
@@ -169,6 +174,12 @@ static void join_and_conclude(Run *run, const GPtrArray *folders, EventKind open
     run->plan = g_steal_pointer(&manifest->plan);
     run->settings = g_steal_pointer(&manifest->settings);
     run_conclude(run, NULL, viewer);
+}
+
+void merge_open(Run *run, const EventSink *viewer)
+{
+    record_plan(run, run->plan, EVENT_RUN_STARTED);
+    event_send(viewer, &(Event){.kind = EVENT_RUN_STARTED, .run = run->result});
 }
 
 void merge_conclude(Run *run, const GPtrArray *folders, const EventSink *viewer)

@@ -10,7 +10,9 @@
  * error is bad input. */
 Run *merge_bundles(const RunRequest *request, const EventSink *viewer, GError **error);
 
-/* For a run that has begun: joins the bundles in `folders` (char *, absolute), and concludes it. */
+/* For a run that has begun, and starts its shards itself. The first announces it. The second joins
+ * the bundles in `folders` (char *, absolute), and concludes it. */
+void merge_open(Run *run, const EventSink *viewer);
 void merge_conclude(Run *run, const GPtrArray *folders, const EventSink *viewer);
 
 #endif

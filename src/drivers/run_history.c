@@ -132,11 +132,9 @@ void run_history_compare(RunHistory *history, RunResult *run)
         report_loss(run, &g_array_index(losses, Vanished, i));
 }
 
-void run_history_look_for_shards(RunHistory *history, const GArray *starts)
+void run_history_leave_cases_to_shards(RunHistory *history)
 {
-    g_autoptr(History) all = starts->len > 0 ? history_load(history->settings->root, NULL) : NULL;
-    for (guint i = 0; all != NULL && i < starts->len; i++)
-        history->has_shards |= history_has_run(all, g_array_index(starts, gint64, i));
+    history->has_shards = TRUE;
 }
 
 void run_history_look_back(RunHistory *history, RunResult *run)

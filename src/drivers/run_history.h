@@ -22,9 +22,8 @@ void run_history_recall(const Suite *suite, SuitePast *past, gpointer history);
 /* Adds `tests-vanished` findings to the run, and a note if its failures could not be recalled. */
 void run_history_compare(RunHistory *history, RunResult *run);
 
-/* For a merge. If a shard that began at one of `starts` (gint64) ran in this project, the cases are
- * not recorded a second time. */
-void run_history_look_for_shards(RunHistory *history, const GArray *starts);
+/* For a merge of shards that ran in this project, and recorded their cases themselves. */
+void run_history_leave_cases_to_shards(RunHistory *history);
 
 /* Once it is judged: lends `run` the past that its reports show. */
 void run_history_look_back(RunHistory *history, RunResult *run);

@@ -94,9 +94,7 @@ gboolean run_on_slurm(Run *run, const EventSink *viewer, GError **error)
     if (!run_begin(run, error))
         return FALSE;
     gint64 began = g_get_monotonic_time();
-    Event start = {.kind = EVENT_RUN_STARTED, .run = run->result};
-    bundle_record(run->bundle, &start);
-    event_send(viewer, &start);
+    merge_open(run, viewer);
     EventSink sink = {show_progress, &(Audience){run->bundle, viewer}};
     g_autoptr(GPtrArray) folders =
         build_for_all(run, &sink) ? run_shards(run, &sink) : g_ptr_array_new();

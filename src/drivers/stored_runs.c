@@ -139,6 +139,16 @@ PastFailure *stored_runs_find_failure(const char *root, const char *pattern)
     return past;
 }
 
+static gboolean history_has(const History *history, const RunResult *run)
+{
+    for (guint i = 0; i < history->runs->len; i++) {
+        if (((const HistoryRun *)history->runs->pdata[i])->facts.started_at_us ==
+            run->started_at_us)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean stored_runs_import(const char *root, char *const *names, guint *added, GError **error)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
@@ -157,7 +167,7 @@ gboolean stored_runs_import(const char *root, char *const *names, guint *added, 
             return FALSE;
         const RunResult *run = stored->run;
         if (run->verdict == VERDICT_RUNNING || run->started_at_us == 0 ||
-            history_has_run(before, run->started_at_us))
+            history_has(before, run))
             continue;
         if (!history_add(root, run, error))
             return FALSE;

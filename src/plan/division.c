@@ -32,18 +32,25 @@ static gint64 time_of_named(const SuiteTiming *timing)
     return sum;
 }
 
+/* What the suite took beyond its cases is shared evenly, so that noise in the times of quick cases
+ * is not blown up to fill it. */
+static gint64 overhead_per_case(const SuiteTiming *timing)
+{
+    gint64 count = timing != NULL ? timing->cases->len + timing->other_count : 0;
+    return count > 0 ? MAX(timing->us - time_of_named(timing) - timing->other_us, 0) / count : 0;
+}
+
 void division_foresee(const SuiteTiming *timing, gint64 weight, guint shard_count, GArray *loads)
 {
-    gint64 named = time_of_named(timing);
     gint64 runs = (gint64)RUNS_PER_SHARD * shard_count;
-    if (timing != NULL && (named > 0 || timing->other_count > 0))
+    if (timing != NULL && timing->cases->len + timing->other_count > 0)
         runs = MIN(runs, timing->other_count);
+    gint64 overhead = overhead_per_case(timing);
     gint64 rest = weight;
-    for (guint i = 0; named > 0 && i < timing->cases->len; i++) {
-        gint64 us = g_array_index(timing->cases, CaseTiming, i).us;
-        gint64 own = scale(weight, us, named + timing->other_us);
-        add_load(loads, own);
-        rest -= own;
+    for (guint i = 0; timing != NULL && i < timing->cases->len; i++) {
+        gint64 us = g_array_index(timing->cases, CaseTiming, i).us + overhead;
+        add_load(loads, us);
+        rest -= us;
     }
     for (gint64 i = 0; i < runs; i++)
         add_load(loads, rest / runs);
@@ -71,11 +78,12 @@ static gint64 *time_names(const SuiteTiming *timing, const GPtrArray *names)
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; timing != NULL && i < names->len; i++)
         g_hash_table_insert(places, names->pdata[i], GUINT_TO_POINTER(i + 1));
+    gint64 overhead = overhead_per_case(timing);
     for (guint i = 0; timing != NULL && i < timing->cases->len; i++) {
         const CaseTiming *one = &g_array_index(timing->cases, CaseTiming, i);
         guint place = find_listed(places, one->name);
         if (place > 0)
-            times[place - 1] += one->us;
+            times[place - 1] += one->us + overhead;
     }
     return times;
 }
@@ -98,7 +106,7 @@ static guint *bundle_names(const Division *division, const GPtrArray *names, GAr
         unnamed += times[i] == 0;
     guint runs = (guint)MIN(unnamed, (guint64)RUNS_PER_SHARD * division->shard.count);
     g_array_set_size(loads, runs);
-    gint64 each = time_of_unnamed(division->timing);
+    gint64 each = time_of_unnamed(division->timing) + overhead_per_case(division->timing);
     guint *places = g_new0(guint, names->len + 1);
     for (guint64 i = 0, seen = 0; i < names->len; i++) {
         if (times[i] > 0) {

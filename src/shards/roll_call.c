@@ -198,7 +198,7 @@ static void report_missing(const RollCall *call, GPtrArray *findings)
     g_autofree char *shards = wording_list((const char *const *)names->pdata, names->len);
     g_autofree char *suites = list_suites_of(call->manifest, is_missing);
     findings_add(findings, FINDING_SHARD_MISMATCH,
-                 "give the bundles of all shards; in CI, upload them even when a job fails",
+                 "all shards must finish; in CI, upload their bundles even when a job fails",
                  "shard%s %s %s missing%s%s", wording_plural(names->len), shards,
                  names->len == 1 ? "is" : "are", suites != NULL ? ", with tests of " : "",
                  suites != NULL ? suites : "");

@@ -179,12 +179,3 @@ const guint8 *history_times(const History *history, HistoryRun *run)
         run->times != NULL && g_bytes_get_size(run->times) == run->count * sizeof(guint32);
     return is_whole ? g_bytes_get_data(run->times, NULL) : NULL;
 }
-
-gboolean history_has_run(const History *history, gint64 started_at_us)
-{
-    for (guint i = 0; i < history->runs->len; i++) {
-        if (((const HistoryRun *)history->runs->pdata[i])->facts.started_at_us == started_at_us)
-            return TRUE;
-    }
-    return FALSE;
-}

@@ -45,8 +45,6 @@ History *history_load(const char *root, GError **error);
 void history_free(History *history); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
-gboolean history_has_run(const History *history, gint64 started_at_us);
-
 /* A number of ticks for each of the run's tests; NULL if they cannot be read. */
 const guint8 *history_times(const History *history, HistoryRun *run);
 
