@@ -1,6 +1,7 @@
 #include "drivers/merge.h"
 
 #include "base/diag.h"
+#include "drivers/run_coverage.h"
 #include "engine/excerpts.h"
 #include "os/file.h"
 #include "shards/evidence.h"
@@ -102,8 +103,9 @@ static void describe_run(const RollCall *call, Run *run)
         if (call->shards[number] == NULL)
             continue;
         const RunResult *shard = call->shards[number]->stored->run;
-        if (g_ptr_array_find_with_equal_func(own_runs, call->shards[number]->folder, g_str_equal, NULL))
- run_history_leave_cases_to_shards(run->history);
+        if (g_ptr_array_find_with_equal_func(own_runs, call->shards[number]->folder, g_str_equal,
+                                             NULL))
+            run_history_leave_cases_to_shards(run->history);
         result->duration_us = MAX(result->duration_us, shard->duration_us);
         if (!has_own_clock && shard->started_at_us > 0)
             result->started_at_us = MIN(result->started_at_us, shard->started_at_us - 1);
@@ -138,6 +140,31 @@ static void compare_with_checkout(const RollCall *call, RunResult *result)
     }
 }
 
+/* Where reports are written is for the settings here to say, and never for a bundle. */
+static void join_coverage(const RollCall *call, Run *run)
+{
+    const Manifest *manifest = call->manifest;
+    g_autoptr(GError) error = NULL;
+    SettingsRequest wanted = run->request->settings;
+    wanted.before_build = TRUE;
+    g_autoptr(Settings) local = settings_load(&wanted, &error);
+    if (local != NULL)
+        manifest->settings->coverage.out = g_steal_pointer(&local->coverage.out);
+    else
+        g_ptr_array_add(run->result->notes,
+                        g_strconcat("coverage is only in the bundle: ", error->message, NULL));
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    for (guint number = 1; number <= manifest->shard_count; number++) {
+        const ShardBundle *shard = call->shards[number];
+        if (shard != NULL && shard->is_whole && shard->stored->run->coverage.is_measured)
+            g_ptr_array_add(folders, shard->folder);
+    }
+    CoverageTerms terms = {manifest->settings, bundle_folder(run->bundle),
+                           .is_narrowed = manifest->plan->filtered || manifest->excludes_projects,
+                           .lacks_suites = manifest->lacks_covered_suites};
+    run_coverage_of_bundles(run->result, &terms, (const char *const *)folders->pdata, folders->len);
+}
+
 static void record_plan(Run *run, const Plan *plan, EventKind kind)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_sized_new(plan->suites->len);
@@ -167,6 +194,8 @@ static void join_and_conclude(Run *run, const GPtrArray *folders, EventKind open
         findings_add_error(result->findings, FINDING_EVIDENCE_LOST, failure);
     joining_join(call, result);
     compare_with_checkout(call, result);
+    if (manifest->with_coverage)
+        join_coverage(call, run);
 
     g_clear_pointer(&run->reuse, reuse_free);
     plan_free(run->plan);

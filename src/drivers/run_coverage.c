@@ -1,6 +1,5 @@
 #include "drivers/run_coverage.h"
 
-#include "base/json.h"
 #include "coverage/totals.h"
 #include "report/coverage.h"
 #include "store/bundle.h"
@@ -13,7 +12,7 @@ static gboolean all_stand(const RunResult *result)
         if (!verdict_stands(((const SuiteResult *)result->suites->pdata[i])->verdict))
             return FALSE;
     }
-    return result->signal == 0;
+    return result->signal == 0 && !findings_contain(result->findings, FINDING_SHARD_MISMATCH);
 }
 
 /* NULL, or a suite that `proctor run` with no names would measure, and that this run lacks. */
@@ -34,10 +33,10 @@ static const Suite *find_absent_suite(const RunResult *result, const Settings *s
 /* Why the figures are those of a part of the tests only; NULL if they are of all. */
 static char *explain_part(const RunResult *result, const CoverageTerms *terms)
 {
-    if (terms->is_shard)
-        return g_strdup("it is for `proctor merge`");
     if (terms->is_narrowed)
         return g_strdup("only some tests were asked for");
+    if (terms->lacks_suites)
+        return g_strdup("not every suite is in this run");
     const Suite *absent = find_absent_suite(result, terms->settings);
     if (absent != NULL)
         return g_strdup_printf("'%s' is not in this run", absent->id);
@@ -47,7 +46,7 @@ static char *explain_part(const RunResult *result, const CoverageTerms *terms)
 static void apply_minimum(RunResult *result, const CoverageTerms *terms, CoverageCount lines)
 {
     double least = terms->settings->coverage.min;
-    if (least == 0)
+    if (least == 0 || terms->is_shard)
         return;
     g_autofree char *why_not = explain_part(result, terms);
     if (why_not != NULL) {
@@ -183,22 +182,13 @@ void run_coverage_of_suites(RunResult *result, const CoverageTerms *terms)
     conclude(result, terms, paths);
 }
 
-/* Whether the shard says that it measured something, whatever has become of its reports. */
-static gboolean promises_coverage(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, BUNDLE_SUMMARY, NULL);
-    g_autoptr(Json) summary = json_read_file(path, NULL);
-    return summary == NULL || json_is_true(json_member(summary, "coverage"), "measured");
-}
-
 void run_coverage_of_bundles(RunResult *result, const CoverageTerms *terms,
                              const char *const *folders, guint count)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < count; i++) {
-        if (promises_coverage(folders[i]))
-            g_ptr_array_add(paths, g_build_filename(folders[i], BUNDLE_COVERAGE,
-                                                    COVERAGE_FILE_NAMES[COVERAGE_LCOV], NULL));
+        g_ptr_array_add(paths, g_build_filename(folders[i], BUNDLE_COVERAGE,
+                                                COVERAGE_FILE_NAMES[COVERAGE_LCOV], NULL));
     }
     conclude(result, terms, paths);
 }

@@ -15,10 +15,12 @@ typedef struct {
     const char *bundle_folder; /* Absolute. */
     gboolean is_narrowed;      /* By a filter or by excluded projects, so `min` is off. */
     gboolean is_shard;         /* `min` and `out` wait for `merge`. */
+    gboolean lacks_suites; /* For `merge`, whose settings have only the suites that were planned. */
 } CoverageTerms;
 
 void run_coverage_of_suites(RunResult *result, const CoverageTerms *terms);
-/* `result` has the suites of all the shards, whose bundles are the `count` of `folders`. */
+/* `result` has the suites of all the shards, and `folders` the bundles of those that measured any.
+ */
 void run_coverage_of_bundles(RunResult *result, const CoverageTerms *terms,
                              const char *const *folders, guint count);
 

@@ -166,8 +166,7 @@ gboolean stored_runs_import(const char *root, char *const *names, guint *added, 
         if (stored == NULL)
             return FALSE;
         const RunResult *run = stored->run;
-        if (run->verdict == VERDICT_RUNNING || run->started_at_us == 0 ||
-            history_has(before, run))
+        if (run->verdict == VERDICT_RUNNING || run->started_at_us == 0 || history_has(before, run))
             continue;
         if (!history_add(root, run, error))
             return FALSE;

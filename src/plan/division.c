@@ -145,26 +145,38 @@ static guint fill_budgets(const Division *division, GArray *loads)
     return own;
 }
 
-CaseShare division_take(const Division *division, GPtrArray *names)
+/* The set of those `units` that are this shard's. Tools list in any order, so they are sorted. */
+static GHashTable *choose_units(const Division *division, const GPtrArray *units)
 {
-    /* Tools list in any order. */
-    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(names->len);
-    g_ptr_array_extend(sorted, names, NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(units->len);
+    for (guint i = 0; i < units->len; i++) {
+        if (g_hash_table_add(seen, units->pdata[i]))
+            g_ptr_array_add(sorted, units->pdata[i]);
+    }
     tree_sort_paths(sorted);
     g_autoptr(GArray) loads = g_array_new(FALSE, TRUE, sizeof(Load));
     g_autofree guint *places = bundle_names(division, sorted, loads);
     guint own = fill_budgets(division, loads);
-
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    GHashTable *taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < sorted->len; i++) {
         if (g_array_index(loads, Load, places[i]).bin == own)
             g_hash_table_add(taken, sorted->pdata[i]);
     }
+    return taken;
+}
+
+CaseShare division_take(const Division *division, GPtrArray *names)
+{
+    g_autoptr(GPtrArray) units = g_ptr_array_new_full(names->len, g_free);
+    for (guint i = 0; i < names->len; i++)
+        g_ptr_array_add(units, timings_case_name(names->pdata[i]));
+    g_autoptr(GHashTable) taken = choose_units(division, units);
     CaseShare share = {.is_known = TRUE, .listed = names->len};
     for (guint i = 0; i < names->len; i++) {
         guint64 hash = name_hash(names->pdata[i]);
         share.listed_sum += hash;
-        if (g_hash_table_contains(taken, names->pdata[i])) {
+        if (g_hash_table_contains(taken, units->pdata[i])) {
             share.taken_sum += hash;
             names->pdata[share.taken++] = names->pdata[i];
         }

@@ -127,6 +127,20 @@ static void put_quarantine(JsonWriter *json, const Settings *settings)
     json_close(json);
 }
 
+static gboolean lacks_covered_suites(const ManifestSource *source)
+{
+    /* The plan has the settings' order. */
+    guint next = 0;
+    for (guint i = 0; source->options->coverage && i < source->settings->suites->len; i++) {
+        const Suite *suite = source->settings->suites->pdata[i];
+        if (next < source->plan->suites->len && plan_suite(source->plan, next)->suite == suite)
+            next++;
+        else if (!suite->lane->opt_in && suite_is_for_coverage(suite))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 char *manifest_format(const ManifestSource *source)
 {
     const Settings *settings = source->settings;
@@ -142,6 +156,7 @@ char *manifest_format(const ManifestSource *source)
     put_file_digest(&json, "timings", timings);
     json_put_bool(&json, "coverage", source->options->coverage);
     json_put_double(&json, "coverage_min", settings->coverage.min);
+    json_put_bool(&json, "lacks_covered_suites", lacks_covered_suites(source));
     json_put_int(&json, "repeat", source->options->repeat);
     json_put_bool(&json, "changed", source->only_changed);
     json_put_text(&json, "base", source->base);
@@ -272,6 +287,7 @@ Manifest *manifest_read(const char *path, const char *root)
     manifest->is_full = json_is_true(json, "full");
     manifest->excludes_projects = json_is_true(json, "excludes_projects");
     manifest->with_coverage = json_is_true(json, "coverage");
+    manifest->lacks_covered_suites = json_is_true(json, "lacks_covered_suites");
     take_policy(json, &manifest->settings->policy);
     take_lanes(json_member(json, "lanes"), manifest);
     take_quarantine(json_member(json, "quarantine"), manifest->settings);

@@ -33,6 +33,7 @@ typedef struct {
     GArray *allotments; /* Allotment, as in the plan. */
     guint shard_count;
     gboolean is_full, excludes_projects, with_coverage;
+    gboolean lacks_covered_suites; /* Some that a full run would measure are not planned. */
 } Manifest;
 
 /* For the project at `root`. A file that cannot be read, or a NULL `path`, gives a manifest of no

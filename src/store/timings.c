@@ -22,6 +22,12 @@ struct Timings {
     GTree *suites; /* From a suite's key to its SuiteTiming. */
 };
 
+char *timings_case_name(const char *name)
+{
+    gsize length = g_str_has_suffix(name, ")") ? strcspn(name, "(") : strlen(name);
+    return g_strchomp(g_strndup(name, length));
+}
+
 static void case_timing_clear(gpointer data)
 {
     g_free(((CaseTiming *)data)->name);
@@ -135,10 +141,11 @@ const SuiteTiming *timings_of(const Timings *timings, const char *name, const ch
 static void learn_cases(SuiteTiming *timing, const Report *report)
 {
     g_autoptr(GArray) all = g_array_sized_new(FALSE, FALSE, sizeof(CaseTiming), report->cases->len);
+    g_array_set_clear_func(all, case_timing_clear);
     gint64 total = 0;
     for (guint i = 0; i < report->cases->len; i++) {
         const TestCase *test = report_case(report, i);
-        CaseTiming one = {(char *)test->name, test_case_microseconds(test)};
+        CaseTiming one = {timings_case_name(test->name), test_case_microseconds(test)};
         g_array_append_val(all, one);
         total += one.us;
     }

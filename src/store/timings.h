@@ -21,6 +21,10 @@ typedef struct {
     gint64 other_count, other_us;
 } SuiteTiming;
 
+/* The name under which a case is timed and dealt: "Adds" for "Adds(1, 2)". Some tools can only run
+ * all the rows of a method together. */
+char *timings_case_name(const char *name);
+
 typedef struct Timings Timings;
 
 /* A project with no such file has no timings. A file that cannot be understood is an error. */

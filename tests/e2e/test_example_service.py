@@ -92,6 +92,25 @@ def test_collecting_coverage_crosses_no_boundary(service):
     assert not any(hits["src/Orders/OrderStore.cs"].values())
 
 
+def test_two_shards_collect_coverage_and_merge(service):
+    bundles = service.scratch / "shards"
+    parts = [
+        service.run("--no-build", "--coverage", f"--shard={n}/2", "--bundle", bundles / n)
+        for n in "12"
+    ]
+    merged = service.proctor("--json", "merge", bundles)
+    assert (merged.verdict, merged.counts) == ((0, []), service.first.counts), merged
+    first, second, both = [
+        {(path, line) for path, lines in hits_of(it).items() for line, n in lines.items() if n}
+        for it in (*parts, merged)
+    ]
+    assert first < both > second
+    assert both == first | second
+    assert all(path.startswith("src/Orders/") for path, _ in both)
+    for name in ("Cobertura.xml", "summary.md", "index.html"):
+        assert (merged.bundle / "coverage" / name).stat().st_size > 0
+
+
 def test_memory_is_published_without_output(service):
     suites = json.loads((service.first.bundle / "diagnostics.json").read_text())["suites"]
     assert all(suite["peak_private_bytes"] > 0 for suite in suites)

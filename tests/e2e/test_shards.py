@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
+from covering import hits_of
 from harness import REPOSITORY, Project, wait_until
 from workspaces import Workspace
 
@@ -391,6 +392,32 @@ def test_merges_notice_vanished_tests_and_record_each_case_once(project):
         configure(project, {"a": tap(count), "b": "true"})
         assert [part.verdict for part in shards(project, 2)] == [(0, [])] * 2
         assert merge(project).verdict == verdict
+
+
+def test_coverage_is_joined_across_roots_and_its_minimum_waits_for_all(repo):
+    def covers(first, second):
+        record = f"SF:%s/src/a.c\\nDA:1,{first}\\nDA:2,{second}\\nDA:3,0\\nend_of_record\\n"
+        return f'printf "{record}" "$PWD" > "$PROCTOR_COVERAGE"'
+
+    repo.write("src/a.c", "one();\ntwo();\nthree();\n")
+    suites = {"a": covers(1, 0), "b": covers(2, 1), "c": covers(0, 1)}
+    configure(repo, suites, coverage={"min": 70, "out": "out/cov"})
+    commit(repo)
+    other = checkout(repo, "other")
+    parts = [shard(repo, 1, 2, "--coverage"), shard(other, 2, 2, "--coverage")]
+    assert [part.verdict for part in parts] == [(0, [])] * 2
+    assert not (repo.root / "out").exists()
+    merged = merge(repo)
+    assert (merged.verdict, hits_of(merged)) == ((1, ["metric"]), {"src/a.c": {1: 3, 2: 2, 3: 0}})
+    assert (repo.root / "out/cov/index.html").exists()
+    assert merge(repo, repo.scratch / "bundles", cwd=repo.home).verdict == (1, ["metric"])
+    assert merge(repo, parts[0].bundle).verdict == MISMATCH
+    (parts[1].bundle / "coverage" / "lcov.info").unlink()
+    assert merge(repo).verdict == MISMATCH
+    shard(other, 2, 2)
+    assert "--coverage" in merge(repo).finding("shard-mismatch")["message"]
+    shards(repo, 2, "--coverage", "a", "b")
+    assert merge(repo).verdict == (0, [])
 
 
 def split_suite(project, **more):

@@ -90,6 +90,20 @@ static void test_every_name_goes_to_one_shard_in_any_order_of_listing(void)
     g_assert_cmpuint(sum, ==, share.listed_sum);
 }
 
+static void test_the_rows_of_a_method_stay_together(void)
+{
+    char *listed[] = {"A.Adds(1)", "A.Adds (\"(\")", "A.Adds",
+                      "A.Adds(2)", "B.Sums(1)",      "B.Sums(2)"};
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(listed); i++)
+        g_ptr_array_add(names, listed[i]);
+    g_autofree Division *division = g_malloc0(sizeof *division + 2 * sizeof(gint64));
+    division->shard = (Shard){1, 2};
+    division->budgets[0] = division->budgets[1] = 1;
+    g_assert_cmpuint(division_take(division, names).taken, ==, 4);
+    g_assert_cmpmem(names->pdata, 4 * sizeof(char *), listed, 4 * sizeof(char *));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -97,5 +111,6 @@ int main(int argc, char **argv)
     g_test_add_func("/partition/worst-case", test_the_worst_case_of_longest_first);
     g_test_add_func("/partition/division",
                     test_every_name_goes_to_one_shard_in_any_order_of_listing);
+    g_test_add_func("/partition/rows", test_the_rows_of_a_method_stay_together);
     return g_test_run();
 }
