@@ -360,7 +360,9 @@ RUST = {
     "src/money/tests/deep.rs": "#[rstest] fn rows(#[case] n: u8) {}\n",
     "src/net/mod.rs": "#[test] fn binds() {}\n",
     "src/other/place.rs": "#[test] fn found() {}\n",
-    "tests/api/main.rs": "#[test] fn login() {}\n",
+    "tests/api/main.rs": 'automod::dir!("tests/api");\n#[test] fn login() {}\n',
+    "tests/api/sign-up.rs": "#[test] fn greets() {}\n",
+    "tests/ui/must_not_compile.rs": "#[test] fn data() {}\n",
 }
 RUST_TESTS = """
     shop/test/far::calls
@@ -371,6 +373,7 @@ RUST_TESTS = """
     shop::net::binds conditional
     shop::moved::found
     shop/test/api::login
+    shop/test/api::sign_up::greets
     """
 
 C = {
@@ -419,7 +422,7 @@ C_TESTS = """
     Scenario: a refund
     with fixture
     /money/adds
-    path generated
+    test_adds generated
     """
 
 NODE = {

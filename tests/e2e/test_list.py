@@ -39,6 +39,12 @@ def test_finds_the_tests_however_the_files_are_saved(project, sample):
         assert listed(project)["tests"] == clean["tests"], encoding
 
 
+@pytest.mark.parametrize(("sample", "count"), [("pytest", 2), ("java", 2), ("go", 1), ("rust", 1)])
+def test_counts_what_its_framework_would_pass_over(project, sample, count):
+    write_sample(project, sample)
+    assert f"; {count} more would not be collected" in project.proctor("list").stdout
+
+
 def test_shows_places_categories_and_a_count(project):
     write_sample(project, "csharp")
     assert project.proctor("list", "Shop/Disk.cs", "Shop/Methods.cs").stdout == (

@@ -73,6 +73,8 @@ static gboolean name_gtest(Unit *unit, const GPtrArray *arguments, SourceTest *t
     test->fixture = unit_text(unit, arguments->pdata[0], -1);
     test->short_name = unit_text(unit, arguments->pdata[1], -1);
     test->name = unit_join(unit, test->fixture, ".", test->short_name);
+    if (strchr(test->name, '(') != NULL)
+        test->flags |= TEST_NAME_GENERATED;
     if (g_str_has_prefix(test->fixture, "DISABLED_") ||
         g_str_has_prefix(test->short_name, "DISABLED_")) {
         test->flags |= TEST_SKIPPED;
@@ -194,6 +196,8 @@ static void read_registrations(Reader *reader)
         if (outline_is_conditional(reader->outline, word.start))
             test.flags |= TEST_CONDITIONAL;
         name_by_text(unit, form, arguments, &test);
+        if (test.flags & TEST_NAME_GENERATED)
+            test.short_name = test.name = unit_text(unit, function, -1);
         /* GLib runs such a test only as the child of another. */
         if (strstr(test.name, "/subprocess") != NULL)
             test.flags |= TEST_EXPLICIT;

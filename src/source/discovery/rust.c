@@ -20,6 +20,7 @@ typedef struct Item {
     SourceTest place; /* With its short name. */
     gboolean is_module, has_body;
     const char *path; /* From #[path]. */
+    Unit *file;       /* A module's, if a macro has chosen it. */
     struct Item *members;
     guint visits; /* Of a file's own. */
 } Item;
@@ -61,6 +62,28 @@ static gboolean apply_marks(Unit *unit, const Mark *mark, Item *item)
 
 static Item **read_items(Reader *reader, TSNode list, Item **last, guint depth);
 
+/* automod::dir!("tests/all") declares a module for each file in a folder of the package. */
+static Item **read_folder_macro(const Reader *reader, const char *argument, Item **last)
+{
+    Unit *unit = reader->unit;
+    const GPtrArray *paths = unit->search->paths;
+    g_autofree char *package = search_folder_with(unit->search, unit->path, "Cargo.toml");
+    g_autofree char *given = value_evaluate(strchr(argument, '"'), LANGUAGE_RUST, NULL, NULL);
+    g_autofree char *folder = package && given ? search_join(package, given) : NULL;
+    for (guint i = 0; folder != NULL && i < paths->len; i++) {
+        const char *name = path_below(folder, paths->pdata[i]);
+        if (name == NULL || strchr(name, '/') != NULL || !g_str_has_suffix(name, ".rs") ||
+            g_strv_contains((const char *[]){"mod.rs", "lib.rs", "main.rs", NULL}, name))
+            continue;
+        g_autofree char *stem = g_strndup(name, strlen(name) - strlen(".rs"));
+        Item *item = *last = unit_new(unit, Item);
+        *item = (Item){.is_module = TRUE, .file = g_hash_table_lookup(unit->search->files, paths->pdata[i])};
+        item->place.short_name = unit_text(unit, g_strdelimit(stem, "-", '_'), -1);
+        last = &item->next;
+    }
+    return last;
+}
+
 /* Macros such as cfg_if! and proptest! mostly pass on the items that they are given. */
 static Item **read_macro(const Reader *reader, TSNode call, Item **last, guint depth)
 {
@@ -70,9 +93,10 @@ static Item **read_macro(const Reader *reader, TSNode call, Item **last, guint d
     if (reader->macros >= DEEPEST_MACROS || range.end - range.start < 2)
         return last;
     range = (SourceRange){range.start + 1, range.end - 1};
-    const char *text = stored->text + range.start;
-    if (!g_strstr_len(text, range.end - range.start, "test") &&
-        !g_strstr_len(text, range.end - range.start, "mod "))
+    g_autofree char *text = g_strndup(stored->text + range.start, range.end - range.start);
+    if (syntax_text_is(reader->outline->file, syntax_field(call, "macro"), "automod::dir"))
+        return read_folder_macro(reader, text, last);
+    if (strstr(text, "test") == NULL && strstr(text, "mod ") == NULL)
         return last;
     g_autoptr(Outline) inner = outline_new(stored, range);
     if (!source_parse(inner->file, NULL))
@@ -136,7 +160,7 @@ static void read_file(Unit *unit, gpointer data)
     (void)data;
     Item *file = unit->facts = unit_new(unit, Item);
     g_autoptr(SourceFile) stored = unit_read(unit);
-    if (stored == NULL || (!strstr(stored->text, "test") && !strstr(stored->text, "mod ")))
+    if (stored == NULL || (!strstr(stored->text, "test") && !strstr(stored->text, "mod")))
         return;
     g_autoptr(Outline) outline = outline_new(stored, (SourceRange){0, stored->length});
     if (unit_parse(unit, outline))
@@ -193,7 +217,9 @@ static void collect_module(const Position *outer, const Item *module, gboolean i
         return;
     }
     g_autofree char *beside = g_path_get_dirname(outer->unit->path);
-    if (module->path != NULL)
+    if (module->file != NULL)
+        inner.unit = module->file;
+    else if (module->path != NULL)
         inner.unit = unit_at(search, is_inline ? outer->folder : beside, module->path, "");
     else if ((inner.unit = unit_at(search, outer->folder, name, ".rs")) == NULL)
         inner.unit = unit_at(search, outer->folder, name, "/mod.rs");
@@ -312,14 +338,23 @@ static void collect_package(const Search *search, const char *folder, const GPtr
         collect_by_place(&package, units->pdata[i], sections->pdata[0]);
 }
 
-/* With no package to name them, tests go by their file. */
-static void collect_stray(Unit *unit)
+static char *folder_of(const Unit *unit)
+{
+    return g_path_get_dirname(unit->path);
+}
+
+/* With no package to name them, tests go by their file. In a package, a folder that holds no module
+ * at all is data, such as programs that must fail to compile. */
+static void collect_stray(Unit *unit, GHashTable *module_folders)
 {
     const Item *file = unit->facts;
     if (file->visits > 0 || file->members == NULL)
         return;
     g_autofree char *package = search_folder_with(unit->search, unit->path, "Cargo.toml");
     Position position = {unit, unit->path, ".", TEST_NAME_GENERATED, DEEPEST_MODULES + 1};
+    g_autofree char *folder = folder_of(unit);
+    if (package != NULL && !g_hash_table_contains(module_folders, folder))
+        return;
     if (package != NULL)
         position.not_collected = "no `mod` leads to its file from a Cargo target";
     collect(&position, file->members, FALSE);
@@ -345,6 +380,12 @@ void find_rust_tests(const Search *search, const GPtrArray *units)
     for (guint i = 0; i < folders->len; i++)
         collect_package(search, folders->pdata[i],
                         g_hash_table_lookup(packages, folders->pdata[i]));
+    g_autoptr(GHashTable) module_folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < units->len; i++) {
+        const Unit *unit = units->pdata[i];
+        if (((const Item *)unit->facts)->visits > 0)
+            g_hash_table_add(module_folders, folder_of(unit));
+    }
     for (guint i = 0; i < units->len; i++)
-        collect_stray(units->pdata[i]);
+        collect_stray(units->pdata[i], module_folders);
 }
