@@ -77,7 +77,8 @@ static Item **read_folder_macro(const Reader *reader, const char *argument, Item
             continue;
         g_autofree char *stem = g_strndup(name, strlen(name) - strlen(".rs"));
         Item *item = *last = unit_new(unit, Item);
-        *item = (Item){.is_module = TRUE, .file = g_hash_table_lookup(unit->search->files, paths->pdata[i])};
+        *item = (Item){.is_module = TRUE,
+                       .file = g_hash_table_lookup(unit->search->files, paths->pdata[i])};
         item->place.short_name = unit_text(unit, g_strdelimit(stem, "-", '_'), -1);
         last = &item->next;
     }
@@ -380,7 +381,8 @@ void find_rust_tests(const Search *search, const GPtrArray *units)
     for (guint i = 0; i < folders->len; i++)
         collect_package(search, folders->pdata[i],
                         g_hash_table_lookup(packages, folders->pdata[i]));
-    g_autoptr(GHashTable) module_folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) module_folders =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < units->len; i++) {
         const Unit *unit = units->pdata[i];
         if (((const Item *)unit->facts)->visits > 0)
