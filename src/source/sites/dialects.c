@@ -94,6 +94,7 @@ static const TypeValues typescript_values[] = {
     {NULL},
 };
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long list goes on over several lines. */
 #define C_FAMILY                                                                           \
     .roles =                                                                               \
         {                                                                                  \
@@ -383,6 +384,8 @@ static const Dialect rust = {
     .trap = "if true { panic!() } ",
     .rejects_unassigned = TRUE,
 };
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 const Dialect *dialect_of(const Language *language)
 {

@@ -41,6 +41,8 @@ static const char SIZED_TYPES[] = "StringBuilder StringBuffer List<% Dictionary<
 gboolean starts_quietly(const FlatTree *tree, Span span)
 {
     static GRegex *quiet;
+    if (span.first == NULL)
+        return FALSE;
     if (g_once_init_enter(&quiet))
         g_once_init_leave(&quiet, g_regex_new(QUIET, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
     return g_regex_match_full(quiet, tree->text + span.first->start,
