@@ -6,6 +6,7 @@
 #include "engine/services.h"
 #include "model/artifact.h"
 #include "os/file.h"
+#include "engine/collection.h"
 
 #include <string.h>
 
@@ -70,11 +71,14 @@ static void rehearse_suite(SuiteRun *run)
         Chosen chosen = {0};
         GError *error = NULL;
         record_chore(run, &suite->setup);
+        collection_begin(run, ATTEMPT_FIRST);
         if (selection_choose(run, NULL, &chosen) && !chosen.is_empty &&
             !run->planned->runner->plan(&run->job, &chosen.selection, steps, &error))
             suite_run_give_up(run, error);
-        for (guint i = 0; i < steps->len; i++)
+        for (guint i = 0; i < steps->len; i++) {
+            collection_equip(run, steps->pdata[i]);
             record(&run->job, steps->pdata[i]);
+        }
         for (guint i = 0; suite->artifacts != NULL && i < suite->artifacts->len; i++)
             runner_job_note(&run->job, "checks %s",
                             ((const Artifact *)suite->artifacts->pdata[i])->path);

@@ -180,6 +180,7 @@ def test_go_with_a_retry(project):
         """,
     )
     configure(project, "go", path="service", retries=1, args=["./...", "-args", "word"])
+    assert "/cover.out -args word" in project.proctor("run", "--coverage", "--dry-run").stdout
     before = files_of(project)
     check_marks(project.run("--coverage"), "service/sign/sign.go", codes=["flaky"])
     assert files_of(project) == before

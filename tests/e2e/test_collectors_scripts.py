@@ -16,8 +16,13 @@ SIGN_PY = '''
     """A docstring is no line."""
     def sign(number):  # hit
         if number > 0:
-            return "above"  # hit
-        if number < 0:
+            return str(  # hit
+                "above"
+            )
+        if (
+            number < 0
+            and number != 5
+        ):
             return "below"  # hit
         return "zero"  # miss
 '''

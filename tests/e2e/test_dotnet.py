@@ -137,7 +137,10 @@ def test_with_no_build_msbuild_starts_only_after_a_project_file_has_changed(shop
 
 
 def test_coverage_under_vstest(shop):
-    with changed(shop, {"proctor.yaml": config(path="Xunit2.Tests")}):
+    """As a project, and as an assembly, which does not say where the collector is."""
+    suites = {"project": {"path": "Xunit2.Tests"}, "assembly": {"path": assembly("NUnit")}}
+    file = json.dumps({"defaults": {"runner": "dotnet"}, "suites": suites})
+    with changed(shop, {"proctor.yaml": file}):
         outcome = shop.run("--no-build", "--coverage")
     assert verdict(outcome) == (0, []), outcome
     lines = reached(outcome, "Shop/Scenario.cs")

@@ -82,6 +82,21 @@ static gboolean asks_for_coverlet(const RunnerJob *job, const DotnetSession *ses
                                 settings, flags, 0);
 }
 
+/* A project tells VSTest where the collector is. An assembly only says which package it has. */
+static char *find_collector(const RunnerJob *job, const DotnetModule *module)
+{
+    g_autofree char *path = dotnet_module_file(module, ".deps.json");
+    g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    const char *found = text != NULL ? strstr(text, "\"microsoft.codecoverage/") : NULL;
+    if (found == NULL)
+        return NULL;
+    g_autofree char *package = g_strndup(found + 1, strcspn(found + 1, "\""));
+    g_autofree char *usual = g_build_filename(g_get_home_dir(), ".nuget", "packages", NULL);
+    const char *chosen = runner_job_getenv(job, "NUGET_PACKAGES");
+    g_autofree char *folder = g_build_filename(chosen != NULL ? chosen : usual, package, "build", NULL);
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&folder) : NULL;
+}
+
 static void equip_vstest(RunnerJob *job, Step *step)
 {
     const DotnetSession *session = step->data;
@@ -95,6 +110,10 @@ static void equip_vstest(RunnerJob *job, Step *step)
     guint place = step->argv->len;
     g_ptr_array_find_with_equal_func(step->argv, "--", g_str_equal, &place);
     step_insert(step, place, "--collect", "Code Coverage;Format=cobertura", NULL);
+    g_autofree char *collector =
+        session->module->project == NULL ? find_collector(job, session->module) : NULL;
+    if (collector != NULL)
+        step_insert(step, place, "--test-adapter-path", collector, NULL);
     step->coverage_from = g_strconcat(results, "/*/*.cobertura.xml", NULL);
 }
 

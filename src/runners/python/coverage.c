@@ -33,7 +33,7 @@ static gboolean gather(RunnerJob *job, const char *folder, const char *report, G
     g_autofree char *note = g_build_filename(folder, "interpreter", NULL);
     g_autofree char *python = text_read_file(note, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
     if (python == NULL) {
-        diag_set(error, "coverage.py is not installed for %s", job->program[0]);
+        diag_set(error, "coverage.py is not installed for %s, or could not start", job->program[0]);
         return diag_next(error, "%s", how_to_install);
     }
     g_autofree char *script = g_build_filename(folder, "startup", "sitecustomize.py", NULL);

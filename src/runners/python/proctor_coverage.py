@@ -93,8 +93,10 @@ def records(measure: Any, scratch: str) -> Iterator[str]:
         yield f"SF:{os.path.abspath(name)}"
         yield from (f"DA:{line},{int(line not in missing)}" for line in lines)
         for taken, key in enumerate(["missing_branches", "executed_branches"]):
-            for line, target in facts.get(key, []):
-                yield f"BRDA:{line},0,{max(target, 0)},{taken}"
+            # A negative target leaves a function. A statement of several lines leads to itself.
+            for line, target in sorted(set(map(tuple, facts.get(key, [])))):
+                if target != line:
+                    yield f"BRDA:{line},{int(target < 0)},{abs(target)},{taken}"
         yield "end_of_record"
 
 
