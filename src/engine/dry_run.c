@@ -2,11 +2,11 @@
 
 #include "base/escape.h"
 #include "engine/build.h"
+#include "engine/collection.h"
 #include "engine/selection.h"
 #include "engine/services.h"
 #include "model/artifact.h"
 #include "os/file.h"
-#include "engine/collection.h"
 
 #include <string.h>
 

@@ -93,7 +93,8 @@ static char *find_collector(const RunnerJob *job, const DotnetModule *module)
     g_autofree char *package = g_strndup(found + 1, strcspn(found + 1, "\""));
     g_autofree char *usual = g_build_filename(g_get_home_dir(), ".nuget", "packages", NULL);
     const char *chosen = runner_job_getenv(job, "NUGET_PACKAGES");
-    g_autofree char *folder = g_build_filename(chosen != NULL ? chosen : usual, package, "build", NULL);
+    g_autofree char *folder =
+        g_build_filename(chosen != NULL ? chosen : usual, package, "build", NULL);
     return g_file_test(folder, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&folder) : NULL;
 }
 
@@ -127,6 +128,7 @@ static gboolean equip(RunnerJob *job, Step *step, const char *folder, GError **e
 
 const Collector dotnet_collector = {
     .next_step = "check that the tests load an assembly of the project, built with its .pdb, and "
-                 "that under VSTest they have the package Microsoft.NET.Test.Sdk 17.1 or later",
+                 "that under VSTest they have the package Microsoft.NET.Test.Sdk 17.1 or later, "
+                 "or coverlet.collector if they ask for that",
     .equip = equip,
 };
