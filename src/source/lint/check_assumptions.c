@@ -27,7 +27,8 @@ static gboolean is_acted_on(const Sketch *sketch, SourceRange within, SourceRang
 
 typedef struct {
     SourceRange condition;
-    SourceRange before, after; /* The rest of the test. */
+    SourceRange head;          /* With the test's parameters. */
+    SourceRange before, after; /* The rest of its body. */
     gboolean is_assumption;    /* Otherwise an `if` around a skip, which has more uses. */
 } Gate;
 
@@ -35,10 +36,8 @@ static gboolean is_under_test(const LintFile *file, const Gate *gate, SourceRang
 {
     const Sketch *sketch = file->sketch;
     SourceRange value = lint_value_of(file, gate->before, variable);
-    if (sketch_find(sketch, "environment", value, NULL))
-        return FALSE;
-    /* If the test goes on to act on it, this was about the state that it starts from. */
-    if (is_acted_on(sketch, gate->after, variable))
+    if (sketch_find(sketch, "environment", value, NULL) ||
+        !range_is_empty(code_find_word(&sketch->code, gate->head, variable)))
         return FALSE;
     gboolean is_checked_later = is_asserted(sketch, gate->after, variable);
     if (sketch_find(sketch, "computed", value, NULL) || is_acted_on(sketch, gate->before, variable))
@@ -48,10 +47,29 @@ static gboolean is_under_test(const LintFile *file, const Gate *gate, SourceRang
            sketch_find(sketch, "acts", use, NULL);
 }
 
+/* If the test acts before it asserts, the gate was about the state that it starts from. */
+static gboolean comes_before_the_act(const Sketch *sketch, SourceRange after)
+{
+    SourceRange rest = after;
+    const Chain *next = sketch_next_chain(sketch, &rest, ROLE_ANY_CHECK);
+    guint32 end = next != NULL ? next->range.start : after.end;
+    for (guint i = first_from(sketch->statements, after.start); i < sketch->statements->len; i++) {
+        SourceRange statement = g_array_index(sketch->statements, SourceRange, i);
+        if (statement.end > end)
+            break;
+        if (!sketch_has_chain(sketch, statement, ROLE_ASSUMPTION) &&
+            (sketch_find(sketch, "acts", statement, NULL) ||
+             sketch_find(sketch, "plain-call", statement, NULL)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void check_gate(LintFile *file, const Chain *chain, const Gate *gate)
 {
     const Code *code = &file->sketch->code;
-    if (sketch_find(file->sketch, "environment", gate->condition, NULL))
+    if (sketch_find(file->sketch, "environment", gate->condition, NULL) ||
+ comes_before_the_act(file->sketch, gate->after))
         return;
     SourceRange rest = gate->condition;
     for (SourceRange word; code_next_word(code, &rest, &word);) {
@@ -81,6 +99,7 @@ void check_assumptions(LintFile *file)
             gate.condition = assumed.a;
         else if (!gate.is_assumption && branch != NULL)
             gate.condition = (SourceRange){branch->range.start, branch->body.start};
+        gate.head = (SourceRange){test->range.start, test->body.start};
         gate.before = (SourceRange){test->body.start, gate.condition.start};
         gate.after = (SourceRange){chain->range.end, test->range.end};
         check_gate(file, chain, &gate);

@@ -23,13 +23,13 @@ gboolean platform_is_unity(const LintFile *file)
            sketch_find(file->sketch, "unity", sketch_whole(file->sketch), NULL);
 }
 
-static gboolean names_recent_nunit(const char *root, const char *path)
+static gboolean names_old_nunit(const char *root, const char *path)
 {
     g_autofree char *full = g_build_filename(root, path, NULL);
     g_autoptr(TextSource) source = text_open(full, NULL);
     gsize length = 0;
     return source != NULL &&
-           g_regex_match_simple("(?:Include|id)=\"NUnit\"(?![^>]*Version=\"(?:2\\.|3\\.[0-8]\\b))",
+           g_regex_match_simple("\"(?:NUnit\"[^>]*|nunit\\.framework, )Version=\"?(?:2\\.|3\\.[0-8]\\b)",
                                 text_peek(source, G_MAXSIZE, &length),
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
@@ -39,14 +39,18 @@ gboolean platform_has_recent_nunit(const LintFile *file)
     if (platform_is_unity(file))
         return FALSE;
     const LintRequest *request = file->project->request;
+    gboolean has_project = FALSE;
     for (guint i = 0; i < request->files->len; i++) {
         const char *path = request->files->pdata[i];
-        if (!g_str_has_suffix(path, ".csproj") && !g_str_has_suffix(path, ".props") &&
-            !g_str_has_suffix(path, ".targets") && !g_str_has_suffix(path, "packages.config"))
+        gboolean is_project = g_str_has_suffix(path, ".csproj");
+        if (!is_project && !g_str_has_suffix(path, ".props"))
             continue;
         g_autofree char *folder = g_path_get_dirname(path);
-        if (path_below(folder, file->path) != NULL && names_recent_nunit(request->root, path))
-            return TRUE;
+        if (path_below(folder, file->path) == NULL)
+            continue;
+        if (names_old_nunit(request->root, path))
+            return FALSE;
+        has_project |= is_project;
     }
-    return FALSE;
+    return has_project;
 }

@@ -5,7 +5,7 @@
 #include "source/lint/project.h"
 
 gboolean platform_is_unity(const LintFile *file);
-/* Whether its project takes NUnit 3.9 or later from NuGet. */
+/* Whether it is in a .NET project that does not ask for an NUnit before 3.9. */
 gboolean platform_has_recent_nunit(const LintFile *file);
 
 #endif
