@@ -32,11 +32,25 @@ typedef struct {
     gboolean is_assumption;    /* Otherwise an `if` around a skip, which has more uses. */
 } Gate;
 
+/* Follows `value` back through the variables that it starts with. */
+static gboolean comes_from_set_up(const LintFile *file, const Gate *gate, SourceRange value)
+{
+    for (SourceRange first; !range_is_empty(value);) {
+        if (sketch_find(file->sketch, "environment", value, NULL) ||
+            sketch_calls_own(file->sketch, value))
+            return TRUE;
+        SourceRange earlier = {gate->before.start, value.start - 1};
+        code_next_word(&file->sketch->code, &value, &first);
+        value = lint_value_of(file, earlier, first);
+    }
+    return FALSE;
+}
+
 static gboolean is_under_test(const LintFile *file, const Gate *gate, SourceRange variable)
 {
     const Sketch *sketch = file->sketch;
     SourceRange value = lint_value_of(file, gate->before, variable);
-    if (sketch_find(sketch, "environment", value, NULL) ||
+    if (comes_from_set_up(file, gate, value) ||
         !range_is_empty(code_find_word(&sketch->code, gate->head, variable)))
         return FALSE;
     gboolean is_checked_later = is_asserted(sketch, gate->after, variable);
@@ -69,7 +83,7 @@ static void check_gate(LintFile *file, const Chain *chain, const Gate *gate)
 {
     const Code *code = &file->sketch->code;
     if (sketch_find(file->sketch, "environment", gate->condition, NULL) ||
- comes_before_the_act(file->sketch, gate->after))
+        comes_before_the_act(file->sketch, gate->after))
         return;
     SourceRange rest = gate->condition;
     for (SourceRange word; code_next_word(code, &rest, &word);) {

@@ -3,6 +3,7 @@
 
 #include "base/glob.h"
 #include "source/lint/reach.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -42,6 +43,8 @@ static guint look(const LintFile *file, SourceRange range)
             break;
         bits |= sketch_find(sketch, "stub", throw, NULL) ? 0 : BEHAVIOUR;
     }
+    if (bits == 0 && sketch_find(sketch, "type-check", range, NULL))
+        return BEHAVIOUR;
     return bits;
 }
 
@@ -109,6 +112,14 @@ static gboolean is_exempt(const LintFile *file, const LintTest *test)
            sketch_find(file->sketch, "implicit-check", test->range, NULL);
 }
 
+static gboolean needs_no_assertion(const LintFile *file, const LintTest *test)
+{
+    return lint_scope_says(file, test->range.start, "runs-through") ||
+           vocabulary_matches(file->words, "about-types", test->source->short_name) ||
+           vocabulary_matches(file->words, "about-types", path_name(file->path)) ||
+           sketch_has_chain(file->sketch, test->range, ROLE_SKIP);
+}
+
 static void add_doubtful_tests(LintFile *file, GArray *doubtful)
 {
     guint teardown = G_MAXUINT;
@@ -117,8 +128,7 @@ static void add_doubtful_tests(LintFile *file, GArray *doubtful)
         guint bits = look(file, test->range);
         if ((bits & BEHAVIOUR) || is_exempt(file, test))
             continue;
-        if (bits == 0 && (lint_scope_says(file, test->range.start, "runs-through") ||
-                          sketch_has_chain(file->sketch, test->range, ROLE_SKIP)))
+        if (bits == 0 && needs_no_assertion(file, test))
             continue;
         if (teardown == G_MAXUINT)
             teardown = bits_of_teardown(file);

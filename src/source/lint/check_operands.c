@@ -21,19 +21,6 @@ static gboolean marks_a_path(const LintFile *file, const Chain *chain)
                              ROLE_ANY_CHECK));
 }
 
-/* Whether the file has a function of its own by the name that the assertion starts with. */
-static gboolean is_redefined(const Sketch *sketch, const Chain *chain)
-{
-    SourceRange rest = chain->range;
-    SourceRange name;
-    code_next_word(&sketch->code, &rest, &name);
-    for (guint i = 0; sketch->code.text[name.end] == '(' && i < sketch->definitions->len; i++) {
-        if (code_equal(&sketch->code, g_array_index(sketch->definitions, Definition, i).name, name))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 /* A test of an equality operator, which also tries values that differ. */
 static gboolean tests_equality(const LintFile *file, const Chain *chain, SourceRange operand)
 {
@@ -82,11 +69,11 @@ static void check_assertion(LintFile *file, const Chain *chain)
     if (constant == NULL)
         constant = why_pair_is_constant(file, pair);
     if (constant != NULL) {
-        if (!marks_a_path(file, chain) && !is_redefined(sketch, chain))
+        if (!marks_a_path(file, chain) && !sketch_calls_own(sketch, chain->range))
             lint_report(file, RULE_CONSTANT_ASSERTION, chain->range.start, "%s", constant);
     } else if (code_equal(&sketch->code, pair.a, pair.b) &&
                is(file, by_identity ? "variable" : "plain", pair.a) &&
-               !tests_equality(file, chain, pair.a) && !is_redefined(sketch, chain)) {
+               !tests_equality(file, chain, pair.a) && !sketch_calls_own(sketch, chain->range)) {
         g_autofree char *operand = code_copy(&sketch->code, pair.a);
         lint_report(file, RULE_SELF_COMPARISON, chain->range.start,
                     "`%.80s` is compared with itself", operand);
@@ -100,7 +87,7 @@ void check_operands(LintFile *file)
     for (const Chain *chain;
          (chain = sketch_next_chain(sketch, &rest, ROLE_ASSERTION | ROLE_UNFINISHED)) != NULL;) {
         if ((chain->roles & ROLE_UNFINISHED) && sketch_is_statement(sketch, chain->range) &&
-            !is(file, "complete", chain->range) && !is_redefined(sketch, chain))
+            !is(file, "complete", chain->range) && !sketch_calls_own(sketch, chain->range))
             lint_report(file, RULE_UNFINISHED_ASSERTION, chain->range.start,
                         "the assertion is never completed, so it checks nothing");
         else if (chain->range.end - chain->range.start <= LONGEST_ASSERTION)

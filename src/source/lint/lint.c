@@ -18,10 +18,15 @@ static gboolean is_changed(const LintRequest *request, const char *path, guint f
     return changed_file_touches(file, first, is_open_ended ? last + 1 : last);
 }
 
-static gboolean is_wanted(const LintRequest *request, const char *path)
+static gboolean is_left_out(const LintRequest *request, const LintFile *file)
 {
-    return !glob_match_any(request->setting->exclude, path) &&
-           (request->changed == NULL || changed_lines_find(request->changed, path) != NULL);
+    return glob_match_any(request->setting->exclude, file->path) ||
+           vocabulary_matches(file->words, "vendored-path", file->path);
+}
+
+static gboolean is_in_change(const LintRequest *request, const LintFile *file)
+{
+    return request->changed == NULL || changed_lines_find(request->changed, file->path) != NULL;
 }
 
 /* `seen` holds each file and place, since classes that inherit a test share its definition. */
@@ -32,13 +37,13 @@ static void take_tests(LintProject *project, const GPtrArray *tests, GHashTable 
     for (guint i = 0; i < tests->len; i++) {
         SourceTest *test = tests->pdata[i];
         LintFile *file = g_hash_table_lookup(project->by_path, test->file);
-        if (file == NULL || glob_match_any(request->setting->exclude, test->file) ||
+        if (file == NULL || is_left_out(request, file) ||
             !g_hash_table_add(seen, g_strdup_printf("%u:%s", test->definition.start, test->file)))
             continue;
         if (file->sources == NULL)
             file->sources = g_ptr_array_new();
         g_ptr_array_add(file->sources, test);
-        file->is_checked = is_wanted(request, test->file);
+        file->is_checked = is_in_change(request, file);
         result->tests_found++;
     }
 }
@@ -55,9 +60,10 @@ static void take_problems(LintProject *project, const GArray *problems, LintResu
     for (guint i = 0; i < problems->len; i++) {
         const SourceProblem *problem = &g_array_index(problems, SourceProblem, i);
         LintFile *file = g_hash_table_lookup(project->by_path, problem->file);
-        if (file != NULL)
-            file->broken_line = problem->line;
-        if (is_wanted(project->request, problem->file))
+        if (file == NULL || is_left_out(project->request, file))
+            continue;
+        file->broken_line = problem->line;
+        if (is_in_change(project->request, file))
             add_problem(result, problem->file, problem->line, problem->message);
     }
 }

@@ -29,9 +29,9 @@ static gboolean names_old_nunit(const char *root, const char *path)
     g_autoptr(TextSource) source = text_open(full, NULL);
     gsize length = 0;
     return source != NULL &&
-           g_regex_match_simple("\"(?:NUnit\"[^>]*|nunit\\.framework, )Version=\"?(?:2\\.|3\\.[0-8]\\b)",
-                                text_peek(source, G_MAXSIZE, &length),
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+           g_regex_match_simple(
+               "\"(?:NUnit\"[^>]*|nunit\\.framework, )Version=\"?(?:2\\.|3\\.[0-8]\\b)",
+               text_peek(source, G_MAXSIZE, &length), G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 gboolean platform_has_recent_nunit(const LintFile *file)

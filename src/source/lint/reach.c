@@ -26,9 +26,11 @@ typedef struct {
 static gboolean is_call(const Code *code, SourceRange word)
 {
     const char *after = code->text + word.end;
-    return after[0] == '(' || after[0] == '<' || (after[0] == '!' && after[1] != '=') ||
-           g_str_has_prefix(after, "::<") || g_str_has_prefix(after, ".call(") ||
-           g_str_has_prefix(after, ".apply(");
+    if (after[0] == '[') /* Go's type arguments. */
+        after += strspn(after, "[*.,_" G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS);
+    return after[0] == '(' || g_str_has_prefix(after, "](") || after[0] == '<' ||
+           (after[0] == '!' && after[1] != '=') || g_str_has_prefix(after, "::<") ||
+           g_str_has_prefix(after, ".call(") || g_str_has_prefix(after, ".apply(");
 }
 
 static gboolean comes_after(const Code *code, guint32 offset, const char *text)

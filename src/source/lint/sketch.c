@@ -200,6 +200,18 @@ gboolean sketch_has_chain(const Sketch *sketch, SourceRange within, Roles roles)
     return sketch_next_chain(sketch, &within, roles) != NULL;
 }
 
+gboolean sketch_calls_own(const Sketch *sketch, SourceRange range)
+{
+    SourceRange name;
+    if (!code_next_word(&sketch->code, &range, &name) || sketch->code.text[name.end] != '(')
+        return FALSE;
+    for (guint i = 0; i < sketch->definitions->len; i++) {
+        if (code_equal(&sketch->code, g_array_index(sketch->definitions, Definition, i).name, name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean sketch_is_statement(const Sketch *sketch, SourceRange range)
 {
     guint index = first_from(sketch->statements, range.start);

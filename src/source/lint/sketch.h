@@ -45,6 +45,8 @@ gboolean sketch_find(const Sketch *sketch, const char *section, SourceRange with
  * start. NULL when there is none. */
 const Chain *sketch_next_chain(const Sketch *sketch, SourceRange *rest, Roles roles);
 gboolean sketch_has_chain(const Sketch *sketch, SourceRange within, Roles roles);
+/* Whether `range` starts with a call of a function that this file defines. */
+gboolean sketch_calls_own(const Sketch *sketch, SourceRange range);
 /* Whether `range` is a whole statement, so that nothing uses its value. */
 gboolean sketch_is_statement(const Sketch *sketch, SourceRange range);
 /* Whether a comment on or between these lines matches the section. */

@@ -9,6 +9,7 @@
 (function_definition name: (_) @name) @definition
 (class_definition name: (_) @name) @class
 (assignment left: (identifier) @name right: (lambda)) @definition
+(assignment left: (_) @name right: (call function: (_) @_maker) (#match? @_maker "partial")) @definition
 
 (try_statement body: (_) @body) @try
 (if_statement consequence: (_) @body) @branch
