@@ -7,7 +7,8 @@ import { startPage } from "./shell.js";
 /**
  * @typedef {import("./coverage_source.js").Detail} Detail
  * @typedef {number[]} Totals Covered lines, lines, covered branches, branches.
- * @typedef {{ name: string, totals: Totals, to: Record<string, string> }} Entry
+ * @typedef {{ view?: string, folder?: string, file?: string }} Place
+ * @typedef {{ name: string, totals: Totals, to: Place }} Entry
  * @type {{ reports: number, left_out: number, notes: string[], base?: string,
  *   unmeasured?: string[], files: [string, ...number[]][], details?: Detail[],
  *   parts_folder: string, part_starts: number[] }}
@@ -49,7 +50,7 @@ function coverageBar([covered, lines]) {
   return el("div.proportions", piece("covered", covered), piece("missed", lines - covered));
 }
 
-/** @param {Record<string, string>} to The folder or file to go to. */
+/** @param {Place} to */
 function addressOf(to) {
   const address = choices();
   for (const name of ["folder", "file", "line", "q"]) address.delete(name);
