@@ -44,7 +44,8 @@ static Predicate read_predicate(const Query *origin, const TSQuery *query,
     Predicate predicate = {.arguments = steps + 1, .count = count - 1};
     predicate.negated = g_str_has_prefix(name, "not-");
     gsize kind = 0;
-    while (kind < G_N_ELEMENTS(names) && strcmp(names[kind], name + (predicate.negated ? 4 : 0)))
+    while (kind < G_N_ELEMENTS(names) &&
+           !g_str_equal(names[kind], name + (predicate.negated ? 4 : 0)))
         kind++;
     predicate.kind = (PredicateKind)kind;
     if (kind == G_N_ELEMENTS(names) || predicate.count < (kind == PREDICATE_SET ? 1 : 2) ||

@@ -282,6 +282,12 @@ JAVA = {
             public void helper() {}
         }
         """,
+    "src/test/java/shop/Four.java": """
+        package shop;
+        import org.junit.*;
+        @RunWith(Mocks.class) public class Four { @Test @Category(Db.class) public void adds() {} }
+        @RunWith(Parameterized.class) class Rows extends Four { public void adds() {} }
+        """,
     "src/test/java/shop/Ng.java": """
         package shop;
         import org.testng.annotations.*;
@@ -297,6 +303,8 @@ JAVA_TESTS = """
     shop.CartTest.rates [cart] parameterised
     shop.CartTest$Totals.adds [cart] skipped
     shop.Disk.saves [db] inherited
+    shop.Four.adds [Db]
+    shop.Rows.adds [Db] parameterised generated
     shop.Ng.all [a, b]
     shop.Ng.off [a, b] skipped
     shop.Old.testThree

@@ -126,7 +126,8 @@ static void need_qualifiers(ClassIndex *index, const char *text)
     Lexer lexer = lexer_of(text != NULL && strchr(text, '.') ? text : "", index->dialect->language);
     for (Token before = {0}, token; (token = lexer_next(&lexer)).kind != TOKEN_END;
          before = token) {
-        guint hash = hash_name(index->dialect, text + before.start, before.end - before.start);
+        guint hash =
+            hash_name(index->dialect, lexer.text + before.start, before.end - before.start);
         if (token.sign == '.' && before.kind == TOKEN_WORD)
             g_hash_table_add(index->needed, GUINT_TO_POINTER(hash));
     }
@@ -445,11 +446,12 @@ static char *resolve_constant(const char *name, gpointer data)
         g_autofree char *qualifier = g_strndup(name, last - 1 - name);
         holder = classes_look_up(evaluation->index, evaluation->scope, qualifier);
     } else {
-        for (const Type *scope = evaluation->scope; scope != NULL; scope = scope->outer) {
+        const Type *scope = evaluation->scope;
+        do {
             char *value = constant_in(evaluation, scope, name);
             if (value != NULL)
                 return value;
-        }
+        } while ((scope = scope->outer) != NULL);
         holder = nearest(g_hash_table_lookup(evaluation->index->by_constant, name),
                          evaluation->scope, NULL);
     }

@@ -112,7 +112,8 @@ static void apply_known(const Collector *collector, const Use *use, const KnownM
 {
     gboolean is_own_only = known->role == MARK_SKIP || known->role == MARK_EXPLICIT ||
                            (known->role == MARK_FIXTURE && g_strcmp0(known->framework, "nunit"));
-    if (use->inherited && is_own_only)
+    if ((use->inherited && is_own_only) ||
+        (known->only_with != NULL && !(use->arguments && strstr(use->arguments, known->only_with))))
         return;
     meaning->roles |= 1U << known->role;
     if (meaning->framework == NULL)
@@ -163,7 +164,8 @@ static char *arguments_for_base(const Collector *collector, const Use *use, cons
     for (guint i = 0; constructor != NULL && i < passed->len; i++) {
         guint position = 0;
         const Named *parameter = constructor->parameters;
-        for (; parameter && strcmp(parameter->name, passed->pdata[i]); parameter = parameter->next)
+        for (; parameter && !g_str_equal(parameter->name, passed->pdata[i]);
+             parameter = parameter->next)
             position++;
         g_autofree char *value = parameter != NULL
                                      ? argument(collector, use, parameter->name, position)

@@ -79,6 +79,7 @@ typedef struct {
     MarkRole role;
     const char *framework; /* NULL if several have it. */
     const char *skip_key;  /* The argument that skips the test. */
+    const char *only_with; /* NULL, or what its arguments must hold for it to count. */
 } KnownMark;
 
 typedef enum {

@@ -23,7 +23,7 @@ static const char *import_path(Unit *unit)
     for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
         if (!token.starts_line || !token_is(&lexer, token, "module"))
             continue;
-        const char *name = text + token.end + strspn(text + token.end, " \t\"");
+        const char *name = lexer.text + token.end + strspn(lexer.text + token.end, " \t\"");
         const char *module = unit_text(unit, name, (gssize)strcspn(name, " \t\n\""));
         const char *inside = path_below(top, folder);
         return g_str_equal(inside, ".") ? module : unit_join(unit, module, "/", inside);

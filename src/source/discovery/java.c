@@ -10,7 +10,7 @@ static const KnownMark marks[] = {
     {"TestTemplate", MARK_ROWS, "jupiter"},
     {"TestFactory", MARK_ROWS, "jupiter"},
     {"Theory", MARK_ROWS},
-    {"RunWith", MARK_DATA}, /* A runner may name tests as it likes. */
+    {"RunWith", MARK_DATA, .only_with = "Param"},
     {"ParameterizedClass", MARK_DATA},
     {"Nested", MARK_FIXTURE},
     {"Tag", MARK_CATEGORY},

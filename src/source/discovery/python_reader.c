@@ -29,7 +29,8 @@ static const char *text_of(const Reader *reader, TSNode node)
     return unit_node_text(reader->unit, reader->outline, node);
 }
 
-static Binding *bind(const Reader *reader, BindingKind kind, const char *name, TSNode statement)
+static Binding *add_binding(const Reader *reader, BindingKind kind, const char *name,
+                            TSNode statement)
 {
     Scope *scope = innermost(reader);
     Binding *binding = unit_new(reader->unit, Binding);
@@ -59,7 +60,7 @@ static gboolean read_definition(Reader *reader, TSNode whole, TSNode node)
     gboolean is_class = syntax_is(node, "class_definition");
     TSNode name = syntax_field(node, "name");
     Binding *binding =
-        bind(reader, is_class ? BINDS_CLASS : BINDS_FUNCTION, text_of(reader, name), whole);
+        add_binding(reader, is_class ? BINDS_CLASS : BINDS_FUNCTION, text_of(reader, name), whole);
     SourceTestFlags flags = binding->place.flags;
     binding->place = unit_place(reader->unit, reader->outline, syntax_range(whole),
                                 syntax_range(name).start, syntax_range(syntax_field(node, "body")));
@@ -90,8 +91,8 @@ static void read_import(const Reader *reader, TSNode statement)
         if (!has_alias) /* `import a.b` binds a. */
             name = unit_text(reader->unit, name, (gssize)strcspn(name, "."));
         Binding *binding =
-            bind(reader, BINDS_IMPORT,
-                 has_alias ? text_of(reader, syntax_field(node, "alias")) : name, statement);
+            add_binding(reader, BINDS_IMPORT,
+                        has_alias ? text_of(reader, syntax_field(node, "alias")) : name, statement);
         binding->target = name[0] == '*' ? module : unit_join(reader->unit, module, dot, name);
     }
 }
@@ -101,7 +102,7 @@ static void read_assignment(const Reader *reader, TSNode node)
     TSNode left = syntax_field(node, "left"), right = syntax_field(node, "right");
     if (ts_node_is_null(right))
         return;
-    Binding *binding = bind(reader, BINDS_VALUE, text_of(reader, left), node);
+    Binding *binding = add_binding(reader, BINDS_VALUE, text_of(reader, left), node);
     binding->target = text_of(reader, right);
     gboolean is_list = syntax_is(right, "list") || syntax_is(right, "tuple");
     if (is_list && g_str_equal(binding->name, "pytestmark"))
@@ -116,7 +117,7 @@ static void read_deletion(const Reader *reader, TSNode statement)
     TSNode names = syntax_child(statement, 0);
     g_auto(SyntaxWalk) walk = syntax_walk(syntax_is(names, "expression_list") ? names : statement);
     for (TSNode node; syntax_walk_next_child(&walk, &node);)
-        bind(reader, BINDS_NOTHING, text_of(reader, node), statement);
+        add_binding(reader, BINDS_NOTHING, text_of(reader, node), statement);
 }
 
 /* Whether statements may lie below it. */

@@ -53,9 +53,9 @@ static void read_pytest_rules(PythonRules *rules, const Unit *unit, const Suite 
     const Search *search = unit->search;
     g_autofree char *section = NULL;
     g_autofree char *path = g_strdup(unit->path);
-    for (char *slash = path; section == NULL && slash != NULL;) {
-        slash = strrchr(path, '/');
-        *(slash != NULL ? slash : path) = '\0';
+    while (section == NULL && path[0] != '\0') {
+        gsize folder_length = (gsize)(path_name(path) - path);
+        path[MAX(folder_length, 1) - 1] = '\0';
         section = pytest_section(search, path);
     }
     rules->folder = suite != NULL ? search_suite_folder(search, suite) : NULL;
@@ -101,10 +101,11 @@ static void read_unittest_rules(PythonRules *rules, Unit *unit)
 {
     const Suite *const *suites = unit_suites(unit);
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    for (const Suite *const *each = suites; *each != NULL; each++) {
+    const Suite *const *each = suites;
+    do {
         const char *pattern = option_value(*each, "-p", "--pattern");
         g_strv_builder_add(files, pattern != NULL ? pattern : "test*.py");
-    }
+    } while (*++each != NULL);
     rules->files = g_strv_builder_end(files);
     rules->classes = g_new0(char *, 1);
     rules->functions = g_strsplit("test*", " ", -1);
