@@ -268,7 +268,9 @@ def test_a_container_whose_disk_cannot_hold_a_layer_uses_memory(project):
 
 def test_the_systems_sockets_count_as_the_network(project):
     plant(project, {"a": FAIL}, "os.stat('/run/database/socket')")
-    outcome = run_in("mount -t tmpfs none /run; mkdir /run/database; : > /run/database/socket", project)
+    outcome = run_in(
+        "mount -t tmpfs none /run; mkdir /run/database; : > /run/database/socket", project
+    )
     assert outcome.verdict == (0, []), outcome
     assert "need the machine's network" in outcome.json["notes"][0]
 
