@@ -8,7 +8,6 @@
 #include "report/coverage.h"
 #include "runners/collector.h"
 #include "tree/path.h"
-#include "verdict/verdict.h"
 #include "workspace/view_glob.h"
 
 #include <glib/gstdio.h>
@@ -29,7 +28,6 @@ struct Collection {
     GPtrArray *outlets;
     GHashTable *outlet_of; /* From a Step *, until it is noted. */
     gboolean has_executed;
-    gboolean has_gap;
 
     /* Of that attempt and those that were kept. */
     GError *fault;
@@ -62,7 +60,7 @@ static void discard_attempt(Collection *collection)
     g_clear_pointer(&collection->folder, g_free);
     g_ptr_array_set_size(collection->outlets, 0);
     g_hash_table_remove_all(collection->outlet_of);
-    collection->has_executed = collection->has_gap = FALSE;
+    collection->has_executed = FALSE;
 }
 
 void collection_free(Collection *collection)
@@ -172,7 +170,6 @@ void collection_note_step(SuiteRun *run, const Step *step, const StepEvidence *e
         return;
     Counts counts = report_counts(evidence->report);
     collection->has_executed |= counts_executed(&counts) > 0;
-    collection->has_gap |= verdict_step_stopped_early(evidence);
     if (outlet != NULL)
         outlet->is_owed = counts_executed(&counts) > 0;
 }
@@ -180,11 +177,6 @@ void collection_note_step(SuiteRun *run, const Step *step, const StepEvidence *e
 gboolean collection_has_one_report(const SuiteRun *run)
 {
     return run->collection != NULL && !run->job.collects;
-}
-
-gboolean collection_has_gap(const SuiteRun *run)
-{
-    return run->collection != NULL && run->collection->has_gap;
 }
 
 static void gather(SuiteRun *run)

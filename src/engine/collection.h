@@ -22,8 +22,7 @@ void collection_note_step(SuiteRun *run, const Step *step, const StepEvidence *e
 
 /* Whether the suite names its own report, which steps that run side by side would overwrite. */
 gboolean collection_has_one_report(const SuiteRun *run);
-/* Whether a process died with its coverage, which a retry of a few cases would not bring back. */
-gboolean collection_has_gap(const SuiteRun *run);
+
 /* Before a retry of a few cases, whose coverage adds to this attempt's. */
 void collection_keep(SuiteRun *run);
 /* After the teardown, which may be what writes the report. Adds `unmeasured` if that is due. */

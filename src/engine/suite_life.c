@@ -64,8 +64,7 @@ static SuiteResult *attempt_with_retries(SuiteRun *run, GHashTable *from_setup)
             suite_run_note(run, "not retried: most of its tests fail");
         if (scope == RETRY_NOTHING || scope == RETRY_HOPELESS)
             break;
-        gboolean whole =
-            scope == RETRY_WHOLE || !run->planned->runner->selects_names || collection_has_gap(run);
+        gboolean whole = scope == RETRY_WHOLE || !run->planned->runner->selects_names;
         if (!whole)
             collection_keep(run);
         g_autoptr(GPtrArray) names = whole ? NULL : retry_failed_names(sum);

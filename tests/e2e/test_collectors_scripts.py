@@ -63,6 +63,14 @@ def test_unittest_split_and_retried_with_a_file_that_no_test_imports(python):
     assert files_of(python) == before
 
 
+def test_a_suite_that_names_its_own_report_is_not_split_and_keeps_it_through_a_retry(python):
+    program = [sys.executable, "-m", "pytest", "--cov=shop", "--cov-report=xml:own.xml"]
+    own = {"coverage": {"from": "own.xml"}, "split": True, "retries": 1}
+    configure(python, "pytest", program=program, **own)
+    outcome = python.run("--coverage", "-j", "2", "--workspace", "isolate", env={"FLAKY": "1"})
+    check_marks(outcome, "shop/sign.py", codes=["flaky"])
+
+
 def test_a_process_that_died_is_retried_whole(python):
     dies = 'os.kill(os.getpid(), 9) if os.environ["PROCTOR_ATTEMPT"] == "1" else None'
     python.write("tests/test_sign.py", TESTS_PY + f"        def test_dies(self): {dies}\n")

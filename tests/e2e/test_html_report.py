@@ -84,6 +84,16 @@ def test_the_verdict_and_its_reasons_come_first_and_nothing_is_loaded(page, shop
     assert [url[:5] for url in page.requests if url != "data:,"] == ["file:"]
 
 
+def test_coverage_has_its_figure_and_a_link_to_the_source(page, project):
+    project.write("a.c", "one\ntwo\n")
+    project.write("a.info", "SF:a.c\nDA:1,1\nDA:2,0\nend_of_record\n")
+    bundle = project.run("--coverage", "--", "cp", "a.info", "$PROCTOR_COVERAGE").bundle
+    page.open(bundle / "report.html")
+    assert page.texts("p.meaning")[0].startswith("Coverage: 50.0% of lines (1 of 2).")
+    assert page.texts('p.meaning a[href="coverage/index.html"]') == ["annotated source"]
+    assert (bundle / "coverage/index.html").exists()
+
+
 def test_the_page_and_the_digest_agree_on_causes_and_ages(page, shop):
     page.open(shop / "report.html")
     assert page.texts(".cause > summary .badge") == ["300 tests", *["new"] * 3, "already failing"]

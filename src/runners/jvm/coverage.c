@@ -96,7 +96,8 @@ static gboolean jacoco_find(const RunnerJob *job, Jacoco *jacoco, GError **error
         find_in(local, &repository, jacoco) || find_in("/usr/share/java", &system_jars, jacoco))
         return TRUE;
     diag_set(error, "JaCoCo is not installed");
-    return diag_next(error, "%s", how_to_install);
+    diag_next(error, "%s", how_to_install);
+    return FALSE;
 }
 
 static Step *jdk_step(const RunnerJob *job, const char *tool)

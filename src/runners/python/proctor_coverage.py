@@ -94,7 +94,7 @@ def records(measure: Any, scratch: str) -> Iterator[str]:
         yield from (f"DA:{line},{int(line not in missing)}" for line in lines)
         for taken, key in enumerate(["missing_branches", "executed_branches"]):
             # A negative target leaves a function. A statement of several lines leads to itself.
-            for line, target in sorted(set(map(tuple, facts.get(key, [])))):
+            for line, target in sorted({(arc[0], arc[1]) for arc in facts.get(key, [])}):
                 if target != line:
                     yield f"BRDA:{line},{int(target < 0)},{abs(target)},{taken}"
         yield "end_of_record"
