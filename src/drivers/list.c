@@ -108,6 +108,8 @@ static gboolean choose(const Settings *settings, char *word, Choice *choice, GEr
     g_autofree char *given = g_strndup(word, name != NULL ? (gsize)(name - word) : strlen(word));
     if (!found && g_file_test(given, G_FILE_TEST_EXISTS))
         return choose_path(settings, word, choice, error);
+    if (!is_known && settings->suites->len == 0)
+        diag_next(&refusal, "give a path from the current folder, or none for the project");
     if (!is_known)
         g_propagate_error(error, g_steal_pointer(&refusal));
     return is_known;

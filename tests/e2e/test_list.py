@@ -112,6 +112,15 @@ def test_takes_the_words_and_filters_of_a_run(project):
     assert (outside.code, "outside the project" in outside.stderr) == (2, True), outside
 
 
+def test_each_mode_of_unity_has_its_own_assemblies(project):
+    project.copy("tests/projects/unity")
+    for mode in ("Editor", "Play"):
+        project.write(f"Assets/Tests/{mode}/In/T.cs", f"class {mode} {{ [Test] void M() {{}} }}")
+    assert names(project, "editmode") == ["Editor.M"]
+    assert names(project, "playmode") == ["Play.M"]
+    assert listed(project)["tests"][0]["framework"] == "unity"
+
+
 def test_leaves_out_what_is_excluded_unless_it_is_asked_for(project):
     for folder in ("a", "old", "skipped", "examples"):
         project.write(f"{folder}/T.cs", f"class {folder} {{ [Test] void M() {{}} }}")

@@ -1,6 +1,9 @@
 /* C#: NUnit, xUnit, MSTest and Unity's test framework. */
 #include "source/discovery/classes.h"
 
+#include "base/json.h"
+#include "tree/path.h"
+
 #include <string.h>
 
 static const KnownMark marks[] = {
@@ -132,7 +135,58 @@ static const Dialect csharp = {
     .collects = collects,
 };
 
+/* From the folder of each of Unity's assembly definitions, to whether it is the editor's alone. */
+static GHashTable *read_assemblies(const Search *search)
+{
+    GHashTable *assemblies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < search->paths->len; i++) {
+        const char *path = search->paths->pdata[i];
+        g_autofree char *text =
+            g_str_has_suffix(path, ".asmdef") ? search_read(search, ".", path) : NULL;
+        if (text == NULL)
+            continue;
+        g_autoptr(Json) json = json_read_bytes(text, strlen(text), path, NULL);
+        const Json *platforms = json_member(json, "includePlatforms");
+        gboolean is_editors =
+            json_length(platforms) == 1 && json_text_is(json_item(platforms, 0), NULL, "Editor");
+        g_hash_table_insert(assemblies, g_strndup(path, path_name(path) - path),
+                            is_editors ? "editor" : NULL);
+    }
+    return assemblies;
+}
+
+static gboolean runs_in_edit_mode(const Suite *suite)
+{
+    const char *platform = suite->platform;
+    for (char **word = suite->args; word != NULL && *word != NULL; word++) {
+        if (g_ascii_strcasecmp(*word, "-testPlatform") == 0)
+            platform = word[1];
+    }
+    return platform == NULL || g_ascii_strcasecmp(platform, "EditMode") == 0;
+}
+
+/* Unity's suites share one folder, and each runs the assemblies of its mode. */
+static void keep_suites_of_mode(Unit *unit, GHashTable *assemblies)
+{
+    gpointer is_editors = NULL;
+    const char *project = ((const ClassFile *)unit->facts)->project;
+    if (!g_hash_table_lookup_extended(assemblies, project, NULL, &is_editors))
+        is_editors = strstr(unit->path, "/Editor/");
+    const Suite **kept = (const Suite **)unit->suites;
+    for (const Suite *const *suite = unit->suites; *suite != NULL; suite++) {
+        if (!g_str_equal((*suite)->runner, "unity") ||
+            runs_in_edit_mode(*suite) == (is_editors != NULL))
+            *kept++ = *suite;
+    }
+    *kept = NULL;
+}
+
 void find_csharp_tests(const Search *search, const GPtrArray *units)
 {
     classes_find(&csharp, search, units);
+    g_autoptr(GHashTable) assemblies = read_assemblies(search);
+    for (guint i = 0; i < units->len; i++) {
+        if (((Unit *)units->pdata[i])->tests != NULL)
+            keep_suites_of_mode(units->pdata[i], assemblies);
+    }
 }
