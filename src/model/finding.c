@@ -18,6 +18,7 @@ static const FindingKind kinds[FINDING_CODE_COUNT] = {
     [FINDING_NO_RESULTS] = {"no-results", SEVERITY_UNTRUSTED},
     [FINDING_STALE_RESULTS] = {"stale-results", SEVERITY_UNTRUSTED},
     [FINDING_INCOMPLETE_RESULTS] = {"incomplete-results", SEVERITY_UNTRUSTED},
+    [FINDING_FOREIGN_RESULTS] = {"foreign-results", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_EVIDENCE_LOST] = {"evidence-lost", SEVERITY_UNTRUSTED},
     [FINDING_NO_TESTS] = {"no-tests", SEVERITY_UNTRUSTED, .adjustable = TRUE},
     [FINDING_TOO_FEW_TESTS] = {"too-few-tests", SEVERITY_UNTRUSTED},

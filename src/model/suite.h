@@ -65,7 +65,8 @@ typedef enum {
 
 typedef enum {
     FILTER_BY_RUNNER,
-    FILTER_BY_ENV, /* The command applies $PROCTOR_FILTER itself. */
+    FILTER_BY_ENV,    /* The command applies $PROCTOR_FILTER itself. */
+    FILTER_BY_SOURCE, /* proctor applies filters to the tests in source, and passes names. */
 } FilterBy;
 
 typedef struct {

@@ -42,6 +42,11 @@ static const Explanation explanations[FINDING_CODE_COUNT] = {
                                     "status 0, or the run was killed outright.",
                                     "Tests after that point never ran. Look for a call to exit in "
                                     "the last test that began, or in the code under test."},
+    [FINDING_FOREIGN_RESULTS] =
+        {"The report is about tests that are not in this tree: not one of them is in its source.",
+         "Look for a build of another checkout or branch, or a report that was copied from "
+         "elsewhere. A suite that is meant to run such tests can have "
+         "`policy: {foreign-results: allow}`."},
     [FINDING_EVIDENCE_LOST] = {"proctor could not keep or show some of the evidence.",
                                "The disk is full, a pipe was closed, or a test removed the bundle. "
                                "Mend that, and run again."},
