@@ -212,8 +212,9 @@ static gboolean choose_first_parts(Attempt *attempt, const GPtrArray *names)
     SuiteRun *run = attempt->run;
     if (!selection_choose(run, names, &attempt->chosen) || attempt->chosen.is_empty)
         return FALSE;
-    attempt->splits =
-        plan_can_split(run->planned) && !run->job.attached && !collection_has_one_report(run);
+    /* A shard's part is always asked for by name, so that each case is known to have answered. */
+    gboolean spreads = !run->job.attached && !collection_has_one_report(run);
+    attempt->splits = plan_can_split(run->planned) && (spreads || run->planned->division != NULL);
     if (!attempt->splits) {
         g_ptr_array_add(attempt->next_parts, g_new0(Part, 1));
         return TRUE;
@@ -222,7 +223,7 @@ static gboolean choose_first_parts(Attempt *attempt, const GPtrArray *names)
     guint lane_jobs = run->job.suite->lane->jobs;
     guint jobs = lane_jobs > 0 ? MIN(lane_jobs, run->engine->jobs) : run->engine->jobs;
     if (all != NULL)
-        add_parts(attempt, all, jobs > 1 ? jobs * BATCHES_PER_JOB : 1);
+        add_parts(attempt, all, spreads && jobs > 1 ? jobs * BATCHES_PER_JOB : 1);
     return all != NULL;
 }
 

@@ -153,6 +153,7 @@ static void search_from(Search *search, guint next, gint64 weight_left)
 
 gint64 partition(GArray *loads, gint64 *bins, guint bin_count)
 {
+    g_assert(bin_count > 0);
     g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(loads->len);
     for (guint i = 0; i < loads->len; i++)
         g_ptr_array_add(sorted, &g_array_index(loads, Load, i));

@@ -127,13 +127,13 @@ static void settle(Fleet *fleet, SlurmTask *task, Progress *progress)
     g_autoptr(Receipt) receipt = receipt_read(bundle);
     g_autoptr(StoredRun) stored = receipt != NULL ? event_log_read(events, NULL) : NULL;
     gboolean is_sealed = stored != NULL && receipt->is_sealed;
-    /* Slurm ends a task by signalling all its processes, so failures then are no evidence. */
-    gboolean counts =
-        stored != NULL && (task->stage == SLURM_ENDED || stored->run->verdict == VERDICT_PASSED);
-    gboolean is_finished = counts && is_sealed && stored->run->signal == 0;
     /* Where a node's processes were killed outright, Slurm may only know that the job failed. */
     gboolean was_killed = stored != NULL && (!is_sealed || stored->run->signal == SIGKILL);
     gboolean is_lost = task->stage == SLURM_LOST || (task->stage == SLURM_ENDED && was_killed);
+    /* Slurm ends a task by signalling all its processes, so failures then are no evidence. */
+    gboolean counts = stored != NULL && !was_killed &&
+                      (task->stage == SLURM_ENDED || stored->run->verdict == VERDICT_PASSED);
+    gboolean is_finished = counts && stored->run->signal == 0;
     if (!is_finished && is_lost && fleet->interrupts == 0 &&
         progress->submissions < MOST_SUBMISSIONS) {
         if (fleet->order->one_at_a_time && has_others_under_way(fleet))

@@ -87,6 +87,13 @@ def test_a_shard_that_someone_cancels_is_not_run_again_and_never_passes(slurm, p
     assert len(signatures(project)) == 1
 
 
+def test_a_shard_that_is_killed_every_time_is_given_up(slurm, project):
+    configure(project, {"a": {"run": f'{SIGN}; kill -KILL "$SLURM_TASK_PID"; sleep 600'}})
+    outcome = project.finish(slurm.start(project, *ON_SLURM[:-1], "1"))
+    assert outcome.verdict == (3, ["not-started"]), outcome
+    assert len(signatures(project)) == 3
+
+
 def test_a_refused_submission_is_told_in_slurms_words(slurm, project):
     configure(project, {"a": {"run": "true"}})
     outcome = project.finish(slurm.start(project, *ON_SLURM, "--sbatch=--partition=nowhere"))
