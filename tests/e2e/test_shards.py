@@ -384,10 +384,11 @@ def test_a_shard_that_is_running_interrupted_or_killed(project):
 def test_merges_notice_vanished_tests_and_record_each_case_once(project):
     configure(project, {"a": tap(2), "b": TWO_FAIL})
     shards(project, 2)
+    history = project.proctor("--json", "history", "--test", "t1").stdout
     merge(project)
-    history = project.proctor("--json", "history", "--test", "b").stdout
-    merge(project)
-    assert project.proctor("--json", "history", "--test", "b").stdout == history
+    assert project.proctor("--json", "history", "--test", "t1").stdout == history
+    merge(project, cwd=project.home)
+    assert project.proctor("history", "--test", "t1", cwd=project.home).code == 0
     for count, verdict in [(2, (0, [])), (1, (0, ["tests-vanished"]))]:
         configure(project, {"a": tap(count), "b": "true"})
         assert [part.verdict for part in shards(project, 2)] == [(0, [])] * 2
