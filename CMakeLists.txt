@@ -90,6 +90,7 @@ target_include_directories(proctor_core PRIVATE ${CMAKE_BINARY_DIR}/generated)
 
 add_executable(proctor src/cli/main.c)
 target_link_libraries(proctor PRIVATE proctor_core)
+include(tools/install.cmake)
 
 # Each file is a program, build/unit/NAME. The target `units` builds them all.
 add_custom_target(units)

@@ -7,6 +7,9 @@
 # make corpus  `verify` and `coverage` on a corpus of real reports, if there is one (tools/check_corpus.py)
 # make windows       build/windows/proctor.exe, cross-built with mingw-w64
 # make test-windows  its tests, under Wine
+# make package       every package, in build/
+# make test-packages    installs and tries each
+# make test-clean-root  the same in a bare Debian; needs root
 #
 # Each installs what it lacks (tools/install.sh). OPTIONS go to CMake.
 
@@ -59,6 +62,19 @@ test-windows: test-tools
 	@cmake --build build/windows-tested --target actor
 	@tests/windows/tools.sh
 	$(PYTHON) -m pytest tests/windows --junitxml=build/windows-tested/tests.xml
+
+.PHONY: package test-packages test-clean-root
+package: all windows
+	@$(PYTHON) tools/package build build/windows/proctor.exe build
+
+test-packages: all test-tools
+	@tools/install.sh windows packages
+	@tools/windows/build.sh build/windows-tested -O0 $(OPTIONS)
+	$(PYTHON) -m pytest tests/packages --junitxml=build/packages.xml
+
+test-clean-root: package
+	@tools/install.sh packages
+	tests/packages/clean_root.sh build
 
 FUZZ_SECONDS = 15
 fuzz:

@@ -1,5 +1,5 @@
 #!/bin/bash
-# usage: tools/install.sh build|demo|test|lint|fuzz|windows|wine...
+# usage: tools/install.sh build|demo|test|lint|fuzz|windows|wine|packages...
 # Installs what those jobs need and this machine lacks, or names it when it cannot.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -105,7 +105,8 @@ for job in "$@"; do
     lint) debian tools/packages-lint.txt examples/demo/packages.txt; conda_forge; node_packages tools ;;
     windows) debian tools/windows/packages.txt ;;
     wine) debian tests/windows/packages.txt ;;
+    packages) debian tests/packages/packages.txt ;;
     fuzz) debian tests/fuzz/packages.txt ;;
-    *) fail "unknown job '$job'" "choose build, demo, test, lint, fuzz, windows or wine" ;;
+    *) fail "unknown job '$job'" "choose build, demo, test, lint, fuzz, windows, wine or packages" ;;
     esac
 done

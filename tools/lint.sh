@@ -28,11 +28,12 @@ check layers "$python" tools/layers.py src
 check clang-format on_files '*.[ch]' ':!tests/projects' ':!tests/data' -- clang-format --dry-run -Werror
 check ruff ruff check --quiet
 check "ruff format" ruff format --quiet --diff
-check mypy on_files '*.py' ':!tests' ':!*/test_*.py' -- mypy --no-error-summary
+check mypy on_files '*.py' ':!tests' ':!*/test_*.py' ':!tools/package' -- mypy --no-error-summary
+check "mypy (package)" mypy --no-error-summary tools/package
 check eslint on_files '*.js' '*.[cm]js' ':!tests/data' -- eslint --config tools/eslint.config.mjs
 check prettier on_files '*.js' '*.[cm]js' 'src/*.css' 'src/*.html' ':!tests/data' -- prettier --print-width 100 --check --log-level warn
 check tsc tsc --project tools
 check "tsc (page)" tsc --project tools/tsconfig.page.json
-check shellcheck on_files 'tools/*.sh' .ci/run -- shellcheck --external-sources --exclude=SC2317
+check shellcheck on_files 'tools/*.sh' 'tests/packages/*.sh' .ci/run -- shellcheck --external-sources --exclude=SC2317
 check clang-tidy tidy
 exit $status

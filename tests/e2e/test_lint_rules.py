@@ -30,7 +30,9 @@ MANIFESTS = {
 def examples():
     for section in RULES_PAGE.split("\n### ")[1:]:
         rule = section.partition("\n")[0]
-        for kind, language, code in re.findall(r"\n(Bad|Good)\b.*:\n\n```(\w+)\n([^`]*)```", section):
+        for kind, language, code in re.findall(
+            r"\n(Bad|Good)\b.*:\n\n```(\w+)\n([^`]*)```", section
+        ):
             yield rule, kind, language, code
 
 
