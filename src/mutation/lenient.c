@@ -106,10 +106,6 @@ GBytes *lenient_at_once(const MutantFile *file, GBytes *content)
         return without_type_checks(file, content);
     if (language == LANGUAGE_CSHARP)
         return with_prefix(file, content, "#pragma warning disable\n#line 1\n");
-    /* It counts only as a line of its own, which must not come before a #! line. */
-    if ((language == LANGUAGE_TYPESCRIPT || language == LANGUAGE_TSX) &&
-        !g_str_has_prefix(file->text, "#!"))
-        return with_prefix(file, content, "// @ts-nocheck\n");
     if (language != LANGUAGE_C && language != LANGUAGE_CPP)
         return g_bytes_ref(content);
     g_autofree char *prefix = prefix_for_c();

@@ -170,8 +170,9 @@ static void write_reports(Mutation *mutation)
         g_autofree char *here = g_get_current_dir();
         const char *near = path_below(here, folder);
         result->report = g_build_filename(near != NULL ? near : folder, "report.html", NULL);
+        mutation_write_reports(result, folder, &error);
     }
-    if (folder != NULL && mutation_write_reports(result, folder, &error))
+    if (error == NULL)
         return;
     g_clear_pointer(&result->report, g_free);
     mutation_result_add_finding(result, "evidence-lost", SEVERITY_UNTRUSTED,
