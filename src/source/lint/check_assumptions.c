@@ -29,7 +29,7 @@ typedef struct {
     SourceRange condition;
     SourceRange head;          /* With the test's parameters. */
     SourceRange before, after; /* The rest of its body. */
-    gboolean is_assumption;    /* Otherwise an `if` around a skip, which has more uses. */
+    gboolean is_assumption;    /* Otherwise an `if` around an inconclusive end. */
 } Gate;
 
 /* Follows `value` back through the variables that it starts with. */
@@ -111,7 +111,7 @@ void check_assumptions(LintFile *file)
         Phrase assumed;
         if (gate.is_assumption && sketch_find(sketch, "assumed", chain->range, &assumed))
             gate.condition = assumed.a;
-        else if (!gate.is_assumption && branch != NULL)
+        else if (branch != NULL && sketch_find(sketch, "inconclusive", chain->range, NULL))
             gate.condition = (SourceRange){branch->range.start, branch->body.start};
         gate.head = (SourceRange){test->range.start, test->body.start};
         gate.before = (SourceRange){test->body.start, gate.condition.start};

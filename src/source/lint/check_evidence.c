@@ -2,7 +2,7 @@
 #include "source/lint/checks.h"
 
 #include "base/glob.h"
-#include "source/lint/reach.h"
+#include "source/lint/libraries.h"
 #include "tree/path.h"
 
 #include <string.h>
@@ -117,6 +117,7 @@ static gboolean needs_no_assertion(const LintFile *file, const LintTest *test)
     return lint_scope_says(file, test->range.start, "runs-through") ||
            vocabulary_matches(file->words, "about-types", test->source->short_name) ||
            vocabulary_matches(file->words, "about-types", path_name(file->path)) ||
+           vocabulary_matches(file->words, "runs-through", path_name(file->path)) ||
            sketch_has_chain(file->sketch, test->range, ROLE_SKIP);
 }
 
@@ -163,6 +164,7 @@ void check_evidence(LintProject *project)
                 add_doubtful_tests(file, doubtful);
         }
         reach_trace(project, vocabularies->pdata[k], &probe, doubtful);
+        libraries_credit(project, doubtful, BEHAVIOUR);
         for (guint i = 0; i < doubtful->len; i++)
             report(&g_array_index(doubtful, Reached, i));
     }

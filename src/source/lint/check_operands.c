@@ -21,10 +21,18 @@ static gboolean marks_a_path(const LintFile *file, const Chain *chain)
                              ROLE_ANY_CHECK));
 }
 
+/* Among other assertions, comparing an object that the test made with itself tries its `equals`. */
+static gboolean tries_own_object(const LintFile *file, const Chain *chain, SourceRange operand)
+{
+    SourceRange before = {lint_scope_at(file, chain->range.start).start, chain->range.start};
+    return is(file, "constructed", lint_value_of(file, before, operand)) &&
+           sketch_has_chain(file->sketch, before, ROLE_ASSERTION);
+}
+
 /* A test of an equality operator, which also tries values that differ. */
 static gboolean tests_equality(const LintFile *file, const Chain *chain, SourceRange operand)
 {
-    if (lint_scope_says(file, chain->range.start, "about-equality"))
+    if (lint_scope_says(file, chain->range.start, "about-equality") || tries_own_object(file, chain, operand))
         return TRUE;
     SourceRange rest = lint_scope_at(file, chain->range.start);
     g_autofree char *text = code_copy(&file->sketch->code, operand);
