@@ -46,6 +46,14 @@ static gboolean comes_from_set_up(const LintFile *file, const Gate *gate, Source
     return FALSE;
 }
 
+/* The test asserts on it afterwards, or made it. */
+static gboolean is_subject(const LintFile *file, const Gate *gate, SourceRange variable)
+{
+    return is_asserted(file->sketch, gate->after, variable) ||
+           sketch_find(file->sketch, "constructed", lint_value_of(file, gate->before, variable),
+                       NULL);
+}
+
 static gboolean is_under_test(const LintFile *file, const Gate *gate, SourceRange variable)
 {
     const Sketch *sketch = file->sketch;
@@ -53,12 +61,18 @@ static gboolean is_under_test(const LintFile *file, const Gate *gate, SourceRang
     if (comes_from_set_up(file, gate, value) ||
         !range_is_empty(code_find_word(&sketch->code, gate->head, variable)))
         return FALSE;
-    gboolean is_checked_later = is_asserted(sketch, gate->after, variable);
-    if (sketch_find(sketch, "computed", value, NULL) || is_acted_on(sketch, gate->before, variable))
-        return is_checked_later || gate->is_assumption;
-    SourceRange use = {variable.start, gate->condition.end};
-    return gate->is_assumption && (is_checked_later || !range_is_empty(value)) &&
-           sketch_find(sketch, "acts", use, NULL);
+    if (is_acted_on(sketch, gate->before, variable))
+        return gate->is_assumption || is_subject(file, gate, variable);
+    if (sketch_find(sketch, "computed", value, NULL)) {
+        SourceRange receiver;
+        code_next_word(&sketch->code, &value, &receiver);
+        return is_subject(file, gate, variable) ||
+               (sketch->code.text[receiver.end] == '.' &&
+                !g_ascii_isupper(sketch->code.text[receiver.start]) &&
+                is_subject(file, gate, receiver));
+    }
+    return sketch_find(sketch, "acts", (SourceRange){variable.start, gate->condition.end}, NULL) &&
+           is_subject(file, gate, variable);
 }
 
 /* If the test acts before it asserts, the gate was about the state that it starts from. */

@@ -28,6 +28,7 @@ static void check_mark(LintFile *file, const SourceTest *test)
     else if ((test->flags & TEST_SKIPPED) && test->skip_reason == NULL &&
              !range_is_empty(test->body) && !(test->flags & TEST_CONDITIONAL) &&
              !sketch_has_comment(file->sketch, line, test->end_line, "reason") &&
+             !vocabulary_matches(file->words, "fault", test->short_name) &&
              !has_remark(file->sketch, is_on_group ? line : test->first_line,
                          (is_on_group ? line : MAX(line, test->line)) + 1))
         report_mark(file, RULE_SKIP_WITHOUT_REASON, test, "skipped with no reason");

@@ -5,7 +5,7 @@ static void add_classes(const LintFile *file, GHashTable *classes)
 {
     SourceRange rest = {0, file->test_code_from};
     for (Phrase class; sketch_find(file->sketch, "concrete-class", rest, &class);) {
-        g_hash_table_insert(classes, code_copy(&file->sketch->code, class.a), (char *)file->path);
+        g_hash_table_add(classes, code_copy(&file->sketch->code, class.a));
         rest.start = class.whole.end;
     }
 }
@@ -15,10 +15,9 @@ static void check_file(LintFile *file, GHashTable *classes)
     SourceRange rest = lint_test_code(file);
     for (Phrase mock; sketch_find(file->sketch, "mock-of", rest, &mock);) {
         g_autofree char *name = code_copy(&file->sketch->code, mock.a);
-        const char *home = g_hash_table_lookup(classes, name);
-        if (home != NULL)
+        if (g_hash_table_contains(classes, name))
             lint_report(file, RULE_OWN_CLASS_MOCKED, mock.whole.start,
-                        "`%.200s` is mocked, and is this project's own class, in %s", name, home);
+                        "`%.200s` is mocked, and is this project's own class", name);
         else if (range_is_empty(mock.a))
             lint_report(file, RULE_OWN_CLASS_MOCKED, mock.whole.start,
                         "one of this project's own modules is mocked");

@@ -32,7 +32,8 @@ static gboolean tries_own_object(const LintFile *file, const Chain *chain, Sourc
 /* A test of an equality operator, which also tries values that differ. */
 static gboolean tests_equality(const LintFile *file, const Chain *chain, SourceRange operand)
 {
-    if (lint_scope_says(file, chain->range.start, "about-equality") || tries_own_object(file, chain, operand))
+    if (lint_scope_says(file, chain->range.start, "about-equality") ||
+        tries_own_object(file, chain, operand))
         return TRUE;
     SourceRange rest = lint_scope_at(file, chain->range.start);
     g_autofree char *text = code_copy(&file->sketch->code, operand);

@@ -4,7 +4,8 @@ enum {
     TESTS_THAT_MAKE_A_HABIT = 3
 };
 
-/* What the test's last statement starts by calling, as `a` if that is a function, or else as `b`. */
+/* What the test's last statement starts by calling, as `a` if that is a function, or else as `b`.
+ */
 static Phrase last_call(const Reached *reached)
 {
     const Sketch *sketch = reached->file->sketch;
