@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -93,7 +94,7 @@ def test_the_source_archive_needs_no_network_and_no_npm(packages, project):
     compiles = [line for line in commands.stdout.splitlines() if " -c " in line]
     assert len(compiles) > 10
     for line in compiles:
-        words = line.split()
+        words = shlex.split(line)
         call(project, *words[: words.index("-MD")], "-M", words[-1])
 
 
