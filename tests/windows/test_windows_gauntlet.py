@@ -66,10 +66,9 @@ ROWS = [
     for row in gauntlet.ROWS
     if reason_to_leave_out(row) is None
 ]
-each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: row.code)
 
 
-@each_row
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.code)
 def test_is_caught(project, row):
     project.rivals = []
     try:
@@ -80,6 +79,10 @@ def test_is_caught(project, row):
             project.finish(rival)
 
 
-@each_row
+def twin_of(row):
+    return repr((row.twin, row.suite, row.config, row.words, row.prepare))
+
+
+@pytest.mark.parametrize("row", {twin_of(r): r for r in ROWS}.values(), ids=lambda row: row.code)
 def test_its_twin_stays_green(project, row):
     gauntlet.test_its_twin_stays_green(project, row)

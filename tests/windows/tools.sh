@@ -29,6 +29,8 @@ if [ ! -f "$tools/git/bin/git.exe" ]; then
     for name in NTSecAPI Psapi tlHelp32; do
         echo "#include <${name,,}.h>" >compat/$name.h
     done
+    # Its look at what kind of pipe its output is crashes under Wine.
+    sed -i 's/-DDETECT_MSYS_TTY//' config.mak.uname
     # Nearly all the time would go to reading windows.h for each file.
     echo '#include "git-compat-util.h"' >first.h
     quietly "${make[@]}" CFLAGS=-w first.h.gch \

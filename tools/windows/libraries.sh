@@ -61,6 +61,9 @@ endian = 'little'
 [properties]
 skip_sanity_check = true
 END
+    # The core alone: the other parts' set-up takes long.
+    sed -i -E "/^subdir\('(gobject|gthread|gmodule|gio|fuzzing|tools|docs.reference)'\)/d" \
+        "$source/meson.build"
     PKG_CONFIG_LIBDIR=$PWD/absent:$prefix/lib/pkgconfig quietly meson setup out "$source" \
         --cross-file cross.ini --buildtype plain --default-library static -Dnls=disabled \
         -Dtests=false -Dglib_debug=disabled \

@@ -35,9 +35,8 @@ int windows_set_mode(const char *path, int mode)
 /* Windows gives the same answer for a file that is in use and one that is not ours. */
 static int blame_other_program(int code, const char *path)
 {
-    HANDLE file;
     wchar_t *wide = wide_path(path);
-    file = CreateFileW(wide, GENERIC_WRITE | DELETE, 0, NULL, OPEN_EXISTING, AS_ITSELF, NULL);
+    HANDLE file = CreateFileW(wide, GENERIC_READ | DELETE, 0, NULL, OPEN_EXISTING, AS_ITSELF, NULL);
     bool is_in_use = code_of(file != INVALID_HANDLE_VALUE) == EBUSY;
     close_if_open(file);
     free(wide);
@@ -64,16 +63,29 @@ static int rename_by_handle(const char *from, const wchar_t *to)
     return code;
 }
 
-static int rename_by_name(const char *from, const wchar_t *to)
+static bool is_read_only_file(const wchar_t *path)
 {
+    DWORD kind = GetFileAttributesW(path) & (FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_DIRECTORY);
+    return kind == FILE_ATTRIBUTE_READONLY;
+}
+
+/* A read-only file is moved aside, since unlocking it would unlock its other names too. */
+static int rename_by_name(const char *from, const char *to)
+{
+    char *aside = joined(to, ".proctor-old", NULL);
     wchar_t *source = wide_path(from);
-    DWORD present = GetFileAttributesW(to);
-    bool unlocks = present != INVALID_FILE_ATTRIBUTES && present & FILE_ATTRIBUTE_READONLY &&
-                   SetFileAttributesW(to, present & ~FILE_ATTRIBUTE_READONLY);
-    int code = code_of(MoveFileExW(source, to, MOVEFILE_REPLACE_EXISTING));
-    if (code != 0 && unlocks)
-        SetFileAttributesW(to, present);
+    wchar_t *target = wide_path(to);
+    wchar_t *wide_aside = wide_path(aside);
+    bool is_aside = is_read_only_file(target) && MoveFileExW(target, wide_aside, 0);
+    int code = code_of(MoveFileExW(source, target, MOVEFILE_REPLACE_EXISTING));
+    if (is_aside && code != 0)
+        MoveFileExW(wide_aside, target, 0);
+    else if (is_aside)
+        (void)windows_remove(aside, REMOVE_FILE);
+    free(wide_aside);
+    free(target);
     free(source);
+    free(aside);
     return code;
 }
 
@@ -92,46 +104,56 @@ int windows_rename(const char *from, const char *to)
         code = rename_by_handle(from, target);
         if (code == EBUSY && is_in_use(from))
             break; /* Opening it has had its patience. */
-        /* The older call also knows long paths on more versions of Windows. */
         if (code != 0 && code != EXDEV)
-            code = rename_by_name(from, target);
+            code = rename_by_name(from, to);
         if (code == EACCES && is_folder(to) && !is_folder(from))
             code = EISDIR;
         else if (code == EACCES && is_folder(to))
-            code = RemoveDirectoryW(target) ? rename_by_name(from, target) : errno_of_last_error();
+            code = RemoveDirectoryW(target) ? rename_by_name(from, to) : errno_of_last_error();
     } while ((code == EACCES || code == EBUSY) && may_try_again(&waited_ms));
     free(target);
     return code == EACCES ? blame_other_program(code, to) : code;
 }
 
 /* An open file would keep its name, and so its folder, until it is closed. */
-static bool move_out_of_the_way(const wchar_t *path, wchar_t place[MAX_PATH])
+static void move_out_of_the_way(const char *path)
 {
     wchar_t folder[MAX_PATH + 1];
-    if (GetTempPathW(MAX_PATH + 1, folder) == 0 || GetTempFileNameW(folder, L"old", 0, place) == 0)
-        return false;
-    if (MoveFileExW(path, place, MOVEFILE_REPLACE_EXISTING))
-        return true;
-    DeleteFileW(place);
-    return false;
+    wchar_t place[MAX_PATH];
+    wchar_t *wide = wide_path(path);
+    if (GetTempPathW(MAX_PATH + 1, folder) > 0 && GetTempFileNameW(folder, L"old", 0, place) != 0 &&
+        !MoveFileExW(wide, place, MOVEFILE_REPLACE_EXISTING))
+        DeleteFileW(place);
+    free(wide);
 }
 
-static int remove_by_name(const char *path)
+static bool set_attributes(HANDLE file, DWORD attributes)
 {
-    wchar_t *wide = wide_path(path);
-    DWORD present = GetFileAttributesW(wide);
-    bool unlocks = present != INVALID_FILE_ATTRIBUTES && present & FILE_ATTRIBUTE_READONLY &&
-                   SetFileAttributesW(wide, present & ~FILE_ATTRIBUTE_READONLY);
-    wchar_t place[MAX_PATH];
-    int code;
-    if (present != INVALID_FILE_ATTRIBUTES && present & FILE_ATTRIBUTE_DIRECTORY)
-        code = code_of(RemoveDirectoryW(wide));
-    else
-        code = code_of(
-            DeleteFileW(is_in_use(path) && move_out_of_the_way(wide, place) ? place : wide));
-    if (code != 0 && unlocks)
-        SetFileAttributesW(wide, present);
-    free(wide);
+    FILE_BASIC_INFO basics = {.FileAttributes = attributes != 0 ? attributes : FILE_ATTRIBUTE_NORMAL};
+    return SetFileInformationByHandle(file, FileBasicInfo, &basics, sizeof basics);
+}
+
+static int remove_on_close(const char *path)
+{
+    bool is_open = is_in_use(path);
+    HANDLE file;
+    int code = handle_open(path, DELETE | FILE_READ_ATTRIBUTES | FILE_WRITE_ATTRIBUTES,
+                           OPEN_EXISTING, AS_ITSELF, &file);
+    if (code != 0)
+        return code;
+    FILE_BASIC_INFO basics = {0};
+    GetFileInformationByHandleEx(file, FileBasicInfo, &basics, sizeof basics);
+    DWORD present = basics.FileAttributes;
+    bool unlocks =
+        present & FILE_ATTRIBUTE_READONLY && set_attributes(file, present & ~FILE_ATTRIBUTE_READONLY);
+    if (is_open && !(present & FILE_ATTRIBUTE_DIRECTORY))
+        move_out_of_the_way(path);
+    FILE_DISPOSITION_INFO doom = {TRUE};
+    code = code_of(SetFileInformationByHandle(file, FileDispositionInfo, &doom, sizeof doom));
+    /* For the file's other names. */
+    if (unlocks)
+        set_attributes(file, present);
+    CloseHandle(file);
     return code;
 }
 
@@ -139,8 +161,6 @@ int windows_remove(const char *path, Removable kinds)
 {
     HANDLE file;
     int code = handle_open(path, DELETE | FILE_READ_ATTRIBUTES, OPEN_EXISTING, AS_ITSELF, &file);
-    if (code == EACCES) /* Some file systems do not even open a read-only file for this. */
-        code = handle_open(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, AS_ITSELF, &file);
     OsFileInfo info = {0};
     if (code == 0)
         code = handle_info(file, &info);
@@ -154,7 +174,7 @@ int windows_remove(const char *path, Removable kinds)
         return code;
     int waited_ms = 0;
     do
-        code = remove_by_name(path);
-    while ((code == EACCES || code == EBUSY) && may_try_again(&waited_ms));
+        code = remove_on_close(path);
+    while (code == EACCES && may_try_again(&waited_ms));
     return code == EACCES ? blame_other_program(code, path) : code;
 }

@@ -20,6 +20,7 @@ typedef struct {
 
 static SRWLOCK open_jobs_lock = SRWLOCK_INIT;
 static Job *open_jobs;
+static int64_t closed_jobs_cpu_us;
 
 static bool set_limits(HANDLE job, DWORD flags)
 {
@@ -62,6 +63,7 @@ void job_close(Job *job)
         while (*link != job)
             link = &(*link)->next;
         *link = job->next;
+        closed_jobs_cpu_us += job_cpu_us(job);
         ReleaseSRWLockExclusive(&open_jobs_lock);
         CloseHandle(job->handle);
     }
@@ -87,6 +89,16 @@ bool jobs_hold(HANDLE process)
         job = job->next;
     ReleaseSRWLockShared(&open_jobs_lock);
     return job != NULL;
+}
+
+int64_t jobs_visit(void (*visit)(const Job *job, void *data), void *data)
+{
+    AcquireSRWLockShared(&open_jobs_lock);
+    for (const Job *job = open_jobs; job != NULL; job = job->next)
+        visit(job, data);
+    int64_t cpu_us = closed_jobs_cpu_us;
+    ReleaseSRWLockShared(&open_jobs_lock);
+    return cpu_us;
 }
 
 static bool has_argument(const Member *member, const char *part)

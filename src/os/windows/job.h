@@ -42,5 +42,7 @@ int64_t job_cpu_us(const Job *job);
 
 /* Whether the process is in any open job. Any thread. */
 bool jobs_hold(HANDLE process);
+/* Visits each open job, and gives the CPU time of those that were closed. Any thread. */
+int64_t jobs_visit(void (*visit)(const Job *job, void *data), void *data);
 
 #endif

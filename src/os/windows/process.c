@@ -1,5 +1,6 @@
 #include "os/windows/process.h"
 
+#include "os/confine.h"
 #include "os/path.h"
 
 #include <shellapi.h>
@@ -65,17 +66,28 @@ Text process_arguments(HANDLE process)
     return arguments;
 }
 
-static BOOL CALLBACK find_own_program(INIT_ONCE *once, void *path, void **unused)
+static wchar_t own_program[LONGEST_PATH];
+static char *own_program_respelled;
+
+static BOOL CALLBACK find_own_program(INIT_ONCE *once, void *data, void **context)
 {
     (void)once;
-    (void)unused;
-    return GetModuleFileNameW(NULL, path, LONGEST_PATH) > 0;
+    (void)data;
+    (void)context;
+    GetModuleFileNameW(NULL, own_program, LONGEST_PATH);
+    own_program_respelled = os_path_respell(narrow_text(own_program, -1));
+    return TRUE;
 }
 
 const wchar_t *process_own_program(void)
 {
     static INIT_ONCE once;
-    static wchar_t path[LONGEST_PATH];
-    InitOnceExecuteOnce(&once, find_own_program, path, NULL);
-    return path;
+    InitOnceExecuteOnce(&once, find_own_program, NULL, NULL);
+    return own_program;
+}
+
+const char *os_own_program(void)
+{
+    process_own_program();
+    return own_program_respelled;
 }

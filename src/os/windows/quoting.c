@@ -26,16 +26,13 @@ static void add_quoted(Text *line, const char *word, const char *quote)
     text_add(line, "\"");
 }
 
-/* MSYS expands wildcards, braces, ~ and @file outside quotes, and escapes inside them. But it takes
- * a word that starts with a drive for a path, whose backslashes are plain; so such a word gets its
- * quotes in single ones. */
+/* MSYS expands wildcards, braces, ~ and @file outside quotes, and escapes inside them. A word that
+ * starts with a drive has other rules, unless an empty text comes first. */
 static void add_quoted_for_msys(Text *line, const char *word)
 {
-    text_add(line, "\"");
+    text_add(line, has_drive(word) ? "''\"" : "\"");
     for (const char *at = word; *at != '\0'; at++) {
-        if (*at == '"' && has_drive(word))
-            text_add(line, "\"'\"'");
-        else if ((*at == '"' || *at == '\\') && !has_drive(word))
+        if (*at == '"' || *at == '\\')
             text_add(line, "\\");
         text_add_bytes(line, at, 1);
     }

@@ -5,6 +5,7 @@
 
 enum {
     PIECE_BYTES = 16 * 1024,
+    HEAD_START_MS = 100, /* For the thread, before a reader can count as slow. */
     READS_ESCAPES = 0x4, /* ENABLE_VIRTUAL_TERMINAL_PROCESSING */
 };
 
@@ -14,7 +15,8 @@ typedef struct {
     HANDLE idle; /* NULL until it is first used. */
     HANDLE stream;
     char piece[PIECE_BYTES];
-    DWORD length;
+    DWORD length; /* 0 while no piece is under way. */
+    bool is_given_up;
     int error;
 } Outlet;
 
@@ -82,7 +84,19 @@ static DWORD WINAPI write_piece(void *data)
     return 0;
 }
 
-/* A piece that was handed to the thread counts as written, since it cannot be taken back. */
+static void hand_over(Outlet *outlet, OsStream stream, const char *bytes, size_t length)
+{
+    outlet->stream = stream_handle(stream);
+    outlet->length = (DWORD)min(length, PIECE_BYTES);
+    memcpy(outlet->piece, bytes, outlet->length);
+    ResetEvent(outlet->idle);
+    if (GetFileType(outlet->stream) == FILE_TYPE_DISK ||
+        !QueueUserWorkItem(write_piece, outlet, WT_EXECUTELONGFUNCTION))
+        write_piece(outlet);
+}
+
+/* A piece that is under way when the time runs out cannot be taken back. It counts as written only
+ * in the next call, which brings it again unless the caller has given it up. */
 int os_terminal_write(OsStream stream, const char *bytes, size_t length, int patience_ms,
                       size_t *written)
 {
@@ -90,21 +104,21 @@ int os_terminal_write(OsStream stream, const char *bytes, size_t length, int pat
     AcquireSRWLockExclusive(&outlet->lock);
     if (outlet->idle == NULL)
         outlet->idle = CreateEventW(NULL, TRUE, TRUE, NULL);
+    if (outlet->length > length || memcmp(outlet->piece, bytes, outlet->length) != 0)
+        outlet->is_given_up = true;
     int error = 0;
-    for (*written = 0; error == 0; *written += outlet->length) {
-        bool is_idle =
-            WaitForSingleObject(outlet->idle, patience_ms < 0 ? INFINITE : (DWORD)patience_ms) ==
-            WAIT_OBJECT_0;
-        error = is_idle ? outlet->error : ETIMEDOUT;
-        if (error != 0 || *written == length)
-            break;
-        outlet->stream = stream_handle(stream);
-        outlet->length = (DWORD)min(length - *written, PIECE_BYTES);
-        memcpy(outlet->piece, bytes + *written, outlet->length);
-        ResetEvent(outlet->idle);
-        if (GetFileType(outlet->stream) == FILE_TYPE_DISK ||
-            !QueueUserWorkItem(write_piece, outlet, WT_EXECUTELONGFUNCTION))
-            write_piece(outlet);
+    for (*written = 0; *written < length && error == 0;) {
+        int least_ms = outlet->length == 0 ? HEAD_START_MS : 0;
+        DWORD patience = patience_ms < 0 ? INFINITE : (DWORD)max(patience_ms, least_ms);
+        if (outlet->length == 0)
+            hand_over(outlet, stream, bytes + *written, length - *written);
+        bool is_done = WaitForSingleObject(outlet->idle, patience) == WAIT_OBJECT_0;
+        error = is_done ? outlet->error : ETIMEDOUT;
+        if (error == 0) {
+            *written += outlet->is_given_up ? 0 : outlet->length;
+            outlet->length = 0;
+            outlet->is_given_up = false;
+        }
     }
     ReleaseSRWLockExclusive(&outlet->lock);
     return error;
