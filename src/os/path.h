@@ -14,7 +14,8 @@ char *os_path_respell(char *path);
 /* The same for a glob, where a backslash before one of []{}, stays an escape. */
 char *os_glob_respell(char *glob);
 
-/* Whether `path` starts with `length` bytes of `start`; on Windows, in any letter case. */
+bool os_is_separator(char character);
+/* Whether `path` starts with `length` bytes of `start`; on Windows, in any case and spelling. */
 bool os_path_starts_with(const char *path, const char *start, size_t length);
 
 #endif

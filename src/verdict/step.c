@@ -2,6 +2,7 @@
 #include "verdict/verdict.h"
 
 #include "base/units.h"
+#include "os/path.h"
 #include "verdict/memory.h"
 #include "verdict/wording.h"
 
@@ -208,6 +209,16 @@ static void label_findings(GPtrArray *findings, guint first, const char *label)
     }
 }
 
+/* So that a file has one name in every report and in the history. */
+static void respell_files(Report *report)
+{
+    for (guint i = 0; os_is_windows() && i < report->cases->len; i++) {
+        TestCase *test = report_case(report, i);
+        g_autofree char *file = os_path_respell(g_strdup(test->file));
+        test->file = report_shared_text(report, file);
+    }
+}
+
 void verdict_take_step(SuiteResult *result, StepEvidence *evidence)
 {
     GPtrArray *findings = result->findings;
@@ -228,6 +239,7 @@ void verdict_take_step(SuiteResult *result, StepEvidence *evidence)
         g_ptr_array_add(result->notes,
                         g_strconcat("ignored reports that this run did not write: ", files, NULL));
     }
+    respell_files(evidence->report);
     report_absorb(result->report, evidence->report);
 }
 

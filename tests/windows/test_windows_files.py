@@ -88,7 +88,7 @@ def test_a_placed_file_waits_for_a_program_that_holds_it_briefly(project):
 def test_history_and_changes_last_between_runs(repo):
     repo.write(".gitignore", "*.out\n")
     repo.write("cases.tap", "1..2\nok 1 - a\nnot ok 2 - b\n")
-    configure(repo, "audit", ["actor", "cp", "cases.tap", "r.out"], results={"from": "r.out"})
+    configure(repo, "audit", 'echo "$(<cases.tap)" > r.out', results={"from": "r.out"})
     assert [repo.run().code, repo.run("--changed").code] == [1, 1]
     assert "b" in repo.proctor("history", "--failing").stdout
     repo.write("cases.tap", "1..2\nok 1 - a\nok 2 - b\n")

@@ -14,6 +14,8 @@
 #ifndef EDQUOT
 #define EDQUOT ENOSPC
 #endif
+/* What os_keeper_wait() gives for a killed front. */
+#define SIGKILL 9
 
 char *portable_canonicalize_filename(const char *path, const char *relative_to);
 char *portable_get_current_dir(void);

@@ -17,6 +17,11 @@ char *os_glob_respell(char *glob)
     return glob;
 }
 
+bool os_is_separator(char character)
+{
+    return character == '/';
+}
+
 bool os_path_starts_with(const char *path, const char *start, size_t length)
 {
     return strncmp(path, start, length) == 0;

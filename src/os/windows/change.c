@@ -129,7 +129,8 @@ static void move_out_of_the_way(const char *path)
 
 static bool set_attributes(HANDLE file, DWORD attributes)
 {
-    FILE_BASIC_INFO basics = {.FileAttributes = attributes != 0 ? attributes : FILE_ATTRIBUTE_NORMAL};
+    FILE_BASIC_INFO basics = {.FileAttributes =
+                                  attributes != 0 ? attributes : FILE_ATTRIBUTE_NORMAL};
     return SetFileInformationByHandle(file, FileBasicInfo, &basics, sizeof basics);
 }
 
@@ -144,8 +145,8 @@ static int remove_on_close(const char *path)
     FILE_BASIC_INFO basics = {0};
     GetFileInformationByHandleEx(file, FileBasicInfo, &basics, sizeof basics);
     DWORD present = basics.FileAttributes;
-    bool unlocks =
-        present & FILE_ATTRIBUTE_READONLY && set_attributes(file, present & ~FILE_ATTRIBUTE_READONLY);
+    bool unlocks = present & FILE_ATTRIBUTE_READONLY &&
+                   set_attributes(file, present & ~FILE_ATTRIBUTE_READONLY);
     if (is_open && !(present & FILE_ATTRIBUTE_DIRECTORY))
         move_out_of_the_way(path);
     FILE_DISPOSITION_INFO doom = {TRUE};

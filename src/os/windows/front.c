@@ -93,7 +93,8 @@ static int start_keeper(const OsKeeperOptions *options, const wchar_t *folder, R
         .program = process_own_program(),
         .line = GetCommandLineW(),
         .folder = folder,
-        .flags = CREATE_SUSPENDED | (options->attach ? 0 : DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP),
+        .flags =
+            CREATE_SUSPENDED | (options->attach ? 0 : DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP),
         .gifts = {memory, link->front, link->interrupts, link->detached},
     };
     code = choose_streams(options, relay, what.streams);

@@ -20,6 +20,8 @@ static char *respell(char *path, const char *escapable)
         *to++ = '/';
     } else if (strncmp(from, "\\\\?\\", 4) == 0 && from[4] != '\0' && from[5] == ':') {
         from += 4;
+    } else if (from[0] == '/' && has_drive(from + 1)) {
+        from++; /* What is left of a file:// address. */
     }
     for (; *from != '\0'; from++) {
         if (*from != '\\' || (from[1] != '\0' && strchr(escapable, from[1]) != NULL))
@@ -43,16 +45,34 @@ char *os_glob_respell(char *glob)
     return respell(glob, "[]{},");
 }
 
+bool os_is_separator(char character)
+{
+    return character == '/' || character == '\\';
+}
+
+static int folded(char character)
+{
+    return os_is_separator(character) ? '/' : tolower((unsigned char)character);
+}
+
+static wchar_t *wide_start(const char *path, size_t length)
+{
+    Text start = {0};
+    text_add_bytes(&start, path, length);
+    wchar_t *wide = wide_path(start.bytes);
+    free(start.bytes);
+    return wide;
+}
+
 bool os_path_starts_with(const char *path, const char *start, size_t length)
 {
     size_t same = 0;
-    while (same < length && path[same] != '\0' &&
-           tolower((unsigned char)path[same]) == tolower((unsigned char)start[same]))
+    while (same < length && path[same] != '\0' && folded(path[same]) == folded(start[same]))
         same++;
     if (same == length || (unsigned char)path[same] < 0x80 || strnlen(path, length) < length)
         return same == length;
-    wchar_t *one = wide_bytes(path, length);
-    wchar_t *other = wide_bytes(start, length);
+    wchar_t *one = wide_start(path, length);
+    wchar_t *other = wide_start(start, length);
     bool is_same = CompareStringOrdinal(one, -1, other, -1, TRUE) == CSTR_EQUAL;
     free(one);
     free(other);

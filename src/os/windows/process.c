@@ -1,6 +1,8 @@
 #include "os/windows/process.h"
 
 #include "os/confine.h"
+#include "os/disk.h"
+#include "os/machine.h"
 #include "os/path.h"
 
 #include <shellapi.h>
@@ -84,6 +86,11 @@ const wchar_t *process_own_program(void)
     static INIT_ONCE once;
     InitOnceExecuteOnce(&once, find_own_program, NULL, NULL);
     return own_program;
+}
+
+char *os_machine_own_program(void)
+{
+    return os_real_path(os_own_program());
 }
 
 const char *os_own_program(void)
