@@ -57,6 +57,11 @@ Settings *run_command_settings(char **argv, const char *format, GError **error)
     if (runner->validate != NULL && !runner->validate(suite, root, error))
         return NULL;
 
+    /* From the root, so that it moves with the suite to a copy of the workspace. */
+    if (path_below(root, suite->cwd) != NULL) {
+        g_autofree char *absolute = suite->cwd;
+        suite->cwd = g_strdup(path_below(root, absolute));
+    }
     g_autofree char *command = escape_command((const char *const *)argv);
     suite->typed = format != NULL ? g_strdup_printf("--format %s -- %s", known_format, command)
                                   : g_strconcat("-- ", command, NULL);

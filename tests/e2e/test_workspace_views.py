@@ -97,6 +97,12 @@ def test_a_writable_file_that_the_user_also_changed_is_kept_twice(repo, mode):
     assert (repo.sh("cat top.txt"), repo.saved()) == ("theirs\n", {b"mine\n"})
 
 
+def test_a_lone_command_runs_in_the_copy(repo):
+    script = f'test "$PWD" = "$PROCTOR_ROOT/src" && test "$PWD" != {repo.root}/src'
+    outcome = repo.run("--workspace", "copy", "--", "sh", "-c", script, cwd=repo.root / "src")
+    assert outcome.verdict == (0, []), outcome
+
+
 def test_copy_restores_what_an_absolute_path_reached(repo):
     repo.sh("ln -s $PWD/src inward; ln -s ../home outward; git worktree add -q ../other")
     script = f"""
