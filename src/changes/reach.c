@@ -91,7 +91,7 @@ static void add_word(Reach *reach, const char *word)
 {
     const Suite *suite = reach->job.suite;
     if (word == NULL || *word == '\0' || *word == '-' || g_strcmp0(word, suite->log) == 0 ||
-        g_strcmp0(word, suite->results.from) == 0)
+        g_strcmp0(word, suite->results.from) == 0 || g_strcmp0(word, suite->coverage.from) == 0)
         return;
     char *expanded = vars_expand(word, (const char *const *)reach->env, NULL);
     g_ptr_array_add(reach->words, expanded != NULL ? expanded : g_strdup(word));

@@ -216,6 +216,7 @@ static void check_job(Checker *checker, char ***env)
     check_command(checker, &suite->run);
     check_command(checker, &suite->teardown);
     check_variables(checker, suite->results.from);
+    check_variables(checker, suite->coverage.from);
     check_variables(checker, suite->log);
     for (char **name = suite->locks; name != NULL && *name != NULL; name++)
         check_variables(checker, *name);

@@ -138,7 +138,7 @@ def test_with_no_build_msbuild_starts_only_after_a_project_file_has_changed(shop
 
 def test_coverage_under_vstest(shop):
     """As a project, and as an assembly, which does not say where the collector is."""
-    suites = {"project": {"path": "Xunit2.Tests"}, "assembly": {"path": assembly("NUnit")}}
+    suites = {"project": {"path": "Xunit2.Tests"}, "assembly": {"path": assembly("MSTest")}}
     file = json.dumps({"defaults": {"runner": "dotnet"}, "suites": suites})
     with changed(shop, {"proctor.yaml": file}):
         outcome = shop.run("--no-build", "--coverage")

@@ -173,6 +173,18 @@ def test_in_a_workspace_of_its_own(shop, mode):
     assert files_of(shop) == before
 
 
+@pytest.mark.parametrize("mode", ["audit", "restore"])
+def test_the_reports_are_no_litter_and_no_change(repo, mode):
+    repo.write("src/a.c", "one\n")
+    repo.write("report.sh", REPORT, executable=True)
+    suite = {"run": "./report.sh 1 >a.info", "coverage": {"from": "a.info"}}
+    repo.configure(json.dumps({"coverage": {"out": "cov"}, "suites": {"a": suite}}))
+    for _ in range(2):
+        outcome = repo.run("--coverage", "--workspace", mode)
+        assert outcome.verdict == (0, []), outcome
+        assert (repo.root / "a.info").exists()
+
+
 def test_one_command_with_no_configuration(shop):
     shop.write("own.info", "SF:src/a.c\nDA:1,1\nend_of_record\n")
     assert lines_of(shop.run("--coverage", "--", "cp", "own.info", "$PROCTOR_COVERAGE")) == (1, 1)

@@ -70,6 +70,7 @@ Bounds *workspace_bounds_for(const Settings *settings, const char *bundle, gbool
         last = runner;
         exempt_output(bounds, suite, suite->cwd, suite->results.from);
         exempt_output(bounds, suite, suite->cwd, suite->log);
+        exempt_output(bounds, suite, suite->cwd, suite->coverage.from);
         if (suite->metrics != NULL)
             exempt_output(bounds, suite, suite->cwd, suite->metrics->from);
         for (guint n = 0; suite->files != NULL && n < suite->files->len; n++) {

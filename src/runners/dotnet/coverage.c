@@ -82,19 +82,21 @@ static gboolean asks_for_coverlet(const RunnerJob *job, const DotnetSession *ses
                                 settings, flags, 0);
 }
 
-/* A project tells VSTest where the collector is. An assembly only says which package it has. */
+/* A project tells VSTest where the collector is. For an assembly, it is in the package that has
+ * the version of its test host. */
 static char *find_collector(const RunnerJob *job, const DotnetModule *module)
 {
+    static const char host[] = "\"microsoft.testplatform.testhost/";
     g_autofree char *path = dotnet_module_file(module, ".deps.json");
     g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
-    const char *found = text != NULL ? strstr(text, "\"microsoft.codecoverage/") : NULL;
+    const char *found = text != NULL ? strstr(text, host) : NULL;
     if (found == NULL)
         return NULL;
-    g_autofree char *package = g_strndup(found + 1, strcspn(found + 1, "\""));
+    g_autofree char *version = g_strndup(found + strlen(host), strcspn(found + strlen(host), "\""));
     g_autofree char *usual = g_build_filename(g_get_home_dir(), ".nuget", "packages", NULL);
     const char *chosen = runner_job_getenv(job, "NUGET_PACKAGES");
-    g_autofree char *folder =
-        g_build_filename(chosen != NULL ? chosen : usual, package, "build", NULL);
+    g_autofree char *folder = g_build_filename(chosen != NULL ? chosen : usual,
+                                               "microsoft.codecoverage", version, "build", NULL);
     return g_file_test(folder, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&folder) : NULL;
 }
 
