@@ -5,6 +5,7 @@
 # make bench   the benchmarks; ONLY=name picks some
 # make fuzz    the readers of reports, binaries and source under libFuzzer, for FUZZ_SECONDS
 # make corpus  `verify` and `coverage` on a corpus of real reports, if there is one (tools/check_corpus.py)
+# make mutate  mutation testing of the judge and the journal
 # make windows       build/windows/proctor.exe, cross-built with mingw-w64
 # make test-windows  its tests, under Wine
 # make package       every package, in build/
@@ -75,6 +76,11 @@ test-packages: all test-tools
 test-clean-root: package
 	@tools/install.sh packages
 	tests/packages/clean_root.sh build
+
+.PHONY: mutate
+mutate: all
+	build/proctor mutate src/verdict --lane verdict
+	build/proctor mutate src/journal --lane journal
 
 FUZZ_SECONDS = 15
 fuzz:
