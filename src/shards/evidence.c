@@ -14,6 +14,14 @@ typedef struct {
 
 static int copy_folder(const char *from, const char *to);
 
+/* Evidence is never rewritten, so a second name for the file serves where one can be made. */
+static int copy_file(const char *from, const char *folder, const char *to)
+{
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return errno;
+    return os_file_add_name(from, to) == 0 ? 0 : os_file_clone(from, to);
+}
+
 /* A link in a bundle from elsewhere could lead to any file here, so links stay behind. */
 static bool copy_entry(const char *name, OsFileKind kind, void *data)
 {
@@ -23,8 +31,7 @@ static bool copy_entry(const char *name, OsFileKind kind, void *data)
     if (kind == OS_FILE_FOLDER)
         copying->failure = copy_folder(from, to);
     else if (kind == OS_FILE_REGULAR)
-        copying->failure =
-            g_mkdir_with_parents(copying->to, 0777) == 0 ? os_file_clone(from, to) : errno;
+        copying->failure = copy_file(from, copying->to, to);
     /* A test may leave a file that nobody can read. */
     if (copying->failure == EACCES)
         copying->failure = 0;
