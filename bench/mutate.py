@@ -1,6 +1,7 @@
 """What `proctor mutate` adds to a project's own build and tests, and what a second worker gives."""
 
 import json
+import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -15,8 +16,8 @@ check: lib.o check.o
 \tcc -O2 -c $<
 """
 CONFIG = "build: {run: [make, -s]}\nsuites: {unit: {run: [./check]}}\n"
-# About a third of a second of tests, which run before those that notice the mutants.
-OTHER_TESTS = "volatile unsigned sum = 0; for (unsigned i = 0; i < 300000000; i++) sum += i;"
+# About a quarter of a second of tests, which run before those that notice the mutants.
+OTHER_TESTS = "volatile unsigned sum = 0; for (unsigned i = 0; i < 800000000; i++) sum += i;"
 
 
 def write_project(folder: Path) -> None:
@@ -68,11 +69,9 @@ def measure(bench: Bench) -> None:
     mutants = mutated_sources(folder)
     bench.run(Command(["make", "-s"], cwd=folder))
     killed = f"{len(mutants)} killed"
-    own = by_hand(folder, mutants)
-    one, two = bench.time(
-        *(proctor("mutate", "lib.c", "-j", jobs, cwd=folder, prints=killed) for jobs in "12"),
-        runs=1,
-        warm_up=False,
-    )
+    ours = [proctor("mutate", "lib.c", "-j", jobs, cwd=folder, prints=killed) for jobs in "12"]
+    rounds = [(by_hand(folder, mutants), *map(bench.run, ours)) for _ in range(3)]
+    own, one, two = map(statistics.median, zip(*rounds, strict=True))
     bench.within(f"{len(mutants)} mutants of C, one worker", one, "make and test", own, target=1.05)
     bench.faster(f"{len(mutants)} mutants of C, two workers", two, "one worker", one, target=1.7)
+    bench.under("Added to each mutant", (one - own) / (len(mutants) + 2) * 1000, "ms")

@@ -30,7 +30,8 @@ static const GOptionEntry options[] = {
 
 static gboolean print_result(const Invocation *invocation, const Mutation *mutation, GError **error)
 {
-    MutationView view = {style_wants_color(invocation->color), invocation->verbose, wanted.by_test};
+    MutationView view = {style_wants_color(invocation->color), invocation->verbose,
+                         wanted.by_test && mutation->result->tests->len > 0};
     g_autoptr(GString) out = g_string_new(NULL);
     if (invocation->json) {
         mutation_json(out, mutation->result, only_lists);

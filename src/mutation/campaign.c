@@ -90,6 +90,9 @@ void campaign_end(Campaign *campaign)
                         "by then, the tests may have failed without it");
         g_clear_pointer(&mutant->killed_by, g_ptr_array_unref);
     }
+    /* A test that has killed nothing so far may not have met its mutant. */
+    if (is_cut_short)
+        g_ptr_array_set_size(campaign->result->tests, 0);
     gboolean can_resume = is_cut_short && ending != LAB_SOURCE_CHANGED;
     ledger_close(campaign->ledger, can_resume);
     if (can_resume)

@@ -101,8 +101,8 @@ static void explain_baseline(Mutation *mutation, const Trial *baseline)
 {
     if (baseline->outcome == TRIAL_PASSED || mutation->result->signal != 0)
         return;
-    Canvas canvas = {g_string_new(NULL)};
-    closing_put(&canvas, baseline->run, CLOSING_FULL, FALSE);
+    Canvas canvas = {g_string_new("With no mutant:\n")};
+    closing_put(&canvas, baseline->run, CLOSING_FULL, TRUE);
     mutation->baseline_failures = g_string_free(canvas.text, FALSE);
 }
 
@@ -140,10 +140,14 @@ static void judge(Mutation *mutation)
     if (untested == result->mutants->len && untested > 0 && mutation->request->shard.count <= 1)
         mutation_result_add_finding(result, "nothing-tested", SEVERITY_UNTRUSTED, "see why with -v",
                                     "no mutant came as far as the tests");
+    if (result->mutants->len == 0 && !mutation->is_empty_shard)
+        mutation_result_add_finding(result, "no-mutants", SEVERITY_UNTRUSTED,
+                                    "name files, or give --all or another --base",
+                                    "there is nothing to mutate in %s", result->scope);
     Severity heaviest = SEVERITY_ALLOWED;
     for (guint i = 0; i < result->findings->len; i++)
         heaviest = MAX(heaviest, ((const MutationFinding *)result->findings->pdata[i])->severity);
-    if (counts[MUTANT_UNMEASURED] > 0 || (result->mutants->len == 0 && !mutation->is_empty_shard))
+    if (counts[MUTANT_UNMEASURED] > 0)
         heaviest = MAX(heaviest, SEVERITY_UNTRUSTED);
     if (counts[MUTANT_SURVIVED] + counts[MUTANT_UNREACHED] > 0)
         heaviest = SEVERITY_FAILED;

@@ -147,8 +147,10 @@ static void put_status(Canvas *canvas, const MutationResult *result, MutantStatu
 {
     g_autoptr(GPtrArray) alike = g_ptr_array_new();
     for (guint i = 0; i < result->mutants->len; i++) {
-        if (((const Mutant *)result->mutants->pdata[i])->status == status)
-            g_ptr_array_add(alike, result->mutants->pdata[i]);
+        Mutant *mutant = result->mutants->pdata[i];
+        /* One that is unmeasured for no reason of its own never had its turn. */
+        if (mutant->status == status && (status != MUTANT_UNMEASURED || mutant->reason != NULL))
+            g_ptr_array_add(alike, mutant);
     }
     g_autofree char *noun = g_strdup_printf("more %s mutant", mutant_status_name(status));
     put_mutants(canvas, alike, most, noun);

@@ -33,7 +33,7 @@ def test_a_noticed_mutant_passes_and_a_survivor_fails(project):
 def test_only_the_lines_of_this_branch_are_mutated_and_none_is_no_pass(repo):
     plant(repo, {"a": FAIL, "b": ""})
     repo.sh("git add -A && git commit -qm lib")
-    assert repo.proctor("mutate", "--base", "HEAD").code == 3
+    assert repo.proctor("--json", "mutate", "--base", "HEAD").verdict == (3, ["no-mutants"])
     source = repo.root / "lib.py"
     source.write_text(source.read_text().replace("return a()", "return a()  # edited"))
     outcome = repo.proctor("--json", "mutate", "--base", "HEAD")
@@ -96,7 +96,7 @@ def test_a_baseline_that_cannot_be_trusted_stops_the_run(project, always, config
     outcome = project.proctor("mutate", "lib.py")
     assert outcome.code == 3
     assert f"[{code}]" in outcome.stdout and words in outcome.stdout, outcome
-    assert "1 mutant: 1 unmeasured" in outcome.stdout
+    assert "1 mutant: 1 unmeasured" in outcome.stdout and "return None" not in outcome.stdout
 
 
 def test_tests_that_use_another_copy_measure_nothing(project):
