@@ -54,6 +54,20 @@ static gboolean is_subject(const LintFile *file, const Gate *gate, SourceRange v
                        NULL);
 }
 
+/* The class that the fixture is named for, a field, or an object that the test made. */
+static gboolean is_own_receiver(const LintFile *file, const Gate *gate, SourceRange receiver)
+{
+    const Code *code = &file->sketch->code;
+    g_autofree char *name = code_copy(code, receiver);
+    const char *fixture = lint_test_at(file, receiver.start)->source->fixture;
+    if (g_ascii_isupper(*name))
+        return fixture != NULL && strstr(fixture, name) != NULL;
+    SourceRange value = lint_value_of(file, gate->before, receiver);
+    return code->text[receiver.end] == '.' &&
+           range_is_empty(code_find_word(code, gate->head, receiver)) &&
+           (range_is_empty(value) || sketch_find(file->sketch, "constructed", value, NULL));
+}
+
 static gboolean is_under_test(const LintFile *file, const Gate *gate, SourceRange variable)
 {
     const Sketch *sketch = file->sketch;
@@ -66,10 +80,8 @@ static gboolean is_under_test(const LintFile *file, const Gate *gate, SourceRang
     if (sketch_find(sketch, "computed", value, NULL)) {
         SourceRange receiver;
         code_next_word(&sketch->code, &value, &receiver);
-        return is_subject(file, gate, variable) ||
-               (sketch->code.text[receiver.end] == '.' &&
-                !g_ascii_isupper(sketch->code.text[receiver.start]) &&
-                is_subject(file, gate, receiver));
+        return is_own_receiver(file, gate, receiver) &&
+               (is_subject(file, gate, variable) || is_subject(file, gate, receiver));
     }
     return sketch_find(sketch, "acts", (SourceRange){variable.start, gate->condition.end}, NULL) &&
            is_subject(file, gate, variable);

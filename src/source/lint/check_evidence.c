@@ -90,8 +90,8 @@ static const Probe probe = {look, look_at_call, BEHAVIOUR};
 static guint bits_of_teardown(const LintFile *file)
 {
     const Sketch *sketch = file->sketch;
-    guint bits = 0;
     SourceRange rest = sketch_whole(sketch);
+    guint bits = sketch_find(sketch, "file-check", rest, NULL) ? BEHAVIOUR : 0;
     for (const Chain *chain; (chain = sketch_next_chain(sketch, &rest, ROLE_TEARDOWN)) != NULL;)
         bits |= look(file, chain->range);
     for (guint i = 0; i < sketch->definitions->len; i++) {
@@ -106,7 +106,8 @@ static guint bits_of_teardown(const LintFile *file)
 static gboolean is_exempt(const LintFile *file, const LintTest *test)
 {
     const SourceTest *source = test->source;
-    return (source->flags & (TEST_SKIPPED | TEST_SHADOWED | TEST_EXPLICIT)) ||
+    const GArray *errors = file->sketch->errors;
+    return first_from(errors, test->body.start) != first_from(errors, test->body.end) || (source->flags & (TEST_SKIPPED | TEST_SHADOWED | TEST_EXPLICIT)) ||
            source->not_collected != NULL || range_is_empty(source->body) ||
            (source->first_line <= file->broken_line && file->broken_line <= source->end_line) ||
            sketch_find(file->sketch, "implicit-check", test->range, NULL);

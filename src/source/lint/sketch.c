@@ -12,6 +12,7 @@
  * definition
  *   @statement                 an expression whose value is not used
  *   @assertion, @throw         an `assert` that is syntax and no call; a `throw` or `raise`
+ *   @error                     an ERROR node
  *   @try, @branch              each with its @body
  */
 typedef struct {
@@ -56,6 +57,8 @@ static void take_match(Reading *reading, const QueryRun *run)
         take_comment(reading, node);
     } else if (g_str_equal(kind, "assertion")) {
         g_array_append_vals(sketch->chains, &(Chain){range, ROLE_ASSERTION}, 1);
+    } else if (g_str_equal(kind, "error")) {
+        g_array_append_val(sketch->errors, range);
     } else if (g_str_equal(kind, "throw")) {
         g_array_append_val(sketch->throws, range);
     } else if (g_str_equal(kind, "definition") || g_str_equal(kind, "class")) {
@@ -134,6 +137,7 @@ Sketch *sketch_new(const SourceFile *file)
     sketch->definitions = g_array_new(FALSE, FALSE, sizeof(Definition));
     sketch->statements = g_array_new(FALSE, FALSE, sizeof(SourceRange));
     sketch->throws = g_array_new(FALSE, FALSE, sizeof(SourceRange));
+    sketch->errors = g_array_new(FALSE, FALSE, sizeof(SourceRange));
     sketch->tries = g_array_new(FALSE, FALSE, sizeof(Block));
     sketch->branches = g_array_new(FALSE, FALSE, sizeof(Block));
     sketch->comments = g_array_new(FALSE, FALSE, sizeof(Comment));
@@ -154,6 +158,7 @@ Sketch *sketch_new(const SourceFile *file)
     move_to_code(&sketch->code, sketch->definitions, 2);
     move_to_code(&sketch->code, sketch->statements, 1);
     move_to_code(&sketch->code, sketch->throws, 1);
+    move_to_code(&sketch->code, sketch->errors, 1);
     move_to_code(&sketch->code, sketch->tries, 2);
     move_to_code(&sketch->code, sketch->branches, 2);
     sort_by_start(sketch->comments);
@@ -168,7 +173,7 @@ void sketch_free(Sketch *sketch)
     if (sketch == NULL)
         return;
     GArray *arrays[] = {sketch->chains, sketch->definitions, sketch->statements, sketch->throws,
-                        sketch->tries,  sketch->branches,    sketch->comments};
+                        sketch->tries,  sketch->branches,    sketch->comments, sketch->errors};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     code_clear(&sketch->code);

@@ -30,6 +30,7 @@ typedef struct {
     GArray *definitions; /* Definition */
     GArray *statements;  /* SourceRange: expressions whose value is not used. */
     GArray *throws;      /* SourceRange */
+    GArray *errors;      /* SourceRange: what the parser could not place. */
     GArray *tries;       /* Block */
     GArray *branches;    /* Block */
     GArray *comments;    /* Comment */

@@ -12,3 +12,4 @@
 (if_statement consequence: (_) @body) @branch
 [(case_statement) (preproc_if) (preproc_else)] @branch
 (preproc_ifdef) @branch
+(ERROR) @error

@@ -12,3 +12,4 @@
 
 (try_statement body: (_) @body) @try
 (if_statement consequence: (_) @body) @branch
+(ERROR) @error

@@ -9,3 +9,4 @@
 
 (if_statement consequence: (_) @body) @branch
 [(expression_case) (default_case) (communication_case)] @branch
+(ERROR) @error

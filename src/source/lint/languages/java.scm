@@ -12,3 +12,4 @@
 (try_with_resources_statement body: (_) @body) @try
 (if_statement consequence: (_) @body) @branch
 [(switch_block) (catch_clause)] @branch
+(ERROR) @error

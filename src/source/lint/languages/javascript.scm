@@ -25,3 +25,4 @@
   (#eq? @_method "catch")) @try
 (if_statement consequence: (_) @body) @branch
 [(switch_case) (catch_clause)] @branch
+(ERROR) @error

@@ -14,3 +14,4 @@
 (try_statement body: (_) @body) @try
 (if_statement consequence: (_) @body) @branch
 [(except_clause) (case_clause)] @branch
+(ERROR) @error

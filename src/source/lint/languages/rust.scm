@@ -7,3 +7,4 @@
 ; Inside a macro's arguments.
 (token_tree "fn" @definition . (identifier) @name . (token_tree) . (token_tree) @body)
 (macro_definition name: (_) @name) @definition
+(ERROR) @error
