@@ -124,6 +124,17 @@ static Item **read_item(Reader *reader, TSNode node, const Mark *marks, guint32 
     if (is_module && depth < DEEPEST_MODULES)
         read_items(reader, body, &item.members, depth + 1);
     *last = memcpy(unit_new(reader->unit, Item), &item, sizeof item);
+    /* With #[cfg_attr(CONDITION, path = "FILE")], a module has another file on some targets. */
+    for (const Mark *mark = marks; is_module && mark != NULL; mark = mark->next) {
+        const char *path = mark->arguments != NULL ? strstr(mark->arguments, "path") : NULL;
+        if (!g_str_equal(mark->name, "cfg_attr") || path == NULL || strchr(path, '"') == NULL)
+            continue;
+        path = strchr(path, '"') + 1;
+        item.path = unit_text(reader->unit, path, (gssize)strcspn(path, "\""));
+        item.place.flags |= TEST_CONDITIONAL;
+        last = &(*last)->next;
+        *last = memcpy(unit_new(reader->unit, Item), &item, sizeof item);
+    }
     return &(*last)->next;
 }
 

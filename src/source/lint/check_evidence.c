@@ -107,7 +107,8 @@ static gboolean is_exempt(const LintFile *file, const LintTest *test)
 {
     const SourceTest *source = test->source;
     const GArray *errors = file->sketch->errors;
-    return first_from(errors, test->body.start) != first_from(errors, test->body.end) || (source->flags & (TEST_SKIPPED | TEST_SHADOWED | TEST_EXPLICIT)) ||
+    return first_from(errors, test->body.start) != first_from(errors, test->body.end) ||
+           (source->flags & (TEST_SKIPPED | TEST_SHADOWED | TEST_EXPLICIT)) ||
            source->not_collected != NULL || range_is_empty(source->body) ||
            (source->first_line <= file->broken_line && file->broken_line <= source->end_line) ||
            sketch_find(file->sketch, "implicit-check", test->range, NULL);

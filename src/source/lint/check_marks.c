@@ -73,12 +73,11 @@ static void report_shadowed(LintFile *file, guint index)
 void check_marks(LintFile *file)
 {
     g_autoptr(GHashTable) marked_lines = g_hash_table_new(NULL, NULL);
-    gboolean is_sample = vocabulary_matches(file->words, "sample-path", file->path);
     for (guint i = 0; i < file->tests->len; i++) {
         const SourceTest *test = g_array_index(file->tests, LintTest, i).source;
         if (test->flags & TEST_SHADOWED)
             report_shadowed(file, i);
-        else if (test->not_collected != NULL && !is_sample)
+        else if (test->not_collected != NULL)
             lint_report_line(file, RULE_UNCOLLECTED_TEST, test, test->line,
                              "the test never runs: %s", test->not_collected);
         else if (test->mark_line != 0 &&

@@ -47,14 +47,16 @@ typedef enum {
 
 static Receiver receiver_of(const Code *code, SourceRange word)
 {
-    static const char *const own[] = {"self.", "this.",  "this->",  "cls.",
-                                      "base.", "super.", "super()."};
+    static const char *const own[] = {"self.", "this.", "this->", "cls."};
     if (!code_is_member(code, word.start))
         return comes_after(code, word.start, "::") ? RECEIVER_TYPE : RECEIVER_NONE;
     for (gsize i = 0; i < G_N_ELEMENTS(own); i++) {
         if (comes_after(code, word.start, own[i]))
             return RECEIVER_NONE;
     }
+    if (comes_after(code, word.start, "super.") || comes_after(code, word.start, "super().") ||
+        comes_after(code, word.start, "base."))
+        return RECEIVER_TYPE;
     guint32 start = word.start - 1;
     while (start > 0 && code_is_word_byte(code->text[start - 1]))
         start--;
@@ -203,7 +205,7 @@ static void follow_word(Tracer *tracer, Node *node, SourceRange word)
     if (here != NULL)
         link_nodes(node, here, tracer->queue);
     Receiver receiver = receiver_of(code, word);
-    if (here != NULL && receiver == RECEIVER_NONE && !comes_after(code, word.start, "super()."))
+    if (here != NULL && receiver == RECEIVER_NONE)
         return;
     if (is_called && tracer->probe->look_at_call != NULL)
         give_bits(node, tracer->probe->look_at_call(node->file, word));

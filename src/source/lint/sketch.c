@@ -173,7 +173,7 @@ void sketch_free(Sketch *sketch)
     if (sketch == NULL)
         return;
     GArray *arrays[] = {sketch->chains, sketch->definitions, sketch->statements, sketch->throws,
-                        sketch->tries,  sketch->branches,    sketch->comments, sketch->errors};
+                        sketch->tries,  sketch->branches,    sketch->comments,   sketch->errors};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     code_clear(&sketch->code);
