@@ -70,8 +70,8 @@ def measure(bench: Bench) -> None:
     bench.run(Command(["make", "-s"], cwd=folder))
     killed = f"{len(mutants)} killed"
     ours = [proctor("mutate", "lib.c", "-j", jobs, cwd=folder, prints=killed) for jobs in "12"]
-    rounds = [(by_hand(folder, mutants), *map(bench.run, ours)) for _ in range(3)]
-    own, one, two = map(statistics.median, zip(*rounds, strict=True))
+    rounds = [[by_hand(folder, mutants), *map(bench.run, ours)] for _ in range(3)]
+    own, one, two = (statistics.median(times) for times in zip(*rounds, strict=True))
     bench.within(f"{len(mutants)} mutants of C, one worker", one, "make and test", own, target=1.05)
     bench.faster(f"{len(mutants)} mutants of C, two workers", two, "one worker", one, target=1.7)
     bench.under("Added to each mutant", (one - own) / (len(mutants) + 2) * 1000, "ms")
