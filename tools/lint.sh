@@ -34,6 +34,6 @@ check eslint on_files '*.js' '*.[cm]js' ':!tests/data' -- eslint --config tools/
 check prettier on_files '*.js' '*.[cm]js' 'src/*.css' 'src/*.html' ':!tests/data' -- prettier --print-width 100 --check --log-level warn
 check tsc tsc --project tools
 check "tsc (page)" tsc --project tools/tsconfig.page.json
-check shellcheck on_files 'tools/*.sh' 'tests/packages/*.sh' .ci/run -- shellcheck --external-sources --exclude=SC2317
+check shellcheck on_files 'tools/*.sh' 'tests/packages/*.sh' 'tests/windows/*.sh' .ci/run -- shellcheck --external-sources --exclude=SC2317
 check clang-tidy tidy
 exit $status

@@ -52,3 +52,4 @@ jobs:
       - run: cmake -S . -B build/windows-tested -G Ninja
       - run: cmake --build build/windows-tested --target proctor actor test_scope
       - run: python -m pytest tests/windows
+        env: {PYTHONUTF8: "1"}

@@ -20,7 +20,7 @@ OUTER_NAMES = {"CI", "NO_COLOR", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "VIRTUAL_EN
 
 # Where tools/install.sh puts what comes from conda-forge and npm.
 NODE_MODULES = REPOSITORY / "tools" / "node_modules"
-os.environ["PATH"] += f":{REPOSITORY}/build/tools/bin:{NODE_MODULES}/.bin"
+os.environ["PATH"] += os.pathsep.join(["", f"{REPOSITORY}/build/tools/bin", f"{NODE_MODULES}/.bin"])
 
 # Open to all, since some tests run proctor as another user.
 SANITIZER_LOGS = Path(tempfile.mkdtemp(prefix="proctor-sanitizer-"))
@@ -39,6 +39,14 @@ def take_sanitizer_reports():
         text += log.read_text(errors="replace")
         log.unlink()
     return text
+
+
+def without_outer_variables():
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(OUTER_PREFIXES) and name not in OUTER_NAMES
+    }
 
 
 class Outcome:
@@ -94,11 +102,7 @@ class Project:
         self.home = self.scratch / "home"
         self.root.mkdir()
         self.home.mkdir()
-        self.env = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(OUTER_PREFIXES) and name not in OUTER_NAMES
-        }
+        self.env = without_outer_variables()
         self.env.update(HOME=str(self.home), PROCTOR_HOME=str(self.scratch / "state"))
 
     def write(self, path, text, executable=False):

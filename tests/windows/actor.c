@@ -111,7 +111,8 @@ static void kill_child(char **operands)
 /* With the status of a pass, which must not be taken for one. */
 static void kill_process(char **operands)
 {
-    must(TerminateProcess(OpenProcess(PROCESS_TERMINATE, FALSE, (DWORD)atoi(operands[0])), 0), "kill");
+    must(TerminateProcess(OpenProcess(PROCESS_TERMINATE, FALSE, (DWORD)atoi(operands[0])), 0),
+         "kill");
 }
 
 static BOOL WINAPI say_farewell(DWORD event)
@@ -153,15 +154,24 @@ static const struct {
     int operand_count;
     void (*play)(char **operands);
 } acts[] = {
-    {"write", 2, write_file},     {"await", 1, await},
-    {"rm", 1, remove_file},       {"mkdir", 1, make_folder},
-    {"cp", 2, copy},              {"open", 1, keep_open},
-    {"sleep", 1, pause_for},      {"take", 1, take_mebibytes},
-    {"start", 1, start},          {"console", 1, start_on_new_console},
-    {"ctrl-c", 0, press_ctrl_c},  {"wait", 0, exit_as_child},
-    {"kill-child", 0, kill_child}, {"kill", 1, kill_process},
-    {"on-ctrl-c", 1, note_ctrl_c}, {"deaf", 0, ignore_ctrl_c},
-    {"crash", 0, crash},          {"record", 1, record},
+    {"write", 2, write_file},
+    {"await", 1, await},
+    {"rm", 1, remove_file},
+    {"mkdir", 1, make_folder},
+    {"cp", 2, copy},
+    {"open", 1, keep_open},
+    {"sleep", 1, pause_for},
+    {"take", 1, take_mebibytes},
+    {"start", 1, start},
+    {"console", 1, start_on_new_console},
+    {"ctrl-c", 0, press_ctrl_c},
+    {"wait", 0, exit_as_child},
+    {"kill-child", 0, kill_child},
+    {"kill", 1, kill_process},
+    {"on-ctrl-c", 1, note_ctrl_c},
+    {"deaf", 0, ignore_ctrl_c},
+    {"crash", 0, crash},
+    {"record", 1, record},
 };
 
 /* By the rules of today's C runtimes, which msvcrt.dll predates: "" in quotes is a quote. */

@@ -4,7 +4,17 @@ import json
 import shutil
 
 import pytest
-from wine import BUILD, GIT, MSYS, act, backslashed, on_windows, search_path
+from wine import (
+    BUILD,
+    GIT,
+    IS_NATIVE,
+    MSYS,
+    act,
+    backslashed,
+    on_windows,
+    only_under_wine,
+    search_path,
+)
 
 WORDS = [
     *["", "plain", "two words", 'say "hi"', '"', "'", "é 日本 🙂", "tab\there"],
@@ -42,7 +52,7 @@ def test_words_reach_a_script_for_bash(project):
 
 def test_words_reach_the_program_behind_a_batch_file(project):
     # Wine's cmd.exe, unlike Windows's, expands the variables in a variable's value.
-    words = [word for word in WORDS if "%" not in word]
+    words = [word for word in WORDS if IS_NATIVE or "%" not in word]
     project.write("a & b/shim", "#!/bin/sh\nexit 1\n")
     project.write("a & b/shim.cmd", "@actor record got %*\r\n")
     configure(project, run=["a & b/shim", *words])
@@ -73,6 +83,7 @@ def test_a_string_runs_with_errexit_and_pipefail(project):
     assert not (project.root / "after").exists()
 
 
+@only_under_wine
 def test_bash_is_the_one_beside_git_and_never_that_of_wsl(project):
     installed = project.scratch / "Program Files/Git"
     wsl = project.scratch / "Windows/System32"
@@ -103,7 +114,16 @@ def test_paths_may_be_written_the_windows_way(project):
         "glob": {"cwd": "$PROCTOR_ROOT\\sub\\dir", "results": {"from": "out\\*.log"}},
     }
     suites["plain"]["run"] = ["actor", "cp", "source.tap", "out\\a.tap"]
-    suites["glob"]["run"] = ["actor", "cp", "source.tap", "out/b.log", "record", "$PROCTOR_ROOT/got", "$PROCTOR_ROOT", "$GIVEN"]
+    suites["glob"]["run"] = [
+        "actor",
+        "cp",
+        "source.tap",
+        "out/b.log",
+        "record",
+        "$PROCTOR_ROOT/got",
+        "$PROCTOR_ROOT",
+        "$GIVEN",
+    ]
     project.configure(json.dumps({"suites": suites}))
     typed = backslashed(project.root / "sub").lower()
     outcome = project.run("-C", typed, cwd=project.home, env={"GIVEN": "ü %PATH%"})
@@ -112,11 +132,16 @@ def test_paths_may_be_written_the_windows_way(project):
 
 
 def test_output_is_utf_8_with_plain_line_ends(project):
-    configure(project, run="printf '1..1\\r\\nnot ok 1 - é\\032日本\\r\\n'", results={"from": "stdout"})
+    configure(
+        project, run="printf '1..1\\r\\nnot ok 1 - é\\032日本\\r\\n'", results={"from": "stdout"}
+    )
     process = project.start("run", encoding=None)
     outcome = project.finish(process)
     assert outcome.code == 1
     assert "日本".encode() in outcome.stdout
     (bundle,) = project.root.glob(".proctor/runs/*")
-    for text in (outcome.stdout, *((bundle / n).read_bytes() for n in ("summary.json", "junit.xml"))):
+    for text in (
+        outcome.stdout,
+        *((bundle / n).read_bytes() for n in ("summary.json", "junit.xml")),
+    ):
         assert b"\r" not in text

@@ -5,6 +5,7 @@ import stat
 
 import pytest
 from harness import Project
+from wine import only_under_wine
 
 LONG = "/".join(["a-folder-with-a-long-name" * 6] * 2) + "/file.txt"
 FILES = {"mine.txt": "mine\r\n\x1a", "é/日本.txt": "unicode", "locked.txt": "locked", LONG: "long"}
@@ -17,7 +18,7 @@ def configure(project, mode, run, **suite):
 
 def contents(project):
     files = (path for path in project.root.rglob("*") if path.is_file())
-    named = {str(path.relative_to(project.root)): path for path in files}
+    named = {path.relative_to(project.root).as_posix(): path for path in files}
     return {
         name: (path.read_bytes(), bool(path.stat().st_mode & stat.S_IWUSR))
         for name, path in named.items()
@@ -99,6 +100,7 @@ def test_history_and_changes_last_between_runs(repo):
     assert repo.proctor("show").code == 0
 
 
+@only_under_wine
 def test_reading_source_and_reports_gives_what_it_does_on_linux(project, tmp_path):
     (tmp_path / "linux").mkdir()
     linux = Project(tmp_path / "linux")
@@ -110,3 +112,11 @@ def test_reading_source_and_reports_gives_what_it_does_on_linux(project, tmp_pat
         judged = each.proctor("--json", "verify", "junit.xml", "trx.trx", "tap.tap")
         answers.append((listed.json, judged.verdict, judged.counts))
     assert answers[0] == answers[1]
+
+
+def test_a_tool_may_name_a_file_the_windows_way(project):
+    project.write("src/A Test.cs", "one\nthe line that failed\n")
+    case = '<testcase name="a" file="src\\A Test.cs" line="2"><failure message="no"/></testcase>'
+    project.write("made.xml", f'<testsuite tests="1">{case}</testsuite>')
+    configure(project, "off", 'echo "$(<made.xml)"', results={"from": "stdout"})
+    assert "(src/A Test.cs:2)" in project.proctor("run").stdout

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from harness import wait_until
+from wine import only_under_wine
 
 SPOILS = ["actor", "on-ctrl-c", "../asked", "write", "mine.txt", "spoilt", "write", "../in", "."]
 HOLDS = ["actor", "write", "../in", ".", "await", "../go"]
@@ -30,7 +31,7 @@ def let_go(project):
 
 
 def is_in_use(project, name):
-    """Wine does not let a file go that a live process has open."""
+    """A file cannot be removed while a live process has it open."""
     return project.actor("rm", name, stderr=subprocess.DEVNULL).wait() != 0
 
 
@@ -101,6 +102,7 @@ def test_a_detached_run_holds_its_lock_and_none_of_the_callers_pipes(project):
     assert list(project.scratch.glob("state/locks/*")) == []
 
 
+@only_under_wine
 def test_the_usual_folders(project, wine):
     configure(project, run=["actor"], locks=["host"], files=[{"to": "b", "from": "proctor.yaml"}])
     assert project.run(env={"PROCTOR_HOME": ""}).verdict == (0, [])
@@ -109,7 +111,7 @@ def test_the_usual_folders(project, wine):
 
 
 def test_attach_lends_the_streams(project):
-    configure(project, run="read -r line; echo \"heard $line\"")
+    configure(project, run='read -r line; echo "heard $line"')
     process = project.start("run", "--attach", stdin=subprocess.PIPE)
     process.stdin.write("this\n")
     outcome = project.finish(process)
@@ -136,9 +138,12 @@ def test_watch_runs_again_after_a_save(project):
 def test_a_suite_far_over_its_memory_budget_is_ended(project):
     configure(project, run=["actor", "take", "160", "sleep", "600000"], memory={"fail": "48MiB"})
     outcome = project.run()
-    assert "was ended when its largest process (actor)" in outcome.finding("memory-limit")["message"]
+    assert (
+        "was ended when its largest process (actor)" in outcome.finding("memory-limit")["message"]
+    )
 
 
+@only_under_wine
 def test_memory_that_is_not_counted_is_unmeasured(project):
     """Wine's Job Objects count nothing."""
     configure(project, run=["actor"], memory={"fail": "1GiB", "figure": "tree"})

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from test_scope import assert_contract_holds
-from wine import BUILD
+from wine import BUILD, WINE
 
 # Each with the cases that are left out.
 UNITS = {
@@ -27,11 +27,11 @@ def built():
 
 
 def test_scope(project, tmp_path):
-    assert_contract_holds(["wine", BUILD / "scope/test_scope.exe"], tmp_path, project.env)
+    assert_contract_holds([*WINE, BUILD / "scope/test_scope.exe"], tmp_path, project.env)
 
 
 @pytest.mark.parametrize("name", UNITS)
 def test_unit(project, tmp_path, name):
     skips = [word for case in UNITS[name] for word in ("-s", case)]
-    command = ["wine", BUILD / f"unit/{name}.exe", "--tap", *skips]
+    command = [*WINE, BUILD / f"unit/{name}.exe", "--tap", *skips]
     assert_contract_holds(command, tmp_path, project.env)

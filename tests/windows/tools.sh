@@ -23,7 +23,7 @@ if [ ! -f "$tools/git/bin/git.exe" ]; then
     cd "$sources/git"
     make=(make "-j$(nproc)" uname_S=MINGW uname_R=3.0 MSYSTEM=MINGW64 "CC=$host-gcc" "AR=$host-ar"
         "RC=$host-windres -O coff" USE_LIBPCRE= USE_NED_ALLOCATOR= NEEDS_LIBICONV= NO_RUST=1
-        HAVE_LIBCHARSET_H= NO_{ICONV,GETTEXT,CURL,OPENSSL,EXPAT,PERL,PYTHON,TCLTK}=1
+        HAVE_LIBCHARSET_H= NO_{ICONV,GETTEXT,CURL,OPENSSL,EXPAT,PERL,PYTHON,TCLTK}"=1"
         COMPUTE_HEADER_DEPENDENCIES=no LDFLAGS=-static)
     # Windows ignores the letter case of these names.
     for name in NTSecAPI Psapi tlHelp32; do
@@ -34,9 +34,9 @@ if [ ! -f "$tools/git/bin/git.exe" ]; then
     # Nearly all the time would go to reading windows.h for each file.
     echo '#include "git-compat-util.h"' >first.h
     quietly "${make[@]}" CFLAGS=-w first.h.gch \
-        --eval 'first.h.gch: ; $(CC) $(ALL_CFLAGS) -x c-header first.h'
+        --eval "first.h.gch: ; \$(CC) \$(ALL_CFLAGS) -x c-header first.h"
     quietly "${make[@]}" CFLAGS=-w git.exe \
         --eval '%.o: EXTRA_FIRST = -include first.h' --eval 'compat/%.o: EXTRA_FIRST =' \
-        'compdb_args=$(EXTRA_FIRST)'
+        "compdb_args=\$(EXTRA_FIRST)"
     install -D git.exe "$tools/git/bin/git.exe"
 fi

@@ -1,7 +1,7 @@
 """Runs the Windows program under Wine, with a real git and a real bash for Windows on its PATH.
 
 Under Wine that bash cannot fork, so a script has its builtins and may end with `exec`. The actor
-(actor.c) does the rest.
+(actor.c) does the rest. On Windows itself the same tests run with the machine's git and bash.
 """
 
 import os
@@ -10,16 +10,21 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import PATIENCE_S, REPOSITORY, Project
+import pytest
+from harness import PATIENCE_S, REPOSITORY, Project, without_outer_variables
 
 BUILD = Path(os.environ.get("PROCTOR_WINDOWS_BUILD", REPOSITORY / "build/windows-tested")).resolve()
 TOOLS = REPOSITORY / "build/windows-tools"
+IS_NATIVE = os.name == "nt"
+WINE = [] if IS_NATIVE else ["wine"]
 MSYS = TOOLS / "msys/Library/usr/bin"
-GIT = TOOLS / "git/bin"
+GIT = Path(shutil.which("git")).parent if IS_NATIVE else TOOLS / "git/bin"
+
+only_under_wine = pytest.mark.skipif(IS_NATIVE, reason="it rests on the scratch prefix, or on Wine")
 
 
 def on_windows(path):
-    return f"Z:{path}"
+    return Path(path).as_posix() if IS_NATIVE else f"Z:{path}"
 
 
 def backslashed(path):
@@ -41,6 +46,9 @@ class Wine:
     def __init__(self, scratch):
         self.prefix = scratch / "prefix"
         self.prefix.mkdir()
+        if IS_NATIVE:
+            self.env = {**without_outer_variables(), "PATH": f"{BUILD};{os.environ['PATH']}"}
+            return
         startup = scratch / "bashrc"
         startup.write_text('touch() { : >>"$1"; }\n')
         self.env = {
@@ -59,6 +67,8 @@ class Wine:
             subprocess.run(words, env=self.env, check=True, timeout=PATIENCE_S, **quiet)
 
     def close(self):
+        if IS_NATIVE:
+            return
         subprocess.run(["wineserver", "--kill"], env=self.env)
         subprocess.run(["wineserver", "--wait"], env=self.env, timeout=PATIENCE_S)
         shutil.rmtree(self.prefix, ignore_errors=True)
@@ -77,8 +87,15 @@ class WindowsProject(Project):
             "PROCTOR_HOME": backslashed(self.scratch / "state"),
         }
 
+    def write(self, path, text, executable=False):
+        """With the line ends that were given."""
+        file = super().write(path, text, executable)
+        if IS_NATIVE:
+            file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n"))
+        return file
+
     def command(self, words, program="proctor"):
-        return ["wine", BUILD / f"{program}.exe", *map(str, words)]
+        return [*WINE, BUILD / f"{program}.exe", *map(str, words)]
 
     def actor(self, *words, **options):
         """Starts a program that has nothing to do with any run, and does not wait."""
@@ -87,7 +104,7 @@ class WindowsProject(Project):
         )
 
     def git(self, *words):
-        command = ["wine", GIT / "git.exe", *words]
+        command = [*WINE, GIT / "git.exe", *words]
         done = subprocess.run(command, cwd=self.root, env=self.env, capture_output=True, check=True)
         return done.stdout.decode()
 

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the scripts that cross-build for Windows share. They run from the repository's root.
 
+# shellcheck disable=SC2034
 host=x86_64-w64-mingw32
 sources=$PWD/build/windows-sources
 

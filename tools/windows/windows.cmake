@@ -9,6 +9,11 @@ target_link_options(proctor_os INTERFACE -static -Wl,--stack,8388608 -Wl,--gc-se
 
 target_compile_definitions(proctor_core PUBLIC __USE_MINGW_ANSI_STDIO=1)
 target_compile_options(proctor_core PUBLIC ${libraries_STATIC_CFLAGS_OTHER})
+if(PROCTOR_STATIC AND NOT CMAKE_CROSSCOMPILING)
+  # MSYS2's headers serve its DLLs unless told.
+  target_compile_definitions(proctor_core PUBLIC GLIB_STATIC_COMPILATION XML_STATIC
+                                                 YAML_DECLARE_STATIC)
+endif()
 target_precompile_headers(proctor_core PUBLIC src/base/windows/portable.h)
 add_executable(actor EXCLUDE_FROM_ALL tests/windows/actor.c)
 foreach(program proctor test_scope actor)
