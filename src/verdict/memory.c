@@ -45,7 +45,9 @@ void verdict_examine_memory(SuiteResult *result, const MemoryBudget *budget)
     gint64 peak = peak_of(result, budget->figure);
     if (peak == 0 && !findings_contain(result->findings, FINDING_NOT_STARTED))
         findings_add(result->findings, FINDING_UNMEASURED,
-                     os_is_windows() ? "choose another `figure`" : "run it where /proc can be read, and nothing kills proctor's processes",
+                     os_is_windows()
+                         ? "choose another `figure`"
+                         : "run it where /proc can be read, and nothing kills proctor's processes",
                      "it has a `memory` budget, and %s could not be measured",
                      subjects[budget->figure]);
 

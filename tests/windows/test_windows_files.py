@@ -91,7 +91,7 @@ def test_history_and_changes_last_between_runs(repo):
     repo.write("cases.tap", "1..2\nok 1 - a\nnot ok 2 - b\n")
     configure(repo, "audit", 'echo "$(<cases.tap)" > r.out', results={"from": "r.out"})
     assert [repo.run().code, repo.run("--changed").code] == [1, 1]
-    assert "b" in repo.proctor("history", "--failing").stdout
+    assert "b" in repo.proctor("history", "--failed").stdout
     repo.write("cases.tap", "1..2\nok 1 - a\nok 2 - b\n")
     assert repo.run("--changed").counts == (2, 0, 0)
     (repo.root / "r.out").unlink()

@@ -13,7 +13,8 @@ UNITS = {
     "test_dotnet_projects": [],
     "test_front_ends": [],
     "test_git": ["/git/wait-is-bounded"],  # It needs sleep.
-    "test_glob": ["/glob/finding"],  # Wine cannot make a link.
+    # Wine cannot make a link; and an escaped * is [*] there, which counts as a wildcard.
+    "test_glob": ["/glob/finding", "/glob/escaping"],
     "test_history": [],
     "test_results": [],
     "test_settings": [],
