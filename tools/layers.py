@@ -13,7 +13,7 @@ ORDER = [
     *["results", "coverage", "metrics", "artifacts"],
     *["source", "workspace", "host", "store", "verdict"],
     *["runners", "report"],
-    *["config", "plan", "engine"],
+    *["config", "witness", "plan", "engine"],
     *["changes", "shards", "drivers"],
     *["mutation"],
     *["cli"],

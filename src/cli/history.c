@@ -12,6 +12,7 @@
 #include "report/phrase.h"
 #include "store/baseline.h"
 #include "store/name_pattern.h"
+#include "witness/unrun.h"
 
 #include <string.h>
 
@@ -19,6 +20,8 @@ enum {
     USUAL_LIMIT = 20,
     EVERY_ENTRY = G_MAXINT32,
 };
+
+#define NO_RUN_RECORDED "no run is recorded in this project\n"
 
 static gboolean failed, flaky, slowest, suggest;
 static char *stale, *test_name, *metric_name, *limit;
@@ -141,6 +144,43 @@ static void list(HistoryView *view, HistoryList kind, GArray *answers)
     g_array_unref(answers);
 }
 
+/* Those that only source knows come first, as the stalest. */
+static void list_stale(HistoryView *view, const History *history, gint64 age_us,
+                       const char *config_file)
+{
+    g_autoptr(GError) error = NULL;
+    SettingsRequest request = {config_file};
+    g_autoptr(Settings) settings = settings_load(&request, &error);
+    g_autoptr(GError) none_found = NULL;
+    if (settings != NULL)
+        settings_detect(settings, &request, &none_found);
+    g_autoptr(Sources) sources = settings != NULL ? sources_new(settings) : NULL;
+    g_autoptr(GArray) unrun = sources != NULL ? unrun_find(sources, history)
+                                              : g_array_new(FALSE, FALSE, sizeof(UnrunTest));
+    g_autofree HistoryTest *stand_ins = g_new0(HistoryTest, 2 * (gsize)unrun->len);
+    g_autoptr(GArray) answers = g_array_new(FALSE, FALSE, sizeof(HistoryAnswer));
+    for (gsize i = 0; i < unrun->len; i++) {
+        const UnrunTest *entry = &g_array_index(unrun, UnrunTest, i);
+        HistoryTest *suite = &stand_ins[2 * i], *test = suite + 1;
+        *suite = (HistoryTest){
+            .suite = suite, .name = entry->suite ? entry->suite->name : "", .params = ""};
+        *test = (HistoryTest){.suite = suite, .name = entry->test->name};
+        HistoryAnswer added = {test, .file = entry->test->file, .line = entry->test->line};
+        g_array_append_val(answers, added);
+    }
+    g_autoptr(GArray) recorded = history_stale(history, g_get_real_time() - age_us);
+    g_array_append_vals(answers, recorded->data, recorded->len);
+    if (history->runs->len == 0 && !view->json)
+        g_string_append(view->canvas.text, NO_RUN_RECORDED);
+    if (history->runs->len > 0 || view->json || answers->len > 0)
+        history_view_list(view, HISTORY_LIST_STALE, answers);
+    if (error != NULL && !view->json) {
+        canvas_put(&view->canvas, PAINT_DOUBT, "note: source was not searched: ");
+        canvas_put(&view->canvas, PAINT_PLAIN, error->message);
+        g_string_append_c(view->canvas.text, '\n');
+    }
+}
+
 static gboolean answer(HistoryView *view, const char *root, const char *config_file, GError **error)
 {
     if (count_questions() > 1) {
@@ -161,12 +201,12 @@ static gboolean answer(HistoryView *view, const char *root, const char *config_f
         return plot(view, history, error);
     if (suggest)
         return propose(view, history, config_file, error);
-    if (history->runs->len == 0 && !view->json)
-        g_string_append(view->canvas.text, "no run is recorded in this project\n");
+    if (stale != NULL)
+        list_stale(view, history, age_us, config_file);
+    else if (history->runs->len == 0 && !view->json)
+        g_string_append(view->canvas.text, NO_RUN_RECORDED);
     else if (failed)
         list(view, HISTORY_LIST_FAILED, history_failed(history));
-    else if (stale != NULL)
-        list(view, HISTORY_LIST_STALE, history_stale(history, g_get_real_time() - age_us));
     else if (flaky)
         list(view, HISTORY_LIST_FLAKY, history_flaky(history));
     else if (slowest)

@@ -5,7 +5,7 @@
 #include "report/console.h"
 #include "report/outputs.h"
 
-static char *format, *runner, *log_file, *since, *min_tests;
+static char *format, *runner, *log_file, *since, *min_tests, *source;
 static char **fail_on_log, **policies, **reports;
 
 static const GOptionEntry options[] = {
@@ -17,6 +17,8 @@ static const GOptionEntry options[] = {
      "FORMAT"},
     {"runner", 0, 0, G_OPTION_ARG_STRING, &runner, "Apply what the runner NAME knows of its tool",
      "NAME"},
+    {"source", 0, 0, G_OPTION_ARG_FILENAME, &source,
+     "Hold the reports against the tests in the project at DIR", "DIR"},
     {"log", 0, 0, G_OPTION_ARG_FILENAME, &log_file, "Take FILE as the log of the run", "FILE"},
     {"fail-on-log", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fail_on_log,
      "Fail if a line of the log matches PATTERN", "PATTERN"},
@@ -75,6 +77,7 @@ static int run_verify(const Invocation *invocation, GError **error)
                              .format = format,
                              .runner = runner,
                              .log = log_file,
+                             .source = source,
                              .fail_on_log = fail_on_log,
                              .since = since,
                              .outputs = reports};

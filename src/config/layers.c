@@ -143,7 +143,7 @@ static gboolean honours(const Runner *runner, const Suite *suite, const char *ke
     if (strcmp(key, "split") == 0)
         return runner->list != NULL && runner->selects_names;
     if (strcmp(key, "filter") == 0)
-        return suite->runner != NULL || suite->filter_by == FILTER_BY_ENV;
+        return suite->runner != NULL || suite->filter_by != FILTER_BY_RUNNER;
     if (strcmp(key, "results") == 0)
         return suite->runner == NULL;
     return strcmp(key, "program") != 0 || suite->runner != NULL;

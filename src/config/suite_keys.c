@@ -52,9 +52,9 @@ static gboolean read_format(Node *node, gpointer field, GError **error)
 
 static gboolean read_filter_by(Node *node, gpointer field, GError **error)
 {
-    static const char *const choices[] = {"runner", "env", NULL};
+    static const char *const choices[] = {"runner", "env", "source", NULL};
     int choice = node_expect_choice(node, choices, error);
-    *(FilterBy *)field = choice == 1 ? FILTER_BY_ENV : FILTER_BY_RUNNER;
+    *(FilterBy *)field = choice >= 0 ? (FilterBy)choice : FILTER_BY_RUNNER;
     return choice >= 0;
 }
 
@@ -111,7 +111,8 @@ extern const KeyType type_metrics; /* MetricsSetting * */
 
 static const KeyType type_env = {.values = &type_text, .read = read_env, .accumulates = TRUE};
 static const KeyType type_runner = {"{\"type\": \"string\"}", .read = read_runner};
-static const KeyType type_filter_by = {"{\"enum\": [\"runner\", \"env\"]}", .read = read_filter_by};
+static const KeyType type_filter_by = {"{\"enum\": [\"runner\", \"env\", \"source\"]}",
+                                       .read = read_filter_by};
 static const KeyType type_results = {.keys = results_keys, .read = read_results};
 static const KeyType type_suite_coverage = {"{\"type\": \"boolean\"}", .keys = suite_coverage_keys,
                                             .read = read_suite_coverage};
@@ -169,7 +170,8 @@ const Key suite_keys[] = {
     {"policy", &type_policy, FIELD(policy), "The weight of findings: allow, warn or fail."},
     {"filter", &type_filter, FIELD(filter), "A filter that always applies."},
     {"filter-by", &type_filter_by, FIELD(filter_by),
-     "Who applies filters: the runner, or the command, which reads $PROCTOR_FILTER."},
+     "Who applies filters: the runner; the command, which reads $PROCTOR_FILTER; or proctor, to "
+     "the tests in source, for a tool that takes only names."},
     {"program", &type_words, FIELD(program), "The words that start the runner's tool."},
     {"configuration", &type_text, FIELD(configuration), "The build configuration."},
     {"framework", &type_text, FIELD(framework), "The target framework."},

@@ -9,6 +9,9 @@
 #include "model/metric.h"
 #include "os/program.h"
 #include "runners/job_setup.h"
+#include "verdict/wording.h"
+#include "witness/due.h"
+#include "witness/unrun.h"
 
 #include <string.h>
 
@@ -301,6 +304,37 @@ static void take_inventory_remark(const char *suite, GError *error, gboolean is_
     add_remark(is_doubtful ? result->notes : result->problems, suite, error);
 }
 
+static void note_unrun_tests(CheckResult *result)
+{
+    static const char *const phrases[UNRUN_REASON_COUNT][2] = {
+        [UNRUN_IN_NO_SUITE] = {"no suite runs", "add a suite for them, or use `exclude-projects`"},
+        [UNRUN_FILTERED_OUT] = {"every suite's `filter` leaves out", "widen one of the filters"},
+        [UNRUN_PASSED_OVER] = {"the recorded runs lack",
+                               "run again; if they stay, find out why their tool passes over them"},
+    };
+    g_autoptr(Sources) sources = sources_new(result->settings);
+    g_autofree char *state = g_build_filename(result->settings->root, ".proctor", "history", NULL);
+    g_autoptr(History) history =
+        g_file_test(state, G_FILE_TEST_EXISTS) ? history_load(result->settings->root, NULL) : NULL;
+    g_autoptr(GArray) unrun = unrun_find(sources, history);
+    for (UnrunReason reason = 0; reason < UNRUN_REASON_COUNT; reason++) {
+        const SourceTest *first = NULL;
+        guint count = 0;
+        for (guint i = 0; phrases[reason][0] != NULL && i < unrun->len; i++) {
+            const UnrunTest *entry = &g_array_index(unrun, UnrunTest, i);
+            if (entry->reason == reason && test_is_certain(entry->test) && count++ == 0)
+                first = entry->test;
+        }
+        if (first == NULL)
+            continue;
+        GError *error = NULL;
+        diag_set(&error, "%s %u test%s in source, such as %s (%s:%u)", phrases[reason][0], count,
+                 wording_plural(count), first->name, first->file, first->line);
+        diag_next(&error, "%s; `proctor history --stale 7` lists them", phrases[reason][1]);
+        add_remark(result->notes, NULL, error);
+    }
+}
+
 CheckResult *check_project(const SettingsRequest *request)
 {
     CheckResult *result = g_new0(CheckResult, 1);
@@ -318,6 +352,8 @@ CheckResult *check_project(const SettingsRequest *request)
     }
     check_settings(result);
     inventory_check(result->settings, request, take_inventory_remark, result);
+    if (result->problems->len == 0)
+        note_unrun_tests(result);
     return result;
 }
 

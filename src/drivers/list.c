@@ -3,10 +3,9 @@
 #include "base/diag.h"
 #include "config/detect.h"
 #include "plan/choice.h"
-#include "runners/runner.h"
-#include "tree/files.h"
 #include "tree/path.h"
 #include "tree/scope.h"
+#include "witness/naming.h"
 
 #include <string.h>
 
@@ -40,30 +39,9 @@ gboolean list_suite_has(const Suite *suite, const SourceTest *test)
     return FALSE;
 }
 
-/* A suite may be declared in a folder that is not otherwise searched, such as an example. */
-static char **suite_folders(const Settings *settings)
-{
-    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    for (guint i = 0; settings->declares_suites && i < settings->suites->len; i++) {
-        const Suite *suite = settings->suites->pdata[i];
-        const Runner *runner = suite->runner != NULL ? runner_find(suite->runner, NULL) : NULL;
-        if (runner == NULL || runner->built_apart || suite->path == NULL)
-            continue;
-        g_autofree char *absolute = g_canonicalize_filename(suite->path, settings->root);
-        g_autofree char *folder = g_file_test(absolute, G_FILE_TEST_IS_REGULAR)
-                                      ? g_path_get_dirname(absolute)
-                                      : g_strdup(absolute);
-        if (path_below(settings->root, folder) != NULL)
-            g_strv_builder_add(folders, path_below(settings->root, folder));
-    }
-    return g_strv_builder_end(folders);
-}
-
 Discovery *list_discover(const Settings *settings, const char *const *scope)
 {
-    g_autoptr(GPtrArray) files = tree_list_files(settings->root, &settings->exclusions, NULL);
-    g_auto(GStrv) folders = suite_folders(settings);
-    tree_scope_widen(files, settings->root, (const char *const *)folders);
+    g_autoptr(GPtrArray) files = sources_list_files(settings);
     tree_scope_widen(files, settings->root, scope);
     return discover_for_suites(settings->root, files, scope, settings->suites);
 }
@@ -115,22 +93,12 @@ static gboolean choose(const Settings *settings, char *word, Choice *choice, GEr
     return is_known;
 }
 
-/* Whether `name` is one or more whole parts of the test's full name. */
-static gboolean has_name(const SourceTest *test, const char *name)
-{
-    gsize length = strlen(name);
-    for (const char *at = test->name; length > 0 && (at = strstr(at, name)) != NULL; at++) {
-        if ((at == test->name || strchr(":.+$", at[-1]) != NULL) && strchr(":.+$ ", at[length]))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static gboolean is_chosen(const Choice *choice, const SourceTest *test)
 {
     for (guint i = 0; i < choice->places->len; i++) {
         const Place *place = &g_array_index(choice->places, Place, i);
-        if (path_below(place->path, test->home) && (!place->name || has_name(test, place->name)))
+        if (path_below(place->path, test->home) &&
+            (!place->name || naming_has_part(test, place->name)))
             return TRUE;
     }
     for (const Suite *const *suite = test->suites; *suite != NULL; suite++) {

@@ -10,6 +10,7 @@
 #include "tree/path.h"
 #include "verdict/quarantine.h"
 #include "verdict/verdict.h"
+#include "witness/lines.h"
 
 static gboolean is_lone_command(const RunRequest *request)
 {
@@ -31,6 +32,21 @@ static Settings *settings_for(const RunRequest *request, gboolean before_build, 
     if (settings == NULL || !settings_detect(settings, &request->settings, error))
         return NULL;
     return g_steal_pointer(&settings);
+}
+
+static gboolean check_lines(const Run *run, GError **error)
+{
+    g_autoptr(Sources) sources = sources_new(run->settings);
+    for (guint i = 0; i < run->plan->suites->len; i++) {
+        for (char **path = plan_suite(run->plan, i)->paths; path != NULL && *path != NULL; path++) {
+            guint line = 0;
+            g_autofree char *file = line_split(*path, &line);
+            g_autoptr(GPtrArray) tests = file ? line_tests(sources, file, line, error) : NULL;
+            if (file != NULL && tests == NULL)
+                return FALSE;
+        }
+    }
+    return TRUE;
 }
 
 static gboolean check_plan(const Run *run, GError **error)
@@ -94,7 +110,8 @@ static Run *plan_run(const RunRequest *request, gboolean before_build, GError **
         .one_at_a_time = run_options_jobs(&request->options, run->settings) == 1,
     };
     run->plan = plan_new(run->settings, &wanted, error);
-    gboolean is_sound = run->plan != NULL && check_plan(run, error) && take_shard(run, error);
+    gboolean is_sound = run->plan != NULL && check_plan(run, error) && check_lines(run, error) &&
+                        take_shard(run, error);
     return is_sound ? g_steal_pointer(&run) : NULL;
 }
 
@@ -340,6 +357,7 @@ gboolean run_carry_out(Run *run, const EventSink *viewer, GError **error)
                        &(EventSink){tell_all, &audience},
                        run_replan,
                        run,
+                       .calls_witness = TRUE,
                        .is_cancelled = &run->is_cancelled};
     g_autofree char *empty_hint = engine_run(&task, run->result);
     run->interrupted_by = run->result->signal != ENGINE_CANCELLED ? run->result->signal : 0;

@@ -10,6 +10,7 @@
 #include "results/results.h"
 #include "runners/runner.h"
 #include "verdict/verdict.h"
+#include "witness/testimony.h"
 
 #include <string.h>
 
@@ -273,6 +274,51 @@ static gboolean collect_evidence(const VerifyRequest *request, GPtrArray *inputs
     return request->log == NULL || read_log(request, first, error);
 }
 
+/* With --runner alone the framework is known, and the project is the one around, if there is one.
+ */
+static gboolean find_source(const VerifyRequest *request, char **root, GError **error)
+{
+    static const char *const signs[] = {SETTINGS_FILE_NAME, ".git", "ProjectSettings", NULL};
+    if (request->source != NULL) {
+        *root = g_canonicalize_filename(request->source, NULL);
+        if (g_file_test(*root, G_FILE_TEST_IS_DIR))
+            return TRUE;
+        diag_set(error, "--source '%s' is not a folder", request->source);
+        return diag_next(error, "name the project whose tests were run");
+    }
+    g_autofree char *around = request->runner != NULL ? settings_find_root(NULL) : NULL;
+    for (const char *const *sign = signs; around != NULL && *sign != NULL; sign++) {
+        g_autofree char *path = g_build_filename(around, *sign, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            *root = g_steal_pointer(&around);
+    }
+    return TRUE;
+}
+
+static gboolean call_witness(const VerifyRequest *request, const GPtrArray *inputs, RunResult *run,
+                             GError **error)
+{
+    g_autofree char *root = NULL;
+    if (!find_source(request, &root, error))
+        return FALSE;
+    if (root == NULL)
+        return TRUE;
+    g_autoptr(Settings) settings = settings_new(root);
+    Suite *suite = suite_new("verify");
+    /* No tool ran here, so the reports of any other can be foreign too: names tell their kind. */
+    if (testimony_doubts_runner(request->runner))
+        suite->runner = g_strdup(request->runner);
+    settings_add_suite(settings, suite);
+    g_autoptr(Sources) sources = sources_new(settings);
+    g_autoptr(GPtrArray) reports = g_ptr_array_new();
+    for (guint i = 0; i < inputs->len; i++) {
+        g_ptr_array_add(reports, ((Input *)inputs->pdata[i])->evidence->report);
+        testify_to_positions(sources, suite, reports->pdata[i]);
+    }
+    testify_to_origin(sources, suite, reports, run->findings);
+    return TRUE;
+}
+
 RunResult *verify_reports(const VerifyRequest *request, GError **error)
 {
     g_autoptr(RunResult) run = run_result_new();
@@ -289,6 +335,8 @@ RunResult *verify_reports(const VerifyRequest *request, GError **error)
         g_ptr_array_add(run->notes,
                         g_strdup("the log was not searched: give --fail-on-log, or a --runner "
                                  "that knows what to look for"));
+    if (!call_witness(request, inputs, run, error))
+        return NULL;
     judge_and_write(run, request, inputs);
     return g_steal_pointer(&run);
 }

@@ -12,6 +12,7 @@ typedef struct {
     const char *format;
     const char *runner;
     const char *log;
+    const char *source; /* The project that the reports must be about. */
     char *const *fail_on_log;
     const char *since; /* A file, a date and time, seconds since 1970, or a duration before now. */
     guint min_tests;   /* For all the files together. */

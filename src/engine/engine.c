@@ -2,6 +2,7 @@
 
 #include "engine/build.h"
 #include "engine/excerpts.h"
+#include "engine/from_source.h"
 #include "engine/guarding.h"
 #include "engine/guards/locks.h"
 #include "engine/guards/workspace.h"
@@ -17,6 +18,7 @@
 #include "plan/sharing.h"
 #include "verdict/quarantine.h"
 #include "verdict/verdict.h"
+#include "witness/sources.h"
 
 #include <signal.h>
 
@@ -36,6 +38,8 @@ typedef struct {
 static gboolean conclude(SuiteRun *run)
 {
     SuiteResult *result = run->result;
+    if (run->engine->calls_witness)
+        from_source_testify(run);
     quarantine_report(run->engine->run.settings->quarantine, run->job.suite, result);
     if (run->engine->run.plan->is_shard)
         verdict_judge_shard_suite(result, run->job.suite);
@@ -157,6 +161,8 @@ static gboolean plan_again(Director *director)
         return TRUE;
     g_autoptr(GError) error = NULL;
     if (task->replan(task->replan_data, &error)) {
+        sources_free(engine->sources);
+        engine->sources = sources_new(task->settings);
         secrets_free(engine->secrets);
         engine->secrets = secrets_new(task->settings->suites, engine->run.env);
         take_plan(director, EVENT_REPLANNED);
@@ -294,6 +300,7 @@ char *engine_run(const EngineTask *task, RunResult *result)
     engine->run.result = result;
     engine->bundle = task->bundle;
     engine->sink = task->sink;
+    engine->calls_witness = task->calls_witness;
     director.build = (ProjectBuild){engine, &engine_services, result->findings, result->notes,
                                     task->only_builds};
     take_plan(&director, EVENT_RUN_STARTED);

@@ -23,7 +23,8 @@ typedef struct {
      * replaced the contents of `settings` and `plan`; the earlier ones must outlast the run. */
     gboolean (*replan)(gpointer data, GError **error);
     gpointer replan_data;
-    gboolean only_builds; /* Builds even what is fresh, and leaves the suites unjudged. */
+    gboolean only_builds;   /* Builds even what is fresh, and leaves the suites unjudged. */
+    gboolean calls_witness; /* Holds each report against the tests in source. */
     /* NULL, or set by any thread to end the run, as if by ENGINE_CANCELLED. */
     const gint *is_cancelled;
 } EngineTask;

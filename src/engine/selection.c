@@ -1,6 +1,8 @@
 #include "engine/selection.h"
 
+#include "engine/from_source.h"
 #include "plan/division.h"
+#include "witness/lines.h"
 
 #include <string.h>
 
@@ -45,7 +47,7 @@ static gboolean any_mentions_filter(char *const *texts)
 
 static gboolean filters_itself(const Suite *suite)
 {
-    return suite->filter_by == FILTER_BY_ENV || mentions_filter(suite->run.shell) ||
+    return suite->filter_by != FILTER_BY_RUNNER || mentions_filter(suite->run.shell) ||
            any_mentions_filter(suite->run.argv) || any_mentions_filter(suite->args) ||
            any_mentions_filter(suite->env);
 }
@@ -116,6 +118,15 @@ static gboolean reuse(SuiteResult *result, const SuiteResult *earlier)
     return FALSE;
 }
 
+static gboolean needs_names_from_source(const SuiteRun *run)
+{
+    const PlannedSuite *planned = run->planned;
+    if (planned->suite->filter_by == FILTER_BY_SOURCE)
+        return run->filter != NULL || run->paths != NULL;
+    return lines_are_among(run->paths) && !can_list(planned->runner) &&
+           (planned->runner->can_select != NULL || filters_itself(planned->suite));
+}
+
 static gboolean admit(SuiteRun *run)
 {
     g_autofree char *lack = describe_lack(run);
@@ -130,7 +141,13 @@ static gboolean admit(SuiteRun *run)
     compose_filter(run);
     if (escapes_filter(run->planned) && !run_whole_or_leave_out(run))
         return FALSE;
-    return run->planned->suite->origin != SUITE_EMPTY_EACH;
+    if (run->planned->suite->origin == SUITE_EMPTY_EACH)
+        return FALSE;
+    if (needs_names_from_source(run))
+        return from_source_name_tests(run);
+    if (lines_are_among(run->paths) && !can_list(run->planned->runner))
+        suite_run_note(run, "ran whole: it cannot select a test");
+    return TRUE;
 }
 
 static void mark_needed(const GPtrArray *runs)
@@ -168,7 +185,8 @@ static Report *list_cases(SuiteRun *run, char *const *paths)
 {
     g_autoptr(Report) listing = report_new();
     GError *error = NULL;
-    if (run->planned->runner->list(&run->job, paths, listing, &error))
+    if (lines_are_among(paths) ? from_source_list(run, paths, listing, &error)
+                               : run->planned->runner->list(&run->job, paths, listing, &error))
         return g_steal_pointer(&listing);
     suite_run_give_up(run, error);
     return NULL;
@@ -176,7 +194,7 @@ static Report *list_cases(SuiteRun *run, char *const *paths)
 
 static gboolean list_chosen(SuiteRun *run, Chosen *chosen)
 {
-    chosen->listing = list_cases(run, run->planned->paths);
+    chosen->listing = list_cases(run, run->paths);
     if (chosen->listing == NULL)
         return FALSE;
     const GPtrArray *only = run->planned->names;
@@ -220,10 +238,11 @@ gboolean selection_choose(SuiteRun *run, const GPtrArray *names, Chosen *chosen)
         return TRUE;
     }
 
-    Selection asked = {.filter = run->filter, .paths = planned->paths};
+    Selection asked = {.filter = run->filter, .paths = run->paths};
     if (asked.filter == NULL && asked.paths == NULL)
         return TRUE;
-    gboolean needs_listing = planned->names != NULL && can_list(runner);
+    gboolean needs_listing =
+        (planned->names != NULL || lines_are_among(run->paths)) && can_list(runner);
     if (!needs_listing && runner->can_select != NULL && runner->can_select(&run->job, &asked)) {
         chosen->selection = asked;
         return TRUE;

@@ -1,5 +1,7 @@
 #include "engine/state.h"
 
+#include "witness/sources.h"
+
 /* A plain command can start any tool's build server, so all of them are spared everywhere. */
 static GArray *all_build_servers(void)
 {
@@ -32,12 +34,14 @@ void engine_init(Engine *engine, const Settings *settings, const Plan *plan,
     g_autofree char *run_name = g_path_get_basename(bundle_folder);
     engine->run.env = g_environ_setenv(g_get_environ(), "PROCTOR_RUN", run_name, TRUE);
     engine->secrets = secrets_new(settings->suites, engine->run.env);
+    engine->sources = sources_new(settings);
     engine->pool = pool_new(engine->jobs);
 }
 
 void engine_clear(Engine *engine)
 {
     pool_free(engine->pool);
+    sources_free(engine->sources);
     secrets_free(engine->secrets);
     g_strfreev(engine->run.env);
     g_free(engine->state_folder);

@@ -26,8 +26,9 @@ struct Engine {
     gint64 memory_room; /* What was free when the suites began, less a reserve. */
     Pool *pool;
     Secrets *secrets;
-    GArray *build_servers; /* OsProcessPattern */
-    GHashTable *builds;    /* From each build that was run to whether it succeeded. */
+    struct Sources *sources; /* See witness/sources.h. */
+    GArray *build_servers;   /* OsProcessPattern */
+    GHashTable *builds;      /* From each build that was run to whether it succeeded. */
 
     GMutex lock; /* For the sink, the clock, and results that several steps add to. */
     const EventSink *sink;
@@ -35,6 +36,7 @@ struct Engine {
     gint64 paused_at_us; /* 0 while the clock runs. */
     gint interrupts;
     gint failed_fast;
+    gboolean calls_witness;
 };
 
 void engine_init(Engine *engine, const Settings *settings, const Plan *plan,

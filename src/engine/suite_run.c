@@ -12,6 +12,10 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+enum {
+    LONGEST_VARIABLE = 32000 /* On Windows. */
+};
+
 static void append_word(GString *command, const char *word)
 {
     g_string_append_c(command, ' ');
@@ -46,6 +50,7 @@ static SuiteResult *result_for(const Engine *engine, const PlannedSuite *planned
     result->framework = g_strdup(suite->framework);
     result->rerun = rerun_command(engine->run.settings, suite);
     result->selects_cases = planned->runner->selects_names || planned->runner->can_select != NULL ||
+                            suite->filter_by == FILTER_BY_SOURCE ||
                             suite_only_checks_artifacts(suite);
     result->splits = plan_can_split(planned);
     result->supporting = !planned->chosen;
@@ -61,6 +66,7 @@ SuiteRun *suite_run_new(Engine *engine, const PlannedSuite *planned, const Runne
     SuiteRun *run = g_new0(SuiteRun, 1);
     run->engine = engine;
     run->planned = planned;
+    run->paths = planned->paths;
     run->result = run->attempt = result_for(engine, planned);
     run->job = (RunnerJob){
         .suite = planned->suite,
@@ -135,7 +141,10 @@ static gboolean make_environment(SuiteRun *run, GError **error)
     run->env = g_strdupv(run->engine->run.env);
     set(run, "PROCTOR_RESULTS", run->results_path);
     set(run, "PROCTOR_OUT", run->out_folder);
-    set(run, "PROCTOR_FILTER", filter);
+    /* A runner passes names by its own means, however many there are. */
+    gboolean is_too_long = run->is_named_from_source && run->job.suite->runner != NULL &&
+                           strlen(filter) > LONGEST_VARIABLE;
+    set(run, "PROCTOR_FILTER", is_too_long ? "" : filter);
     set_number(run, "PROCTOR_ATTEMPT", attempt);
     set_number(run, "PROCTOR_SLOT", run->slot->number);
     g_autofree char *coverage = run->collection != NULL && !run->job.collects

@@ -12,11 +12,13 @@ typedef struct {
     Engine *engine;
     const PlannedSuite *planned;
     SuiteResult *result;
-    SuiteResult *attempt; /* Where findings go now: `result`, or an attempt's own. */
-    Filter *filter;       /* All that narrows it; NULL if nothing does. */
-    Filter *unavailable;  /* NULL, or the optional tests that are left out. */
-    gboolean is_needed;   /* By a suite that runs. */
-    gboolean is_over;     /* Left out, or its build failed. */
+    SuiteResult *attempt;          /* Where findings go now: `result`, or an attempt's own. */
+    Filter *filter;                /* All that narrows it; NULL if nothing does. */
+    char *const *paths;            /* The plan's, unless `filter` has taken their place. */
+    Filter *unavailable;           /* NULL, or the optional tests that are left out. */
+    gboolean is_needed;            /* By a suite that runs. */
+    gboolean is_named_from_source; /* `filter` holds the names that source gave. */
+    gboolean is_over;              /* Left out, or its build failed. */
 
     char *private_folder; /* With `keep-output: false`: takes the bundle's place for its files. */
 

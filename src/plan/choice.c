@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "runners/runner.h"
 #include "tree/path.h"
+#include "witness/lines.h"
 
 #include <string.h>
 
@@ -39,17 +40,19 @@ static char *home_of(const Suite *suite, const char *root)
  */
 static gsize closeness(const Suite *suite, const char *home, const char *path)
 {
-    if (suite->runner == NULL && suite->path == NULL && suite->cwd == NULL)
+    if (suite->runner == NULL && suite->path == NULL && suite->cwd == NULL &&
+        suite->filter_by != FILTER_BY_SOURCE)
         return 0;
     if (is_within(path, home))
         return strlen(home);
-    if (suite->runner == NULL)
+    if (suite->runner == NULL && suite->filter_by != FILTER_BY_SOURCE)
         return 0;
     g_autofree char *folder = g_path_get_dirname(home);
     if (g_file_test(home, G_FILE_TEST_IS_REGULAR) && is_within(path, folder))
         return strlen(folder);
     const Runner *runner = runner_find(suite->runner, NULL);
-    return runner != NULL && runner->built_apart;
+    return (runner != NULL && runner->built_apart) ||
+           (suite->filter_by == FILTER_BY_SOURCE && suite_is_built_apart(suite));
 }
 
 /* Suites below the path run whole. Of those around it, the closest run their tests in it. */
@@ -109,12 +112,19 @@ gboolean choice_from_words(const Settings *settings, char *const *words, SuiteCh
         if (choose_by_name(settings, word, choices))
             continue;
         const char *case_name = strstr(word, "::");
-        case_name = case_name != NULL ? case_name : word + strlen(word);
+        guint line = 0;
+        g_autofree char *file = line_split(word, &line);
+        if (case_name == NULL)
+            case_name = word + strlen(file != NULL ? file : word);
         g_autofree char *given = g_strndup(word, case_name - word);
         g_autofree char *path = g_canonicalize_filename(given, NULL);
         if (given[0] == '\0' || !g_file_test(path, G_FILE_TEST_EXISTS)) {
             diag_set(error, "'%s' is no lane, suite or path", word);
             return suggest_name(settings, word, error);
+        }
+        if (file != NULL && g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            diag_set(error, "'%s' is a folder, which has no line %u", file, line);
+            return diag_next(error, "name a file in it, or leave the line out");
         }
         if (!choose_by_path(settings, path, case_name, choices)) {
             diag_set(error, "no suite has its tests in '%s'", given);

@@ -126,7 +126,7 @@ void history_view_runs(HistoryView *view, const History *history)
 
 static void put_identity(JsonWriter *json, const HistoryTest *test)
 {
-    json_put_text(json, "suite", test->suite->name);
+    json_put_text(json, "suite", test->suite->name[0] != '\0' ? test->suite->name : NULL);
     json_put_text(json, "name", test->name);
     json_put_optional_text(json, "params", test->suite->params);
     if (history_test_is_suite(test))
@@ -137,7 +137,7 @@ static void put_title(Canvas *canvas, const HistoryTest *test, Paint paint)
 {
     g_autofree char *suite = suite_key(test->suite->name, test->suite->params);
     gboolean names_case = strcmp(test->name, test->suite->name) != 0;
-    canvas_put(canvas, names_case ? PAINT_PLAIN : paint, suite);
+    canvas_put(canvas, names_case ? PAINT_PLAIN : paint, suite[0] != '\0' ? suite : "(no suite)");
     if (names_case) {
         g_string_append(canvas->text, ": ");
         canvas_put(canvas, paint, test->name);
@@ -146,8 +146,9 @@ static void put_title(Canvas *canvas, const HistoryTest *test, Paint paint)
 
 static char *lead_with_date(const HistoryAnswer *answer)
 {
-    return answer->run != NULL ? local_time(answer->run->facts.started_at_us)
-                               : g_strdup_printf("%-16s", "never");
+    return answer->run != NULL
+               ? local_time(answer->run->facts.started_at_us)
+               : g_strdup_printf("%-16s", answer->file != NULL ? "not run" : "never");
 }
 
 static char *lead_with_count(const HistoryAnswer *answer)
@@ -185,6 +186,10 @@ static void put_list_json(HistoryView *view, HistoryList list, const GArray *ans
         json_open_object(&json, NULL);
         put_identity(&json, answer->test);
         put_timestamp(&json, lists[list].time_key, answer->run);
+        if (answer->file != NULL) {
+            json_put_text(&json, "file", answer->file);
+            json_put_int(&json, "line", answer->line);
+        }
         if (lists[list].amount_key != NULL)
             lists[list].put_amount(&json, lists[list].amount_key, answer->amount);
         json_close(&json);
@@ -205,12 +210,17 @@ void history_view_list(HistoryView *view, HistoryList list, const GArray *answer
     for (guint i = 0; i < MIN(answers->len, view->limit); i++) {
         const HistoryAnswer *answer = &g_array_index(answers, HistoryAnswer, i);
         /* A local time is slow to make, and long lists repeat it. */
-        if (i == 0 || answer->run != answer[-1].run || answer->amount != answer[-1].amount) {
+        if (i == 0 || answer->run != answer[-1].run || answer->amount != answer[-1].amount ||
+            answer->file != answer[-1].file) {
             g_free(lead);
             lead = lists[list].lead(answer);
         }
         g_string_append_printf(out, "  %s  ", lead);
         put_title(&view->canvas, answer->test, PAINT_STRONG);
+        if (answer->file != NULL) {
+            g_autofree char *place = g_strdup_printf("  (%s:%u)", answer->file, answer->line);
+            canvas_put(&view->canvas, PAINT_FAINT, place);
+        }
         g_string_append(out, history_test_is_suite(answer->test) ? "  (the whole suite)\n" : "\n");
     }
     put_remainder(view, answers->len, "more test");

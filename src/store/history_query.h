@@ -13,6 +13,8 @@ typedef struct {
     const HistoryTest *test;
     const HistoryRun *run; /* The latest that bears on the question; may be NULL. */
     gint64 amount;
+    const char *file; /* NULL, or with `line` the place of a test that only source knows. */
+    guint line;
 } HistoryAnswer;
 
 /* Each gives HistoryAnswer. */

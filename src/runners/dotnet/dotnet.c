@@ -72,13 +72,14 @@ static void remember_names(DotnetSession *session, const GPtrArray *names)
         g_hash_table_add(session->methods, dotnet_method_of(names->pdata[i]));
 }
 
-static gboolean select_cases(const DotnetOptions *options, const Selection *selection,
-                             DotnetSession *session, GError **error)
+static gboolean select_cases(const Suite *suite, const DotnetOptions *options,
+                             const Selection *selection, DotnetSession *session, GError **error)
 {
     const DotnetModule *module = session->module;
     g_autofree char *text = NULL;
     session->is_narrowed = selection->names != NULL || selection->filter != NULL;
-    if (selection->names != NULL && module->framework == DOTNET_NUNIT) {
+    if (selection->names != NULL && module->framework == DOTNET_NUNIT &&
+        suite->filter_by != FILTER_BY_SOURCE) {
         /* The names came from a run or a listing under the user's own filter and `Where`. */
         g_autofree char *where = dotnet_names_where(selection->names);
         runsettings_set(session->settings, "NUnit", "Where", where);
@@ -153,7 +154,8 @@ static Step *module_step(RunnerJob *job, const DotnetModule *module, const Selec
     step->name_running = name_running;
     session->lists = selection == NULL;
     if (!load_settings(options, session, error) ||
-        !select_cases(options, selection != NULL ? selection : &(Selection){0}, session, error))
+        !select_cases(job->suite, options, selection != NULL ? selection : &(Selection){0}, session,
+                      error))
         return NULL;
     session->through_console = !module->uses_mtp && ((job->collects && !session->lists) ||
                                                      vstest_needs_console(job, session));
