@@ -9,6 +9,7 @@
 #include "model/metric.h"
 #include "os/program.h"
 #include "runners/job_setup.h"
+#include "store/layout.h"
 #include "verdict/wording.h"
 #include "witness/due.h"
 #include "witness/unrun.h"
@@ -313,7 +314,7 @@ static void note_unrun_tests(CheckResult *result)
                                "run again; if they stay, find out why their tool passes over them"},
     };
     g_autoptr(Sources) sources = sources_new(result->settings);
-    g_autofree char *state = g_build_filename(result->settings->root, ".proctor", "history", NULL);
+    g_autofree char *state = layout_path(result->settings->root, LAYOUT_HISTORY);
     g_autoptr(History) history =
         g_file_test(state, G_FILE_TEST_EXISTS) ? history_load(result->settings->root, NULL) : NULL;
     g_autoptr(GArray) unrun = unrun_find(sources, history);

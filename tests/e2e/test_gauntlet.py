@@ -19,6 +19,8 @@ NUNIT = (
     '<test-case fullname="T.a" name="a" result="Passed"/>'
     '<test-case fullname="T.b" name="b" result="%s"/></test-suite></test-run>'
 )
+JUNIT = '<testsuite><testcase classname="%s.Cart" name="Adds"/></testsuite>'
+CART = "using NUnit.Framework; namespace Shop; public class Cart { [Test] public void Adds() {} }"
 
 
 @dataclass
@@ -123,6 +125,13 @@ ROWS = [
         prepare=leave_old_report,
     ),
     Row("incomplete-results", 3, "printf '1..2\\nok 1 - a\\n'; exit 0"),
+    Row(
+        "foreign-results",
+        3,
+        f"echo '{JUNIT % 'Bank'}'",
+        f"echo '{JUNIT % 'Shop'}'",
+        prepare=lambda project: project.write("Cart.cs", CART),
+    ),
     Row(
         "evidence-lost",
         3,
