@@ -305,6 +305,13 @@ static void take_inventory_remark(const char *suite, GError *error, gboolean is_
     add_remark(is_doubtful ? result->notes : result->problems, suite, error);
 }
 
+/* C# outside a test project is linked into one, or is data; the inventory has the projects. */
+static gboolean is_worth_a_note(const UnrunTest *entry)
+{
+    return test_is_certain(entry->test) &&
+           (entry->suite != NULL || entry->test->language->id != LANGUAGE_CSHARP);
+}
+
 static void note_unrun_tests(CheckResult *result)
 {
     static const char *const phrases[UNRUN_REASON_COUNT][2] = {
@@ -323,7 +330,7 @@ static void note_unrun_tests(CheckResult *result)
         guint count = 0;
         for (guint i = 0; phrases[reason][0] != NULL && i < unrun->len; i++) {
             const UnrunTest *entry = &g_array_index(unrun, UnrunTest, i);
-            if (entry->reason == reason && test_is_certain(entry->test) && count++ == 0)
+            if (entry->reason == reason && is_worth_a_note(entry) && count++ == 0)
                 first = entry->test;
         }
         if (first == NULL)
