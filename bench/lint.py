@@ -7,7 +7,7 @@ from frame import REPOSITORY, Bench, Command, proctor
 
 TESTS_IN_A_FILE = 50
 
-# For each language: the file's name, its start, a test that asserts, one whose helper does, its end.
+# The file's name, its start, a test that asserts, one whose helper does, and its end.
 FORMS = {
     "Python": (
         "test_cart{file}.py",

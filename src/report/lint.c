@@ -93,8 +93,7 @@ static void put_tally(Canvas *canvas, const LintResult *result)
         g_string_append_printf(tally, " (since %s, of %u)", result->base, result->tests_found);
     g_string_append(tally, ", ");
     phrase_count(tally, result->findings->len, "finding");
-    if (result->suppressed->len > 0)
-        g_string_append_printf(tally, ", %u suppressed", result->suppressed->len);
+    add_count(tally, result->suppressed->len, "suppressed finding", "");
     add_count(tally, result->problems->len - result->files_unread, "file", " with syntax errors");
     add_count(tally, result->files_unread, "file", " not read");
     canvas_put(canvas, style_of_verdict(result->verdict), verdict);
