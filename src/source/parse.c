@@ -108,20 +108,51 @@ static bool is_out_of_time(TSParseState *state)
     return g_get_monotonic_time() > *(const gint64 *)state->payload;
 }
 
-/* The text with what the grammar wrongly rejects blanked out, or NULL if there is no such thing. */
+enum {
+    IN_DART = 1 << LANGUAGE_DART,
+    IN_C_FAMILY = 1 << LANGUAGE_C | 1 << LANGUAGE_CPP,
+};
+
+/* What a grammar wrongly rejects, and what it reads instead, which is no longer. */
+static const struct {
+    guint languages;
+    const char *rejected, *instead;
+} mends[] = {
+    {IN_DART, "(?m)^library;", ""},
+    /* GLib's and systemd's clean-up. A qualifier keeps the declaration's start where it is. */
+    {IN_C_FAMILY, "\\b(?:g_autofree\\b|_cleanup_(?:\\w+_\\b|\\(\\w+\\)))", "volatile"},
+    {IN_C_FAMILY,
+     "\\b(?:G_GNUC_(?:UNUSED\\b|NULL_TERMINATED\\b|PRINTF\\([\\d, ]+\\))|"
+     "(?:WINAPI|CALLBACK|APIENTRY)(?= \\w+\\())",
+     ""},
+    /* A macro for the head of a loop. The head of a switch has no condition to force. */
+    {1 << LANGUAGE_C,
+     "(?m)^[ \\t]+\\K\\w*(?i:for_?each)\\w*+(?=\\s*(\\((?:[^();{}]++|(?1))*\\))\\s*\\{)", "switch"},
+    /* A pointer type as a macro's argument: va_arg(list, char *). */
+    {IN_C_FAMILY, "\\(\\K\\w[\\w ]*\\*+(?=,)|, \\K\\w[\\w ]*\\*+(?=[,)])", "T"},
+};
+
+/* The text for the grammar to read, with every offset as it is; NULL if it needs no mending. */
 static char *mend_for_grammar(const SourceFile *file)
 {
-    static const char unnamed[] = "library;";
-    if (file->language->id != LANGUAGE_DART)
-        return NULL;
-    for (const char *at = file->text; (at = strstr(at, unnamed)) != NULL; at++) {
-        if (at == file->text || at[-1] == '\n') {
-            char *mended = g_memdup2(file->text, file->length);
-            memset(mended + (at - file->text), ' ', strlen(unnamed));
-            return mended;
+    static GRegex *patterns[G_N_ELEMENTS(mends)];
+    char *mended = NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(mends); i++) {
+        if ((mends[i].languages >> file->language->id & 1) == 0)
+            continue;
+        if (g_once_init_enter(&patterns[i]))
+            g_once_init_leave(&patterns[i], g_regex_new(mends[i].rejected, G_REGEX_RAW, 0, NULL));
+        g_autoptr(GMatchInfo) match = NULL;
+        g_regex_match_full(patterns[i], file->text, file->length, 0, 0, &match, NULL);
+        for (int start, end; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+            g_match_info_fetch_pos(match, 0, &start, &end);
+            if (mended == NULL)
+                mended = g_memdup2(file->text, file->length);
+            memset(mended + start, ' ', (gsize)(end - start));
+            memcpy(mended + start, mends[i].instead, strlen(mends[i].instead));
         }
     }
-    return NULL;
+    return mended;
 }
 
 gboolean source_parse(SourceFile *file, GError **error)

@@ -144,6 +144,8 @@ static void test_left_out__logging_equivalents_and_tests(void)
          "constant condition", ""},
         {"a.c", "int f() { if (x > m) m = x; return a < b ? a : b; }", "boundary", ""},
         {"a.c", "int f() { if (x > m) m = y; return a < b ? a : c; }", "boundary", ">: >= | <: <="},
+        {"a.c", "void f(void *p) { T *t = p; free(t->a); free(t->b); }", NULL, ""},
+        {"a.c", "void f(void *p) { T *t = take(p); free(t); }", NULL, "body: {}"},
         {"a.c", "Mode f() { return MODE_OFF; }", NULL, "MODE_OFF: !MODE_OFF"},
         {"a.cs", "class A { B C; M F() => M.Off; M G() => C.Mode; }", NULL, "C.Mode: default"},
         {"a.go", "package a\nfunc f() int { return off }\nfunc g() int { a, b := h(); return b }",
@@ -164,9 +166,30 @@ static void test_left_out__logging_equivalents_and_tests(void)
          "2: 3"},
         {"a.rs", "#[cfg(not(test))] const A: u8 = 1; #[tokio::test(x)] fn t() { f(1); }", NULL,
          "1: 0"},
+        {"a.c", "void f() { a = g_array_new(FALSE, TRUE, n); g_array_set_clear_func(a, c); }",
+         "constant statement", "a = g_array_new(FALSE, TRUE, n);: ; | TRUE: FALSE"},
         {"a.ts", "type A = 1 | true; enum B { C = 1 } let d: 2;", NULL, ""},
     };
     check_rows(rows, G_N_ELEMENTS(rows));
+}
+
+static void test_macros__hide_no_code(void)
+{
+    static const char *const texts[] = {
+        "void f(void) { g_autofree char *a = g(); }",
+        "void f(void) { _cleanup_free_ char *a = g(); _cleanup_(closep) int b = g(); }",
+        "void f(void) {\n list_for_each(a, b(c)) { g(); }\n list_foreach(a, b);\n}",
+        "static BOOL WINAPI f(int a G_GNUC_UNUSED) { g(); }",
+        "void f(int, char *); void g(void) { a = g_new(const char *, n); b = va_arg(c, T **); }",
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autoptr(SourceFile) source = source_from_bytes("a.c", texts[i], strlen(texts[i]), NULL);
+        g_assert_true(source_parse(source, NULL));
+        g_assert_cmpuint(source_error_line(source), ==, 0);
+    }
+    /* A trap goes before the macro. */
+    g_autoptr(MutationResult) result = found("a.c", "void f() { g_autofree char *a = g(1); }");
+    g_assert_cmpuint(mutant_at(result, result->mutants->len - 1)->statement.start, ==, 11);
 }
 
 static GBytes *encoded(const char *text, const char *encoding)
@@ -428,5 +451,6 @@ int main(int argc, char **argv)
     g_test_add_func("/sites/file-roles", test_file_roles);
     g_test_add_func("/sites/summary", test_summary__shows_each_survivor_as_a_diff);
     g_test_add_func("/sites/annotations", test_annotations__point_into_the_checkout);
+    g_test_add_func("/sites/macros", test_macros__hide_no_code);
     return g_test_run();
 }

@@ -248,12 +248,20 @@ void search_return(Search *search, const Node *node)
         search_result(search, node->function, value);
 }
 
+/* `Item *item = data;`. In C++, a declaration may run a constructor. */
+static gboolean only_names_a_value(const FlatTree *tree, const Node *statement)
+{
+    return flat_tree_is_in(tree, LANGUAGE_C) && node_is(statement, "declaration") &&
+           span_find(span_of(statement), ROLE_EFFECT) == NULL;
+}
+
 static gboolean is_worth_removing(const Search *search, const Node *block)
 {
     const Node *sole = NULL;
     for (const Node *statement = block_first(block); statement != NULL;
          statement = node_named(statement->next)) {
-        if (is_left_out(search, statement) || node_says(search->tree, statement, "... (void)%"))
+        if (is_left_out(search, statement) || node_says(search->tree, statement, "... (void)%") ||
+            only_names_a_value(search->tree, statement))
             continue;
         if (sole != NULL)
             return TRUE;

@@ -31,6 +31,7 @@ static const char QUIET[] =
     "DCHECK"
     "|g_return_(?:val_)?if_|(?:panic|unreachable|todo|unimplemented)!?\\("
     "|(?:\\w+_)?(?:free|unref)\\s*\\(|delete\\b(?!.*[.\\[(])|[\\w.>-]+(?:\\.|->)reserve\\("
+    "|g_\\w+_set_(?:clear|free)_func\\s*\\("
     "|GC\\.(?:SuppressFinalize|KeepAlive)|super\\s*\\((?!\\)\\.)|_ = \\w+\\s*(?:;|$))";
 
 /* A call whose numbers or flags only tune speed. */
@@ -91,6 +92,9 @@ static gboolean is_tuning(const FlatTree *tree, const Node *node)
         return node_says(tree, node_named(list->child), "map[%") ||
                (node_named(argument->next) == NULL && argument->previous->previous != NULL &&
                 argument->previous->previous != node_named(list->child));
+    /* A terminator, or zeroed memory, that nothing asked for. */
+    if (node_says(tree, list->previous, "g_array_new g_array_sized_new"))
+        return node_says(tree, node, "FALSE");
     return node_says(tree, list->previous, TUNING_CALLS) ||
            (node_is(list->parent, "object_creation_expression") &&
             node_says(tree, list->previous, SIZED_TYPES));
