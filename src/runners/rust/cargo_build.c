@@ -52,6 +52,6 @@ gboolean cargo_build_if_changed(RunnerJob *job, const Step *step)
     if (!runner_job_build(job, step))
         return FALSE;
     g_mkdir_with_parents(folder, 0777);
-    g_file_set_contents_full(stamp, now->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+    g_file_set_contents_full(stamp, now->str, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
     return TRUE;
 }
