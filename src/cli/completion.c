@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "config/detect.h"
+#include "report/explanations.h"
 #include "results/results.h"
 #include "runners/runner.h"
 #include "source/lint/rules.h"
@@ -85,6 +86,8 @@ static void offer_findings(Completion *completion)
     offer_rules(completion);
     for (FindingCode code = 0; code < FINDING_CODE_COUNT; code++)
         offer(completion, finding_kind(code)->name);
+    for (const MutationExplanation *row = MUTATION_EXPLANATIONS; row->code != NULL; row++)
+        offer(completion, row->code);
 }
 
 static void offer_runners(Completion *completion)

@@ -23,26 +23,46 @@ static void put_paragraph(GString *out, const char *text)
     g_string_append_c(out, '\n');
 }
 
-static void put_explanation(GString *out, FindingCode code)
+typedef struct {
+    FindingKind kind;
+    const Explanation *explanation;
+} Entry;
+
+/* Those of any run, and then those of mutation runs. */
+static GArray *list_findings(void)
 {
-    const FindingKind *kind = finding_kind(code);
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    for (FindingCode code = 0; code < FINDING_CODE_COUNT; code++) {
+        Entry entry = {*finding_kind(code), explanation_of(code)};
+        g_array_append_val(entries, entry);
+    }
+    for (const MutationExplanation *row = MUTATION_EXPLANATIONS; row->code != NULL; row++) {
+        Entry entry = {{row->code, row->severity}, &row->explanation};
+        g_array_append_val(entries, entry);
+    }
+    return entries;
+}
+
+static void put_explanation(GString *out, const Entry *entry)
+{
+    const FindingKind *kind = &entry->kind;
     g_string_append_printf(out, "%s (%s)\n", kind->name, severity_name(kind->severity));
-    put_paragraph(out, explanation_of(code)->meaning);
-    put_paragraph(out, explanation_of(code)->advice);
+    put_paragraph(out, entry->explanation->meaning);
+    put_paragraph(out, entry->explanation->advice);
     if (kind->adjustable)
         g_string_append_printf(out, "\nTo weigh it otherwise: policy: {%s: allow|warn|fail}\n",
                                kind->name);
 }
 
-static void put_json(JsonWriter *json, FindingCode code)
+static void put_json(JsonWriter *json, const Entry *entry)
 {
-    const FindingKind *kind = finding_kind(code);
+    const FindingKind *kind = &entry->kind;
     json_open_object(json, NULL);
     json_put_text(json, "code", kind->name);
     json_put_text(json, "severity", severity_name(kind->severity));
     json_put_bool(json, "adjustable", kind->adjustable);
-    json_put_text(json, "meaning", explanation_of(code)->meaning);
-    json_put_text(json, "advice", explanation_of(code)->advice);
+    json_put_text(json, "meaning", entry->explanation->meaning);
+    json_put_text(json, "advice", entry->explanation->advice);
     json_close(json);
 }
 
@@ -66,20 +86,25 @@ static void put_rule_json(JsonWriter *json, const Rule *rule)
     json_close(json);
 }
 
-static void put_all(GString *out, gboolean as_json)
+static void put_all(GString *out, const GArray *findings, gboolean as_json)
 {
     JsonWriter json = {.out = out, .line_depth = 2};
     if (as_json) {
         json_open_object(&json, NULL);
         json_open_array(&json, "findings");
     }
-    for (FindingCode code = 0; code < FINDING_CODE_COUNT; code++) {
-        const FindingKind *kind = finding_kind(code);
+    for (guint i = 0; i < findings->len; i++) {
+        const Entry *entry = &g_array_index(findings, Entry, i);
+        if (as_json && i == FINDING_CODE_COUNT) {
+            json_close(&json);
+            json_open_array(&json, "mutation_findings");
+        }
         if (as_json)
-            put_json(&json, code);
+            put_json(&json, entry);
         else
-            g_string_append_printf(out, "%-23s%-11s%s\n", kind->name, severity_name(kind->severity),
-                                   explanation_of(code)->meaning);
+            g_string_append_printf(out, "%-23s%-11s%s\n", entry->kind.name,
+                                   severity_name(entry->kind.severity),
+                                   entry->explanation->meaning);
     }
     if (as_json) {
         json_close(&json);
@@ -96,42 +121,47 @@ static void put_all(GString *out, gboolean as_json)
         json_close(&json);
 }
 
-static gboolean find_code(char *const *words, FindingCode *code, GError **error)
+static const Entry *find_entry(const GArray *findings, char *const *words, GError **error)
 {
     if (words[1] != NULL) {
         diag_set(error, "explain takes one code");
-        return diag_next(error, "with none, it lists them all");
+        diag_next(error, "with none, it lists them all");
+        return NULL;
     }
-    if (finding_code_from_name(words[0], code))
-        return TRUE;
-    const char *known[FINDING_CODE_COUNT + RULE_COUNT + 1] = {NULL};
-    for (FindingCode each = 0; each < FINDING_CODE_COUNT; each++)
-        known[each] = finding_kind(each)->name;
+    g_autofree const char **known = g_new0(const char *, findings->len + RULE_COUNT + 1);
+    for (guint i = 0; i < findings->len; i++) {
+        const Entry *entry = &g_array_index(findings, Entry, i);
+        if (g_ascii_strcasecmp(entry->kind.name, words[0]) == 0)
+            return entry;
+        known[i] = entry->kind.name;
+    }
     for (RuleId id = 0; id < RULE_COUNT; id++)
-        known[FINDING_CODE_COUNT + id] = rule_get(id)->code;
+        known[findings->len + id] = rule_get(id)->code;
     diag_set(error, "unknown finding '%s'", words[0]);
-    return diag_suggest(error, words[0], known);
+    diag_suggest(error, words[0], known);
+    return NULL;
 }
 
 static int run(const Invocation *invocation, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    FindingCode code = 0;
+    g_autoptr(GArray) findings = list_findings();
+    const Entry *entry = NULL;
     RuleId id = 0;
     gboolean is_rule =
         g_strv_length(invocation->words) == 1 && rule_find(invocation->words[0], &id, NULL);
     if (invocation->words[0] == NULL)
-        put_all(out, invocation->json);
+        put_all(out, findings, invocation->json);
     else if (is_rule && invocation->json)
         put_rule_json(&(JsonWriter){.out = out, .line_depth = 1}, rule_get(id));
     else if (is_rule)
         put_rule(out, rule_get(id));
-    else if (!find_code(invocation->words, &code, error))
+    else if ((entry = find_entry(findings, invocation->words, error)) == NULL)
         return EXIT_BAD_INPUT;
     else if (invocation->json)
-        put_json(&(JsonWriter){.out = out, .line_depth = 1}, code);
+        put_json(&(JsonWriter){.out = out, .line_depth = 1}, entry);
     else
-        put_explanation(out, code);
+        put_explanation(out, entry);
     return cli_print(out, error) ? EXIT_PASSED : EXIT_UNTRUSTED;
 }
 

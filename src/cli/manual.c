@@ -79,6 +79,8 @@ void manual_write(GString *out)
     g_string_append(out, ".SH FINDINGS\n");
     for (FindingCode code = 0; code < FINDING_CODE_COUNT; code++)
         put_item(out, finding_kind(code)->name, explanation_of(code)->meaning);
+    for (const MutationExplanation *row = MUTATION_EXPLANATIONS; row->code != NULL; row++)
+        put_item(out, row->code, row->explanation.meaning);
     g_string_append(out, ".SH LINT RULES\n");
     for (RuleId id = 0; id < RULE_COUNT; id++)
         put_item(out, rule_get(id)->code, rule_get(id)->meaning);

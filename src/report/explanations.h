@@ -11,4 +11,14 @@ typedef struct {
 
 const Explanation *explanation_of(FindingCode code);
 
+/* A finding that only a mutation run gives. No policy weighs it. */
+typedef struct {
+    const char *code;
+    Severity severity;
+    Explanation explanation;
+} MutationExplanation;
+
+/* The last has no code. */
+extern const MutationExplanation MUTATION_EXPLANATIONS[];
+
 #endif

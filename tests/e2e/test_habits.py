@@ -163,6 +163,17 @@ def test_every_finding_is_explained_and_documented(project):
         assert row in manual
 
 
+def test_every_finding_of_a_mutation_run_is_explained(project):
+    listed = project.proctor("--json", "explain").json
+    explained = {finding["code"] for finding in listed["findings"] + listed["mutation_findings"]}
+    sources = [*REPOSITORY.glob("src/mutation/**/*.c"), *REPOSITORY.glob("src/source/sites/*.c")]
+    code = r'(?:add_finding\(\s*[\w>-]+,\s*"([a-z-]+)"|"((?:baseline|excuse)-[a-z-]+)")'
+    given = {a or b for source in sources for a, b in re.findall(code, source.read_text())}
+    assert len(given) > 10
+    assert given - explained == set()
+    assert "a linter" in project.proctor("explain", "baseline-touchy").stdout
+
+
 def test_explain_one(project):
     assert "policy: {flaky: " in project.proctor("explain", "flaky").stdout
     outcome = project.proctor("explain", "flakey")
