@@ -152,7 +152,7 @@ static void examine_run_errors(GPtrArray *findings, const Report *report)
             finding->detail = g_strdup(text + length + 1);
     }
     if (report->errors->len > MOST_RUN_ERRORS)
-        findings_add(findings, FINDING_RUN_ERROR, hint, "%u more errors outside any test",
+        findings_add(findings, FINDING_RUN_ERROR, hint, "and %u more outside any test",
                      report->errors->len - MOST_RUN_ERRORS);
 }
 
