@@ -1,5 +1,7 @@
 #include "model/report.h"
 
+#include "os/path.h"
+
 enum {
     TEXT_BLOCK_BYTES = 128
 };
@@ -98,8 +100,19 @@ static gboolean is_empty(const Report *report)
            report->defect == NULL;
 }
 
+/* So that a file has one name in every report and in the history. */
+static void respell_files(Report *report)
+{
+    for (guint i = 0; os_is_windows() && i < report->cases->len; i++) {
+        TestCase *test = report_case(report, i);
+        g_autofree char *file = os_path_respell(g_strdup(test->file));
+        test->file = report_shared_text(report, file);
+    }
+}
+
 void report_absorb(Report *into, Report *from)
 {
+    respell_files(from);
     /* Most suites have one report, and then nothing needs copying. */
     if (is_empty(into)) {
         Report empty = *into;

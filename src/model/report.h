@@ -58,11 +58,13 @@ void report_add_error(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 
 void report_add_unfinished(Report *report, const char *name);
 /* The first defect stands: later ones usually follow from it. */
 void report_set_defect(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Moves all that `from` holds to the end of `into`, and leaves `from` empty. */
+/* Moves all that `from` holds to the end of `into`, and leaves `from` empty. Its files get
+ * proctor's spelling of paths. */
 void report_absorb(Report *into, Report *from);
 
 static inline TestCase *report_case(const Report *report, guint index)
 {
+    g_assert(index < report->cases->len);
     return &g_array_index(report->cases, TestCase, index);
 }
 

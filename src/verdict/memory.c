@@ -1,7 +1,6 @@
 #include "verdict/memory.h"
 
 #include "base/units.h"
-#include "os/path.h"
 
 static const char *const subjects[OS_MEMORY_FIGURE_COUNT] = {
     [OS_MEMORY_PROCESS] = "its largest process",
@@ -45,9 +44,7 @@ void verdict_examine_memory(SuiteResult *result, const MemoryBudget *budget)
     gint64 peak = peak_of(result, budget->figure);
     if (peak == 0 && !findings_contain(result->findings, FINDING_NOT_STARTED))
         findings_add(result->findings, FINDING_UNMEASURED,
-                     os_is_windows()
-                         ? "choose another `figure`"
-                         : "run it where /proc can be read, and nothing kills proctor's processes",
+                     "choose another `figure`, or see that nothing kills proctor's processes",
                      "it has a `memory` budget, and %s could not be measured",
                      subjects[budget->figure]);
 

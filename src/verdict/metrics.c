@@ -114,7 +114,7 @@ static char *describe_change(const Metric *metric)
     gboolean has_percent = isfinite(change);
     return g_strdup_printf("%s is %s, %s%s%s its baseline of %s", metric->name, value,
                            has_percent ? percent : "", has_percent ? "% " : "",
-                           metric->value > metric->baseline ? "above" : "below", baseline);
+                           signbit(metric->value - metric->baseline) ? "below" : "above", baseline);
 }
 
 static void compare(Judge *judge, Metric *metric, const Baselines *baselines)
@@ -199,6 +199,7 @@ static void examine_gate(Judge *judge, const GArray *readings)
         }
         GArray *values = g_hash_table_lookup(by_name, reading->name);
         if (values == NULL) {
+            /* MUTANT_SURVIVES(equivalent): nothing reads past the values that are appended */
             values = g_array_new(FALSE, FALSE, sizeof(double));
             g_hash_table_insert(by_name, reading->name, values);
             g_ptr_array_add(firsts, reading);

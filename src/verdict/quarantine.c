@@ -37,18 +37,18 @@ void quarantine_apply(const GArray *entries, const Suite *suite, Report *report)
 
 static void report_entry(const Quarantine *entry, SuiteResult *result)
 {
-    guint matched = 0;
+    gboolean matches = FALSE;
     guint excused = 0;
     const TestCase *failure = NULL;
     for (guint i = 0; i < result->report->cases->len; i++) {
         const TestCase *test = report_case(result->report, i);
         if (!covers(entry, test) || !(test->quarantined || entry->has_expired))
             continue;
-        matched++;
+        matches = TRUE;
         if (test->quarantined && test->status == CASE_SKIPPED && excused++ == 0)
             failure = test;
     }
-    if (matched == 0)
+    if (!matches)
         return;
     if (entry->has_expired || failure == NULL) {
         g_ptr_array_add(result->notes,

@@ -11,7 +11,7 @@ typedef struct {
     Counts counts;
     gint64 quarantined_passed, quarantined_failed;
     guint suites;
-    guint started;
+    gboolean any_started;
     gboolean broke_down;   /* A finding other than a failed case says why tests may be missing. */
     gboolean said_empty;   /* Every suite has its own `no-tests`. */
     Severity empty_weight; /* The strictest that its suites' policies give `no-tests`. */
@@ -43,7 +43,7 @@ static Tally tally_suites(const RunResult *run, const RunTerms *terms, const Lan
             tally.quarantined_failed += result->quarantined_failed;
         }
         tally.suites++;
-        tally.started += !result->left_out;
+        tally.any_started |= !result->left_out;
         tally.broke_down |= explains_missing_tests(result->findings);
         /* Nobody knows how many cases it has. */
         tally.broke_down |= result->reused && result->partial;
@@ -74,7 +74,7 @@ static void report_empty(RunResult *run, const Tally *tally, const char *where,
         hint = "find out why they are skipped";
     } else if (terms->empty_hint != NULL) {
         hint = terms->empty_hint;
-    } else if (tally->suites > 0 && tally->started == 0) {
+    } else if (tally->suites > 0 && !tally->any_started) {
         cause = "every suite was left out";
         hint = "see why beside each suite";
     }
@@ -90,7 +90,7 @@ static void examine_lane(RunResult *run, const RunTerms *terms, const Lane *lane
     g_autofree char *where = strcmp(lane->name, "default") == 0 && is_only_lane
                                  ? g_strdup("")
                                  : g_strdup_printf(" in the lane '%s'", lane->name);
-    gboolean is_empty = (tally.started > 0 || tally.suites == 0) && is_empty_unsaid(&tally);
+    gboolean is_empty = (tally.any_started || tally.suites == 0) && is_empty_unsaid(&tally);
     if (is_empty)
         report_empty(run, &tally, where, terms);
 

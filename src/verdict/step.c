@@ -2,7 +2,6 @@
 #include "verdict/verdict.h"
 
 #include "base/units.h"
-#include "os/path.h"
 #include "verdict/memory.h"
 #include "verdict/wording.h"
 
@@ -136,7 +135,7 @@ static gboolean examine_ending(GPtrArray *findings, StepEvidence *evidence, cons
             : unfinished;
     findings_add(findings, code, hint_for_ending(evidence), "%s%s", ending, remark)->detail =
         g_strdup(evidence->log_tail);
-    if (finding_kind(code)->severity == SEVERITY_FAILED && report->unfinished->len > 0)
+    if (finding_kind(code)->severity == SEVERITY_FAILED)
         fail_unfinished_cases(report, ending);
     return TRUE;
 }
@@ -209,16 +208,6 @@ static void label_findings(GPtrArray *findings, guint first, const char *label)
     }
 }
 
-/* So that a file has one name in every report and in the history. */
-static void respell_files(Report *report)
-{
-    for (guint i = 0; os_is_windows() && i < report->cases->len; i++) {
-        TestCase *test = report_case(report, i);
-        g_autofree char *file = os_path_respell(g_strdup(test->file));
-        test->file = report_shared_text(report, file);
-    }
-}
-
 void verdict_take_step(SuiteResult *result, StepEvidence *evidence)
 {
     GPtrArray *findings = result->findings;
@@ -239,7 +228,6 @@ void verdict_take_step(SuiteResult *result, StepEvidence *evidence)
         g_ptr_array_add(result->notes,
                         g_strconcat("ignored reports that this run did not write: ", files, NULL));
     }
-    respell_files(evidence->report);
     report_absorb(result->report, evidence->report);
 }
 

@@ -65,18 +65,15 @@ static gboolean only_unfinished_cases_failed(const SuiteResult *result)
 
 static void examine_cases(SuiteResult *result)
 {
-    if (result->counts.failed > 0 && !only_unfinished_cases_failed(result))
+    if (!only_unfinished_cases_failed(result))
         name_cases(result, is_failed, FINDING_TEST_FAILED, "failed",
                    "fix the code or the test, and run again");
-    if (result->counts.failed > 0)
-        name_cases(result, is_failed_check, FINDING_ARTIFACT, "failed",
-                   "fix the build, or the suite's `artifacts`");
-    if (result->counts.inconclusive > 0)
-        name_cases(result, is_inconclusive, FINDING_INCONCLUSIVE, "gave no answer",
-                   "give them what they need, or declare them `optional`");
-    if (result->counts.flaky > 0)
-        name_cases(result, is_flaky, FINDING_FLAKY, "passed only on a retry",
-                   "look for the race; --repeat helps to bring it out");
+    name_cases(result, is_failed_check, FINDING_ARTIFACT, "failed",
+               "fix the build, or the suite's `artifacts`");
+    name_cases(result, is_inconclusive, FINDING_INCONCLUSIVE, "gave no answer",
+               "give them what they need, or declare them `optional`");
+    name_cases(result, is_flaky, FINDING_FLAKY, "passed only on a retry",
+               "look for the race; --repeat helps to bring it out");
 }
 
 /* Until now they were findings, so that a retry would run the tests that were not reached. */

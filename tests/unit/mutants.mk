@@ -2,7 +2,8 @@
 # so for each mutant. The rest of proctor comes from the archives in build/.
 out = build/mutants
 libraries = glib-2.0 json-c libxxhash
-CFLAGS := -std=gnu11 -pipe -Isrc -DTESTS_FOLDER='"tests"' $(shell pkg-config --cflags $(libraries))
+CFLAGS := -std=gnu11 -pipe -fsanitize=bounds-strict -fsanitize-undefined-trap-on-error \
+	-Isrc -DTESTS_FOLDER='"tests"' $(shell pkg-config --cflags $(libraries))
 LDLIBS := build/libproctor_core.a build/libproctor_os.a $(shell pkg-config --libs $(libraries)) -lm
 objects = $(patsubst %.c,$(out)/%.o,tests/unit/test_$(PART).c $(wildcard src/$(PART)/*.c))
 

@@ -31,9 +31,9 @@ typedef struct {
     GString *said;
 } Scene;
 
-static const char *const ending_names[] = {"exited",    "signalled", "timed-out",
-                                           "over-memory", "not-started", "cancelled",
-                                           "stopped",   "lost",      "unknown", NULL};
+static const char *const ending_names[] = {"exited",      "signalled", "timed-out", "over-memory",
+                                           "not-started", "cancelled", "stopped",   "lost",
+                                           "unknown",     NULL};
 
 static inline int place_in(const char *const *names, const char *name)
 {
@@ -103,10 +103,10 @@ static inline void scene_close(Scene *scene)
 #define IS(word) (strcmp(name, word) == 0)
 /* The word is the field's name. A number that is left out is 1. */
 #define NUMBER(owner, field) \
-    if (IS(#field)) \
+    if (IS(#field))          \
     return (owner)->field = value[0] != '\0' ? g_ascii_strtoll(value, NULL, 10) : 1, TRUE
 #define TEXT(owner, field) \
-    if (IS(#field)) \
+    if (IS(#field))        \
     return g_free((owner)->field), (owner)->field = g_strcompress(value), TRUE
 
 static inline gboolean scene_set_field(Scene *scene, const char *name, const char *value)
@@ -271,7 +271,8 @@ static inline gboolean scene_begin(Scene *scene, const char *name, const char *v
         scene->step->ending = ENDING_EXITED;
         scene->step->memory_budget = &scene->suite->memory;
         scene->step->usage = (OsExit){.peak_bytes = {3 << 20, 4 << 20, 5 << 20},
-                                      .largest_process = "java", .leftovers = "sleep"};
+                                      .largest_process = "java",
+                                      .leftovers = "sleep"};
         scene->report = scene->step->report;
         scene->findings = scene->step->findings;
     } else if (IS("later")) {
@@ -282,9 +283,14 @@ static inline gboolean scene_begin(Scene *scene, const char *name, const char *v
     } else if (IS("entry")) {
         if (scene->entries == NULL)
             scene->entries = quarantine_list_new();
-        Quarantine entry = {.test = g_strdup(value), .reason = g_strdup("races"),
-                            .until = g_strdup("May"), .place = g_strdup("here")};
+        Quarantine entry = {.test = g_strdup(value),
+                            .reason = g_strdup("races"),
+                            .until = g_strdup("May"),
+                            .place = g_strdup("here")};
         g_array_append_val(scene->entries, entry);
+        /* Zeros after the last, so that a loop that goes too far stumbles. */
+        g_array_set_size(scene->entries, scene->entries->len + 1);
+        g_array_set_size(scene->entries, scene->entries->len - 1);
     } else {
         return FALSE;
     }

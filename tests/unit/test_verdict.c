@@ -83,8 +83,8 @@ static gboolean call_on_run(Scene *scene, const char *name)
         verdict_judge_builds(run, &scene->policy);
     else
         return FALSE;
-    g_string_append_printf(scene->said, "  run %s, %d in all\n", verdict_name(run->verdict),
-                           (int)run->counts.total);
+    g_string_append_printf(scene->said, "  run %s, %d in %u suites\n", verdict_name(run->verdict),
+                           (int)run->counts.total, run->suites->len);
     return TRUE;
 }
 
@@ -122,7 +122,8 @@ static void describe_cases(GString *out, const SuiteResult *result)
     for (guint i = 0; i < report->cases->len; i++) {
         const TestCase *test = report_case(report, i);
         g_string_append_printf(out, " %s %s%s%s", test->name, case_status_name(test->status),
-                               test->flaky ? " flaky" : "", test->quarantined ? " quarantined" : "");
+                               test->flaky ? " flaky" : "",
+                               test->quarantined ? " quarantined" : "");
         put_if_set(out, "", test->message);
         put_if_set(out, "", test->detail);
         g_string_append_c(out, ';');
