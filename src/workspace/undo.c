@@ -24,7 +24,8 @@ typedef struct {
     GHashTable *final_modes; /* Folders stay open to their owner until the end. */
     guint flushes_left;
     gboolean needs_flush;
-    char *unfinished; /* NULL, or the sign that a whole git folder is being put back. */
+    char *unfinished;     /* NULL, or the sign that a whole git folder is being put back. */
+    GHashTable *put_back; /* Of identity_of() what was made anew. */
 } Undoing;
 
 static gboolean open_folder(Undoing *undoing, const char *path, guint32 final_mode, GError **error)
@@ -113,9 +114,29 @@ static gboolean put_back_file(Undoing *undoing, const Entry *entry, const char *
     return ok;
 }
 
+/* NULL if nothing is there. */
+static char *identity_of(const char *path)
+{
+    OsFileInfo info;
+    if (os_file_info(path, false, &info) != 0)
+        return NULL;
+    return g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, info.device, info.inode);
+}
+
+/* Where letter case does not count, a.txt renamed to A.txt is one file gone and another added. Once
+ * the first is back, the second's name leads to it. */
+static gboolean is_undone_already(const Undoing *undoing, const char *added)
+{
+    g_autofree char *identity = identity_of(added);
+    return identity != NULL ? g_hash_table_contains(undoing->put_back, identity)
+                            : !path_is_taken(added);
+}
+
 static gboolean undo_change(Undoing *undoing, const Change *change, GError **error)
 {
     const Entry *before = change->before;
+    if (before == NULL && is_undone_already(undoing, change->path))
+        return TRUE;
     if (!enter_parent(undoing, change->path, error))
         return FALSE;
     if (change->if_empty)
@@ -123,11 +144,15 @@ static gboolean undo_change(Undoing *undoing, const Change *change, GError **err
                errno == ENOENT || path_fail(error, errno, "remove", change->path);
     if (before == NULL)
         return move_aside(undoing, change->path, error);
-    if (!entry_is_folder(before))
-        return put_back_file(undoing, before, change->path, error);
-    if (change->kind == CHANGE_MODE)
+    if (entry_is_folder(before) && change->kind == CHANGE_MODE)
         return open_folder(undoing, change->path, before->info.mode, error);
-    return put_back_folder(undoing, before, change->path, error);
+    if (!(entry_is_folder(before) ? put_back_folder : put_back_file)(undoing, before, change->path,
+                                                                     error))
+        return FALSE;
+    char *identity = identity_of(change->path);
+    if (identity != NULL)
+        g_hash_table_add(undoing->put_back, identity);
+    return TRUE;
 }
 
 static void close_folders(Undoing *undoing)
@@ -146,7 +171,9 @@ gboolean undo_changes(const Snapshot *snapshot, const Area *area, GPtrArray *cha
 {
     g_autoptr(GHashTable) final_modes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Undoing undoing = {snapshot, area, rescue, NULL, final_modes, MOST_FILES_FLUSHED};
+    g_autoptr(GHashTable) put_back = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Undoing undoing = {
+        snapshot, area, rescue, NULL, final_modes, MOST_FILES_FLUSHED, .put_back = put_back};
     GError *first = NULL;
     changes_sort(changes);
     for (guint i = 0; i < changes->len; i++) {

@@ -49,6 +49,11 @@ static void copy(char **operands)
     must(CopyFileA(operands[0], operands[1], FALSE), "cp");
 }
 
+static void move(char **operands)
+{
+    must(MoveFileA(operands[0], operands[1]), "mv");
+}
+
 static void keep_open(char **operands)
 {
     must(CreateFileA(operands[0], GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL) !=
@@ -159,6 +164,7 @@ static const struct {
     {"rm", 1, remove_file},
     {"mkdir", 1, make_folder},
     {"cp", 2, copy},
+    {"mv", 2, move},
     {"open", 1, keep_open},
     {"sleep", 1, pause_for},
     {"take", 1, take_mebibytes},

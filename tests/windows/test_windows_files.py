@@ -49,6 +49,18 @@ def test_a_vandal_leaves_no_trace(repo, mode):
     assert not list(repo.scratch.glob("state/views/*"))
 
 
+def test_a_change_of_letter_case_is_undone(project):
+    for name in ("lower.txt", "UPPER.txt", "lower/a.txt", "UPPER/a.txt"):
+        project.write(name, name)
+    run = ["actor"]
+    for name in ("lower.txt", "UPPER.txt", "lower", "UPPER"):
+        run += ["mv", name, "between", "mv", "between", name.swapcase()]
+    configure(project, "restore", run)
+    before = contents(project)
+    outcome = project.run()
+    assert (outcome.verdict, contents(project)) == ((0, []), before), outcome
+
+
 def test_isolate_is_refused(repo):
     configure(repo, "isolate", ["actor", "write", "mine.txt", "spoilt"])
     outcome = repo.run()

@@ -68,9 +68,12 @@ int handle_info(HANDLE handle, OsFileInfo *info)
     if (!GetFileInformationByHandle(handle, &file) ||
         !GetFileInformationByHandleEx(handle, FileBasicInfo, &times, sizeof times))
         return errno_of_last_error();
-    char *target =
-        file.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT ? handle_link_target(handle) : NULL;
-    info->kind = target != NULL ? OS_FILE_LINK : kind_of(file.dwFileAttributes, 0);
+    FILE_ATTRIBUTE_TAG_INFO reparse = {0};
+    if (file.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT &&
+        !GetFileInformationByHandleEx(handle, FileAttributeTagInfo, &reparse, sizeof reparse))
+        return errno_of_last_error();
+    info->kind = kind_of(file.dwFileAttributes, reparse.ReparseTag);
+    char *target = info->kind == OS_FILE_LINK ? handle_link_target(handle) : NULL;
     info->mode = 0755;
     if (info->kind == OS_FILE_REGULAR) {
         info->mode = file.dwFileAttributes & FILE_ATTRIBUTE_READONLY ? 0444 : 0644;

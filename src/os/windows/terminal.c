@@ -3,7 +3,7 @@
 #include "os/windows/keeper.h"
 #include "os/windows/streams.h"
 
-#include <winternl.h>
+BYTE *NTAPI RtlGetCurrentPeb(void);
 
 enum {
     PROCESS_FLAGS_AT = 3,
@@ -17,7 +17,7 @@ int _dowildcard = 0;
  * Go's runtime sets it like this for every program. */
 static void allow_long_paths(void)
 {
-    ((BYTE *)NtCurrentTeb()->ProcessEnvironmentBlock)[PROCESS_FLAGS_AT] |= KNOWS_LONG_PATHS;
+    RtlGetCurrentPeb()[PROCESS_FLAGS_AT] |= KNOWS_LONG_PATHS;
 }
 
 void os_terminal_prepare(void)
