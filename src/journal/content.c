@@ -79,7 +79,9 @@ gboolean content_replace(const char *path, const char *draft, GBytes *content, g
                          GError **error)
 {
     OsFileInfo present;
-    if (os_file_info(path, false, &present) == 0)
+    /* MUTANT_SURVIVES(unreachable): journal_write() has refused a link, so none is followed */
+    gboolean is_there = os_file_info(path, false, &present) == 0;
+    if (is_there)
         mode = present.mode;
     OsFile file;
     int failure = os_file_create(draft, &file);

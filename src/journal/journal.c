@@ -16,7 +16,7 @@
 
 enum {
     TURN_POLL_US = 2000,
-    TURN_PATIENCE_US = 60000000,
+    MOST_TURN_POLLS = 60 * G_USEC_PER_SEC / TURN_POLL_US,
 };
 
 struct Journal {
@@ -36,9 +36,8 @@ static OsFileLock *take_turn(GError **error)
     g_autofree char *path = g_build_filename(state, JOURNALS ".lock", NULL);
     OsFileLock *lock = NULL;
     int failure = os_file_lock_try(path, &lock);
-    for (gint64 waited = 0; failure == EWOULDBLOCK && waited < TURN_PATIENCE_US;) {
+    for (guint polls = 0; failure == EWOULDBLOCK && polls < MOST_TURN_POLLS; polls++) {
         g_usleep(TURN_POLL_US);
-        waited += TURN_POLL_US;
         failure = os_file_lock_try(path, &lock);
     }
     if (failure == 0)
@@ -196,6 +195,8 @@ static gboolean prepare(const Journal *journal, Record *record, const JournalWri
     }
     g_autofree char *saved =
         record_saved_path(journal->folder, journal->records + 1, record->files->len);
+    /* A batch that failed before it was recorded may have left one. */
+    g_unlink(saved);
     if (original != NULL && !content_keep(write->path, saved, error))
         return FALSE;
     RecordedFile file = {g_strdup(write->path),
@@ -215,9 +216,11 @@ gboolean journal_write(Journal *journal, const JournalWrite *writes, guint count
         if (writes[i].content != NULL)
             note_missing_folders(record, noted, writes[i].path);
     }
-    g_autofree char *path = record_path(journal->folder, ++journal->records);
+    g_autofree char *path = record_path(journal->folder, journal->records + 1);
     if (!record_write(record, path, error))
         return FALSE;
+    /* Only now: undoing stops at a gap in the numbers. */
+    journal->records++;
     for (guint i = 0; i < record->folders->len; i++)
         g_mkdir(record->folders->pdata[i], 0777);
     for (guint i = 0; i < count; i++) {

@@ -26,7 +26,8 @@ typedef struct {
     guint mode;      /* For a file that is not there yet. */
 } JournalWrite;
 
-/* Each path may stand once. After a failure some may be written; closing undoes those. */
+/* Each path may stand once. After a failure some may be written; closing undoes those, and
+ * the journal can still be used. */
 gboolean journal_write(Journal *journal, const JournalWrite *writes, guint count, GError **error);
 
 /* Undoes every change, latest first, and frees the journal. Restored files get the present time, so

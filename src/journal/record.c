@@ -20,7 +20,7 @@ static void recorded_file_clear(gpointer data)
 Record *record_new(void)
 {
     Record *record = g_new0(Record, 1);
-    record->files = g_array_new(FALSE, TRUE, sizeof(RecordedFile));
+    record->files = g_array_new(FALSE, FALSE, sizeof(RecordedFile));
     g_array_set_clear_func(record->files, recorded_file_clear);
     record->folders = g_ptr_array_new_with_free_func(g_free);
     return record;
@@ -84,7 +84,6 @@ static gboolean close_document(JsonWriter *json, const char *path, GError **erro
 
 static gpointer refuse_document(const char *path, GError **error)
 {
-    g_clear_error(error);
     diag_set(error, "the journal is damaged, or from a newer proctor");
     diag_at(error, "%s", path);
     diag_next(error, "put back the *.original files beside it by hand, then remove that folder");
