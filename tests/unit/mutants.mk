@@ -5,13 +5,14 @@ libraries = glib-2.0 json-c libxxhash
 CFLAGS := -std=gnu11 -pipe -fsanitize=bounds-strict -fsanitize-undefined-trap-on-error \
 	-Isrc -DTESTS_FOLDER='"tests"' $(shell pkg-config --cflags $(libraries))
 LDLIBS := build/libproctor_core.a build/libproctor_os.a $(shell pkg-config --libs $(libraries)) -lm
+LDFLAGS := $(foreach options,$(wildcard tests/unit/test_$(PART).link),-Wl,@$(options))
 objects = $(patsubst %.c,$(out)/%.o,tests/unit/test_$(PART).c $(wildcard src/$(PART)/*.c))
 
 run: $(out)/test_$(PART)
 	$< --tap
 
 $(out)/test_$(PART): $(objects)
-	$(CC) -o $@ $^ $(LDLIBS)
+	$(CC) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(out)/%.o: %.c | $(out)/ready.h.gch
 	mkdir -p $(@D)
