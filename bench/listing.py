@@ -1,4 +1,5 @@
-"""`proctor list` on 5,000 tests, beside the frameworks' own collectors, and on 50,000."""
+"""`proctor list` on 5,000 tests, beside the frameworks' own collectors, and on 50,000; and
+what source as a witness adds to a run."""
 
 import sys
 from collections.abc import Callable
@@ -81,7 +82,37 @@ def compare(bench: Bench, language: str, ours: Command, larger: Command, peer: C
     bench.within(f"list, 50,000 {language} tests", large, "5,000", small, target=11)
 
 
+def witnessed(bench: Bench, name: str, has_source: bool, outcome: str) -> Command:
+    """A suite that takes 5 s to report 5,000 tests. With no source there is no witness to ask."""
+    folder = bench.folder(name)
+    write_csharp(folder, TESTS if has_source else 0)
+    cases = [
+        f'<testcase classname="Shop.Tests.Cart{file}Tests" name="Total_counts_item_{n}">'
+        for file in range(TESTS // TESTS_PER_FILE)
+        for n in range(TESTS_PER_FILE)
+    ]
+    report = f"<testsuite>{'</testcase>'.join(cases)}{outcome}</testcase></testsuite>"
+    (folder / "report.xml").write_text(report)
+    (folder / "proctor.yaml").write_text(
+        'suites: {it: {run: sleep 5; cat report.xml > "$PROCTOR_RESULTS", results: {}}}'
+    )
+    position = "Cart199Tests.cs:" if has_source and outcome else ""
+    return proctor("run", cwd=folder, status=1 if outcome else 0, prints=position)
+
+
+def measure_witness(bench: Bench) -> None:
+    for kind, outcome in (("passing", ""), ("failing", "<failure/>")):
+        ours, bare = bench.time(
+            witnessed(bench, kind, True, outcome),
+            witnessed(bench, f"{kind}-bare", False, outcome),
+            runs=3,
+            warm_up=False,
+        )
+        bench.within(f"the witness in a {kind} run of 5 s", ours, "no source", bare, target=1.02)
+
+
 def measure(bench: Bench) -> None:
+    measure_witness(bench)
     bench.env.update(DOTNET_CLI_TELEMETRY_OPTOUT="1", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     # pytest is timed with its rewritten modules cached.
     bench.env.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -9,8 +9,10 @@
 #include <string.h>
 
 enum {
-    /* Each reading goes through the names of all files, so more are dearer than one of all. */
-    MOST_PARTIAL_READINGS = 4
+    /* A reading of a part goes through the names of all files, and may follow base classes
+     * anywhere. Past this cost, one of everything is cheaper. */
+    MOST_COST = 32,
+    COST_WITH_PARSING = 8,
 };
 
 typedef struct {
@@ -23,6 +25,7 @@ struct Sources {
     GMutex lock;
     GPtrArray *files;
     GHashTable *readings; /* From a scope. */
+    guint cost;
 };
 
 static void reading_free(gpointer data)
@@ -135,7 +138,7 @@ static Reading *reading_of(Sources *sources, const char *scope)
 {
     GHashTable *readings = sources->readings;
     if (!g_hash_table_contains(readings, scope) && !admit_file(sources, scope) &&
-        (g_hash_table_size(readings) >= MOST_PARTIAL_READINGS ||
+        (sources->cost >= MOST_COST ||
          g_hash_table_contains(readings, ".")))
         scope = ".";
     Reading *reading = g_hash_table_lookup(readings, scope);
@@ -147,6 +150,7 @@ static Reading *reading_of(Sources *sources, const char *scope)
             discover_for_suites(settings->root, sources->files,
                                 g_str_equal(scope, ".") ? NULL : only, settings->suites);
         g_hash_table_insert(readings, g_strdup(scope), reading);
+        sources->cost += reading->discovery->files_parsed > 0 ? COST_WITH_PARSING : 1;
     }
     return reading;
 }

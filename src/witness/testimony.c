@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    NAMES_SAMPLED = 16
+    NAMES_SAMPLED = 16,
+    MOST_GUESSED_FILES = 8,
 };
 
 #define BIT(language) (1U << (language))
@@ -240,7 +241,10 @@ void testify_to_origin(Sources *sources, const Suite *suite, const GPtrArray *re
     if (folder == NULL || mentions_found(folder, reports))
         return;
 
-    g_autoptr(GPtrArray) own = own_tests(sources, suite, languages, TRUE);
+    /* A program from outside the project, beside a suite for the same source, is somebody else's. */
+    g_autofree char *path = g_canonicalize_filename(suite->path ? suite->path : ".", settings->root);
+    g_autoptr(GPtrArray) own =
+        own_tests(sources, suite, languages, path_below(settings->root, path) != NULL);
     g_autoptr(Filter) filter = suite->filter != NULL ? filter_parse(suite->filter, NULL) : NULL;
     const SourceTest *example = NULL;
     for (guint i = 0; example == NULL && i < own->len; i++) {
@@ -275,28 +279,52 @@ static const SourceTest *sole_test(const GPtrArray *found, const Suite *suite, c
     return sole;
 }
 
+/* A class or a module mostly has a file of its name, and then no other need be read. */
+static const char *likely_file(Sources *sources, const TestCase *test, const char *ground)
+{
+    g_autofree char *words = case_name_words(test->fixture != NULL ? test->fixture : "");
+    g_autofree char *stems = g_strconcat("{", g_strdelimit(words, " ", ','), "}.*", NULL);
+    g_autoptr(GPtrArray) files = sources_files_named(sources, stems);
+    const char *file = files->len == 1 ? files->pdata[0] : NULL;
+    return file && path_below(ground, file) && language_for_path(file) != NULL ? file : NULL;
+}
+
+static const SourceTest *find_test(Sources *sources, const Suite *suite, const char *ground,
+                                   const TestCase *test, gboolean *has_read_all)
+{
+    const char *file = *has_read_all ? NULL : likely_file(sources, test, ground);
+    const GPtrArray *found = file ? case_index_find(sources_index(sources, file), test->name) : NULL;
+    *has_read_all = found == NULL;
+    if (found == NULL)
+        found = case_index_find(sources_index(sources, ground), test->name);
+    return sole_test(found, suite, ground);
+}
+
+static gboolean wants_position(const Suite *suite, const TestCase *test)
+{
+    /* A bare word, as a shell script's check has, is too likely to fit by chance. */
+    gboolean is_bare =
+        suite->runner == NULL && test->fixture == NULL && strpbrk(test->name, "./:_ ") == NULL;
+    return test->status == CASE_FAILED && test->line == 0 && !test->artifact_check && !is_bare &&
+           !g_str_equal(test->name, suite->name);
+}
+
 void testify_to_positions(Sources *sources, const Suite *suite, Report *report)
 {
     g_autofree char *ground = NULL;
-    const CaseIndex *index = NULL;
-    for (guint i = 0; i < report->cases->len; i++) {
+    gboolean has_read_all = FALSE;
+    for (guint i = 0, asked = 0; i < report->cases->len; i++) {
         TestCase *test = report_case(report, i);
-        if (test->status != CASE_FAILED || test->line > 0 || test->artifact_check ||
-            g_str_equal(test->name, suite->name))
+        if (!wants_position(suite, test))
             continue;
-        if (index == NULL) {
+        if (asked++ == 0)
             ground = suite_ground(suite, sources_settings(sources)->root);
-            if (ground == NULL)
-                return;
-            index = sources_index(sources, ground);
-        }
-        const SourceTest *source = sole_test(case_index_find(index, test->name), suite, ground);
-        /* A bare word, as a shell script's check has, is too likely to fit by chance. */
-        if (source == NULL || (suite->runner == NULL && test->fixture == NULL &&
-                               strpbrk(test->name, "./:_ ") == NULL))
-            continue;
-        if (test->file == NULL || g_str_equal(path_name(test->file), path_name(source->home)) ||
-            g_str_equal(path_name(test->file), path_name(source->file))) {
+        has_read_all |= asked > MOST_GUESSED_FILES;
+        const SourceTest *source =
+            ground != NULL ? find_test(sources, suite, ground, test, &has_read_all) : NULL;
+        if (source != NULL &&
+            (test->file == NULL || g_str_equal(path_name(test->file), path_name(source->home)) ||
+             g_str_equal(path_name(test->file), path_name(source->file)))) {
             test->file = report_shared_text(report, source->file);
             test->line = source->line;
         }

@@ -86,6 +86,12 @@ def test_a_later_run_builds_nothing_and_loads_the_payload_from_the_same_path(add
     assert (folder / "trusted.txt").read_text() == f"{folder}/payload/Walls.dll\n"
 
 
+def test_the_adapter_is_given_names_from_source(addin):
+    outcome = addin.run("--no-build", "tests/Walls.Tests/Tests.cs:22", "--select", "cloud")
+    assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0)), outcome
+    assert "MeasuresArea" in (outcome.bundle / "junit.xml").read_text()
+
+
 def test_two_runs_share_the_host_of_a_year(addin):
     words = ("--json", "run", "hosted", "--no-build", "--fixture", "Loading")
     for process in [addin.start(*words), addin.start(*words)]:
