@@ -15,7 +15,7 @@ enum {
 typedef struct {
     /* From a fixture's last word to a GPtrArray of the words (char **) of each such fixture. */
     GHashTable *fixtures;
-    Glob *other_sources;
+    Glob *names;
     GQueue folders;
     GPtrArray *put_off; /* Files. */
     const char *folder;
@@ -98,7 +98,7 @@ static gboolean looks_like_tests(const char *name)
 
 static void visit_file(Hunt *hunt, const char *name)
 {
-    if (language_for_path(name) == NULL && !glob_accepts(hunt->other_sources, name))
+    if (!glob_accepts(hunt->names, name))
         return;
     g_autofree char *path = g_build_filename(hunt->folder, name, NULL);
     g_autofree char *stem = g_strndup(name, strcspn(name, "."));
@@ -124,14 +124,13 @@ static bool visit(const char *name, OsFileKind kind, void *data)
     return !hunt->is_found;
 }
 
-gboolean mentions_found(const char *folder, const GPtrArray *reports)
+gboolean mentions_found(const char *folder, const char *pattern, const GPtrArray *reports)
 {
     g_autoptr(GHashTable) fixtures =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(Glob) other_sources =
-        glob_new("*.{fs,vb,razor,tt,kt,scala,groovy,clj,feature,inc,ipp,cu,m,mm,pyx}");
+    g_autoptr(Glob) names = glob_new(pattern);
     g_autoptr(GPtrArray) put_off = g_ptr_array_new_with_free_func(g_free);
-    Hunt hunt = {fixtures, other_sources, G_QUEUE_INIT, put_off};
+    Hunt hunt = {fixtures, names, G_QUEUE_INIT, put_off};
     for (guint i = 0; i < reports->len; i++)
         add_report(&hunt, reports->pdata[i]);
 

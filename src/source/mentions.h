@@ -7,8 +7,8 @@
 
 #include "model/report.h"
 
-/* Searches `folder` (absolute), but not its hidden folders, for a file whose path and text hold
- * every word of one fixture of `reports` (Report *). */
-gboolean mentions_found(const char *folder, const GPtrArray *reports);
+/* Searches `folder` (absolute), but not its hidden folders, for a file whose name `pattern`
+ * matches, and whose path and text hold every word of one fixture of `reports` (Report *). */
+gboolean mentions_found(const char *folder, const char *pattern, const GPtrArray *reports);
 
 #endif

@@ -153,9 +153,11 @@ static gboolean is_below_any(GHashTable *folders, const char *path)
     return g_hash_table_contains(folders, ".");
 }
 
-/* A file may import a framework that is not its suite's. */
-static gboolean is_for_another_tool(const Suite *suite, const SourceTest *test)
+gboolean test_is_for_another_tool(const Suite *suite, const SourceTest *test)
 {
+    if (g_strcmp0(suite->runner, "unity") == 0)
+        return !glob_match("**/{Assets,Packages}/**", test->home);
+    /* A file may import a framework that is not its suite's. */
     return suite->runner != NULL && habits_of[test->language->id] == &javascript &&
            !g_str_equal(suite->runner, test->framework);
 }
@@ -171,7 +173,7 @@ void due_keep(Sources *sources, const Suite *suite, const Filter *filter, GPtrAr
     for (guint i = 0; !may_choose && i < tests->len; i++) {
         const SourceTest *test = tests->pdata[i];
         if (!test_is_certain(test) || !source_test_matches(test, filter) ||
-            is_for_another_tool(suite, test))
+            test_is_for_another_tool(suite, test))
             continue;
         const Habits *habits = habits_of[test->language->id];
         if (!g_hash_table_contains(doubts, habits))

@@ -10,6 +10,9 @@
 /* Whether nothing in its own source makes it uncertain that it runs, under that name. */
 gboolean test_is_certain(const SourceTest *test);
 
+/* Whether it is in the suite's folder and language, and still not for its tool. */
+gboolean test_is_for_another_tool(const Suite *suite, const SourceTest *test);
+
 /* Whether the suite's words or variables may choose among tests. Reads no file. */
 gboolean suite_may_choose(const Suite *suite);
 

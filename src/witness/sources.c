@@ -25,6 +25,7 @@ struct Sources {
     GMutex lock;
     GPtrArray *files;
     GHashTable *readings; /* From a scope. */
+    GHashTable *glances;  /* From a file. */
     guint cost;
 };
 
@@ -41,6 +42,7 @@ Sources *sources_new(const Settings *settings)
     Sources *sources = g_new0(Sources, 1);
     sources->settings = settings;
     sources->readings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, reading_free);
+    sources->glances = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, reading_free);
     g_mutex_init(&sources->lock);
     return sources;
 }
@@ -50,6 +52,7 @@ void sources_free(Sources *sources)
     if (sources == NULL)
         return;
     g_hash_table_unref(sources->readings);
+    g_hash_table_unref(sources->glances);
     g_clear_pointer(&sources->files, g_ptr_array_unref);
     g_mutex_clear(&sources->lock);
     g_free(sources);
@@ -138,8 +141,7 @@ static Reading *reading_of(Sources *sources, const char *scope)
 {
     GHashTable *readings = sources->readings;
     if (!g_hash_table_contains(readings, scope) && !admit_file(sources, scope) &&
-        (sources->cost >= MOST_COST ||
-         g_hash_table_contains(readings, ".")))
+        (sources->cost >= MOST_COST || g_hash_table_contains(readings, ".")))
         scope = ".";
     Reading *reading = g_hash_table_lookup(readings, scope);
     if (reading == NULL) {
@@ -167,6 +169,26 @@ const CaseIndex *sources_index(Sources *sources, const char *scope)
     Reading *reading = reading_of(sources, scope);
     if (reading->index == NULL)
         reading->index = case_index_new(reading->discovery->tests);
+    return reading->index;
+}
+
+const CaseIndex *sources_glance(Sources *sources, const char *file)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&sources->lock);
+    Reading *reading = g_hash_table_lookup(sources->glances, file);
+    if (reading != NULL)
+        return reading->index;
+    const GPtrArray *all = files_of(sources);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        if (language_for_path(all->pdata[i]) == NULL || g_str_equal(all->pdata[i], file))
+            g_ptr_array_add(files, all->pdata[i]);
+    }
+    reading = g_new(Reading, 1);
+    reading->discovery =
+        discover_for_suites(sources->settings->root, files, NULL, sources->settings->suites);
+    reading->index = case_index_new(reading->discovery->tests);
+    g_hash_table_insert(sources->glances, g_strdup(file), reading);
     return reading->index;
 }
 

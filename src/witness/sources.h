@@ -24,6 +24,8 @@ GPtrArray *sources_files_named(Sources *sources, const char *pattern);
 const Discovery *sources_read(Sources *sources, const char *scope);
 /* An index of those. */
 const CaseIndex *sources_index(Sources *sources, const char *scope);
+/* An index of the tests that `file` shows with no other source file: far quicker, and not whole. */
+const CaseIndex *sources_glance(Sources *sources, const char *file);
 
 /* The file or folder, from the root, that holds the source of the suite's tests; NULL if that is
  * outside the project. */

@@ -33,14 +33,33 @@ static const struct {
     {SCRIPTS, "\\b(jest|vitest|mocha)\\b|node --test"},
 };
 
-/* These run what was built or written earlier. The other tools read the source themselves, so a
- * test of theirs that is not in the tree is one that they were told to run. */
-static const char *const runners_of_builds[] = {"dotnet", "unity",  "gtest",
-                                                "maven",  "gradle", NULL};
+#define DOTNET_FILES "cs,fs,vb,razor,tt,feature"
+#define JVM_FILES "java,kt,scala,groovy,clj,feature"
+#define NATIVE_FILES "c,cc,cpp,cxx,h,hh,hpp,hxx,inc,ipp,cu,m,mm"
+/* What a plain command's tests may be written in. */
+#define ANY_FILES                                                                                 \
+    "*.{" DOTNET_FILES "," JVM_FILES "," NATIVE_FILES ",py,pyx,go,rs,dart,js,mjs,cjs,jsx,ts,tsx," \
+    "rb,php,ex,exs,lua,sh,bash,bats,ps1,swift,robot,hurl,sql,R,jl,hs,ml,zig,nim,gd}"
+
+/* These run what was built earlier, from such files. The other tools read the source themselves, so
+ * a test of theirs that is not in the tree is one that they were told to run. */
+static const char *files_built_by(const char *runner)
+{
+    static const char *const rows[][2] = {
+        {"dotnet", "*.{" DOTNET_FILES "}"}, {"unity", "*.{" DOTNET_FILES "}"},
+        {"maven", "*.{" JVM_FILES "}"},     {"gradle", "*.{" JVM_FILES "}"},
+        {"gtest", "*.{" NATIVE_FILES "}"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        if (g_strcmp0(rows[i][0], runner) == 0)
+            return rows[i][1];
+    }
+    return NULL;
+}
 
 gboolean testimony_doubts_runner(const char *runner)
 {
-    return runner != NULL && g_strv_contains(runners_of_builds, runner);
+    return files_built_by(runner) != NULL;
 }
 
 static guint languages_of_command(const Suite *suite)
@@ -108,7 +127,7 @@ static GPtrArray *own_tests(Sources *sources, const Suite *suite, guint language
     guint kept = 0;
     for (guint i = 0; is_sound && i < tests->len; i++) {
         const SourceTest *test = tests->pdata[i];
-        if ((languages & BIT(test->language->id)) &&
+        if ((languages & BIT(test->language->id)) && !test_is_for_another_tool(suite, test) &&
             ((may_share && !is_guess) || !is_shared(suite, test)))
             tests->pdata[kept++] = (gpointer)test;
     }
@@ -237,12 +256,15 @@ void testify_to_origin(Sources *sources, const Suite *suite, const GPtrArray *re
         return;
     g_autofree char *ground = suite_ground(suite, settings->root);
     g_autofree char *folder = ground ? g_canonicalize_filename(ground, settings->root) : NULL;
+    const char *files = suite->runner != NULL ? files_built_by(suite->runner) : ANY_FILES;
     /* A healthy suite mostly gets no further than the first file that is read here. */
-    if (folder == NULL || mentions_found(folder, reports))
+    if (folder == NULL || mentions_found(folder, files, reports))
         return;
 
-    /* A program from outside the project, beside a suite for the same source, is somebody else's. */
-    g_autofree char *path = g_canonicalize_filename(suite->path ? suite->path : ".", settings->root);
+    /* A program from outside the project, beside a suite for the same source, is somebody else's.
+     */
+    g_autofree char *path =
+        g_canonicalize_filename(suite->path ? suite->path : ".", settings->root);
     g_autoptr(GPtrArray) own =
         own_tests(sources, suite, languages, path_below(settings->root, path) != NULL);
     g_autoptr(Filter) filter = suite->filter != NULL ? filter_parse(suite->filter, NULL) : NULL;
@@ -252,7 +274,7 @@ void testify_to_origin(Sources *sources, const Suite *suite, const GPtrArray *re
             example = own->pdata[i];
     }
     guint count = example != NULL ? count_strangers(sources_index(sources, ground), reports) : 0;
-    if (count == 0 || (!g_str_equal(ground, ".") && mentions_found(settings->root, reports)))
+    if (count == 0 || (!g_str_equal(ground, ".") && mentions_found(settings->root, files, reports)))
         return;
     findings_add(
         findings, FINDING_FOREIGN_RESULTS,
@@ -285,15 +307,23 @@ static const char *likely_file(Sources *sources, const TestCase *test, const cha
     g_autofree char *words = case_name_words(test->fixture != NULL ? test->fixture : "");
     g_autofree char *stems = g_strconcat("{", g_strdelimit(words, " ", ','), "}.*", NULL);
     g_autoptr(GPtrArray) files = sources_files_named(sources, stems);
-    const char *file = files->len == 1 ? files->pdata[0] : NULL;
-    return file && path_below(ground, file) && language_for_path(file) != NULL ? file : NULL;
+    const char *sole = NULL;
+    for (guint i = 0; i < files->len; i++) {
+        if (language_for_path(files->pdata[i]) == NULL || !path_below(ground, files->pdata[i]))
+            continue;
+        if (sole != NULL)
+            return NULL;
+        sole = files->pdata[i];
+    }
+    return sole;
 }
 
 static const SourceTest *find_test(Sources *sources, const Suite *suite, const char *ground,
                                    const TestCase *test, gboolean *has_read_all)
 {
     const char *file = *has_read_all ? NULL : likely_file(sources, test, ground);
-    const GPtrArray *found = file ? case_index_find(sources_index(sources, file), test->name) : NULL;
+    const GPtrArray *found =
+        file ? case_index_find(sources_glance(sources, file), test->name) : NULL;
     *has_read_all = found == NULL;
     if (found == NULL)
         found = case_index_find(sources_index(sources, ground), test->name);

@@ -173,3 +173,27 @@ def test_coverage_needs_its_package_and_the_editor(game):
     check_marks(game.run("--coverage"), "Assets/Save.cs")
     configure(game, platform="StandaloneLinux64", policy={"tests-vanished": "allow"})
     check_unmeasured(game.run("--coverage"), "only what runs in the editor")
+
+
+INVENTORY = """
+    using NUnit.Framework;
+    namespace %s;
+    public class Inventory
+    {
+        [Test] public void Stacks() { }
+        [Test, Category("Slow")] public void Sorts() { }
+        [TestCase("a;b, (c)*")] public void Names(string name) { }
+    }
+    """
+
+
+def test_source_tells_whose_results_they_are_and_selects_what_the_editor_cannot(game):
+    source = "Assets/Tests/Editor/Inventory.cs"
+    configure(game)
+    game.write(source, INVENTORY % "Tools")
+    assert game.run().verdict == (3, ["foreign-results"])
+    game.write(source, INVENTORY % "Game")
+    assert game.run().verdict == (0, [])
+    assert executed_names(game.run(f"{source}:7")) == ['Names("a;b, (c)*")']
+    configure(game, **{"filter-by": "source"})
+    assert executed_names(game.run("-f", "Category=Slow|Name=Stacks")) == ["Stacks", "Sorts"]
