@@ -8,6 +8,7 @@
 
 enum {
     BLOCK_BYTES = 64 << 10,
+    COUNTED_AT_ONCE = 128,
     MOST_UTF8_BYTES_PER_BYTE = 4,
 };
 
@@ -190,12 +191,18 @@ const char *text_peek(TextSource *source, gsize wanted, gsize *length)
     return source->buffer->str + source->position;
 }
 
+/* By blocks, which the compiler checks at once: memchr() is slow where lines are short. */
 static gint64 count_line_ends(const char *text, gsize length)
 {
     gint64 count = 0;
-    const char *end = text + length;
-    for (const char *at = text; (at = memchr(at, '\n', (gsize)(end - at))) != NULL; at++)
-        count++;
+    for (; length >= COUNTED_AT_ONCE; text += COUNTED_AT_ONCE, length -= COUNTED_AT_ONCE) {
+        guchar in_block = 0;
+        for (int i = 0; i < COUNTED_AT_ONCE; i++)
+            in_block += text[i] == '\n';
+        count += in_block;
+    }
+    for (gsize i = 0; i < length; i++)
+        count += text[i] == '\n';
     return count;
 }
 

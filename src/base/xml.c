@@ -1,6 +1,7 @@
 #include "base/xml.h"
 
 #include "base/diag.h"
+#include "base/xml_leaf.h"
 
 #include <expat.h>
 #include <string.h>
@@ -21,6 +22,10 @@ typedef struct {
     guint depth;
     const char *refusal;
     GString *after_root; /* NULL until the root element has ended. */
+
+    gint64 fed;          /* Bytes that expat has been given. */
+    gint64 last_tag_end; /* In those; kept only if there is a leaf. */
+    gint64 skimmed_lines;
 } Stream;
 
 const char *xml_attribute(XmlAttributes attributes, const char *name)
@@ -140,9 +145,17 @@ static void refuse(Stream *stream, const char *why)
     XML_StopParser(stream->parser, XML_FALSE);
 }
 
+static void note_tag(Stream *stream)
+{
+    if (stream->handlers->leaf != NULL)
+        stream->last_tag_end =
+            XML_GetCurrentByteIndex(stream->parser) + XML_GetCurrentByteCount(stream->parser);
+}
+
 static void on_start(void *data, const char *name, const char **attributes)
 {
     Stream *stream = data;
+    note_tag(stream);
     if (++stream->depth > XML_DEPTH_LIMIT)
         refuse(stream, "the XML nests deeper than the limit of 1,000 elements");
     else if (stream->handlers->start != NULL)
@@ -154,6 +167,7 @@ static void on_end(void *data, const char *name)
     Stream *stream = data;
     if (stream->refusal != NULL)
         return;
+    note_tag(stream);
     if (stream->handlers->end != NULL)
         stream->handlers->end(stream->data, local_name(name));
     if (--stream->depth > 0)
@@ -180,21 +194,45 @@ static void on_entity(void *data, G_GNUC_UNUSED const char *name, G_GNUC_UNUSED 
     refuse(data, "the XML declares an entity, which proctor does not read");
 }
 
+static gboolean feed(Stream *stream, const char *text, const char *end, gboolean is_last)
+{
+    stream->fed += end - text;
+    return XML_Parse(stream->parser, text, (int)(end - text), is_last) == XML_STATUS_OK;
+}
+
+/* Leaves are taken past expat only where it has just seen a tag end, so never in a comment, in
+ * CDATA or outside the root. */
+static gboolean feed_chunk(Stream *stream, GString *chunk, gboolean is_last)
+{
+    char *text = chunk->str, *end = text + chunk->len;
+    const char *leaf = stream->handlers->leaf;
+    for (char *from = text, *start; leaf != NULL && (start = xml_leaf_find(from, leaf)) != NULL;) {
+        if (!feed(stream, text, start, FALSE)) {
+            if (stream->after_root != NULL)
+                g_string_append_len(stream->after_root, start, end - start);
+            return FALSE;
+        }
+        text = start;
+        if (stream->last_tag_end != stream->fed)
+            break;
+        text = from = xml_leaf_take(start, stream->handlers, stream->data, &stream->skimmed_lines);
+    }
+    return feed(stream, text, end, is_last);
+}
+
 static void parse(Stream *stream, TextSource *source)
 {
     g_autoptr(GString) chunk = g_string_new(NULL);
-    gint64 fed = 0;
     gint64 parsed = 0;
     gboolean more = TRUE;
     while (more) {
         /* expat starts an unfinished tag again with each chunk; growing keeps that linear. */
-        gint64 growth = MIN(fed - parsed, XML_TAG_LIMIT - (fed - parsed));
+        gint64 growth = MIN(stream->fed - parsed, XML_TAG_LIMIT - (stream->fed - parsed));
         more = next_legal_chunk(source, (gsize)MAX(growth, CHUNK_BYTES), chunk);
-        if (XML_Parse(stream->parser, chunk->str, (int)chunk->len, !more) != XML_STATUS_OK)
+        if (!feed_chunk(stream, chunk, !more))
             return;
-        fed += (gint64)chunk->len;
         parsed = MAX(parsed, XML_GetCurrentByteIndex(stream->parser));
-        if (fed - parsed > XML_TAG_LIMIT) {
+        if (stream->fed - parsed > XML_TAG_LIMIT) {
             stream->refusal = "the XML has a tag longer than the limit of 64 MiB";
             return;
         }
@@ -245,7 +283,7 @@ XmlOutcome xml_stream(TextSource *source, const XmlHandlers *handlers, gpointer 
     } else {
         outcome = explain(&stream, error);
         diag_at(error, "%s:%" G_GINT64_FORMAT, text_origin(source),
-                lines_before + (gint64)XML_GetCurrentLineNumber(stream.parser));
+                lines_before + stream.skimmed_lines + (gint64)XML_GetCurrentLineNumber(stream.parser));
     }
     XML_ParserFree(stream.parser);
     return outcome;

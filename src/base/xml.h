@@ -26,6 +26,9 @@ typedef struct {
     void (*start)(gpointer data, const char *name, XmlAttributes attributes);
     void (*end)(gpointer data, const char *name);
     void (*text)(gpointer data, const char *text, gsize length);
+    /* NULL, or the name of the empty elements that make up most of the document, which are then
+     * read several times as fast. The blanks before them may not be told as text. */
+    const char *leaf;
 } XmlHandlers;
 
 typedef enum {

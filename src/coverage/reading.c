@@ -97,7 +97,7 @@ static const char *skip_filler(TextSource *source, const char *open, const char 
 
 static void read_xml(Progress *progress, TextSource *source)
 {
-    static const XmlHandlers handlers = {on_start, on_end, on_text};
+    static const XmlHandlers handlers = {on_start, on_end, on_text, .leaf = "line"};
     Sheet *sheet = &progress->sheet;
     GError *broken = NULL;
     if (xml_stream(source, &handlers, progress, &broken) != XML_WHOLE) {

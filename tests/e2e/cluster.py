@@ -11,7 +11,8 @@ UNPACKED = REPOSITORY / "build" / "unpacked" / "usr"
 SETTINGS = """
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
-SlurmUser=root
+SlurmUser=daemon
+SlurmdUser=daemon
 AuthInfo=socket={folder}/munge.socket
 StateSaveLocation={folder}/state
 SlurmdSpoolDir={folder}/spool-%n
@@ -53,13 +54,17 @@ class Cluster:
             "PATH": f"{UNPACKED}/bin:{UNPACKED}/sbin:{os.environ['PATH']}",
         }
         spaces = ["--net", "--uts", "--pid", "--mount-proc", "--kill-child"]
+        # Whoever runs the tests is `daemon` in there. As root, Slurm would insist on setgroups(),
+        # which a user namespace refuses.
+        user = ["--map-user=daemon", "--map-group=daemon", "--keep-caps"]
         self.holder = subprocess.Popen(
-            ["unshare", *spaces, "bash", "-ec", START],
+            ["unshare", *user, *spaces, "bash", "-ec", START],
             cwd=folder,
             env=self.env,
             stdin=subprocess.DEVNULL,
         )
         self.enter = ["nsenter", f"--target={self.holder.pid}", "--net", "--uts"]
+        self.enter += ["--user", "--preserve-credentials"]
 
     def wait_until_up(self):
         def has_started():

@@ -1,17 +1,13 @@
 """`run --on slurm`, against a real Slurm."""
 
 import json
-import os
 import signal
 
 import pytest
 from cluster import Cluster
 from harness import wait_until
 
-pytestmark = [
-    pytest.mark.heavy,
-    pytest.mark.skipif(os.geteuid() != 0, reason="only root can start Slurm's node daemon"),
-]
+pytestmark = pytest.mark.heavy
 
 ON_SLURM = ("--json", "run", "--on", "slurm", "--shards", "2")
 SIGN = 'echo "$PROCTOR_SUITE $SLURMD_NODENAME" >> "$HOME/ran"'
