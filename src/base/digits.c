@@ -24,7 +24,12 @@ static void append(GString *out, gint64 number, guint places, gboolean grouped)
 
 void digits_append(GString *out, gint64 number)
 {
-    append(out, number, 0, FALSE);
+    char text[DIGITS_MOST + 1];
+    char *end = text + sizeof text;
+    char *start = digits_before(end, number < 0 ? -(guint64)number : (guint64)number);
+    if (number < 0)
+        *--start = '-';
+    g_string_append_len(out, start, end - start);
 }
 
 void digits_append_scaled(GString *out, gint64 number, guint places)

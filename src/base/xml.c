@@ -31,7 +31,11 @@ typedef struct {
 const char *xml_attribute(XmlAttributes attributes, const char *name)
 {
     for (; attributes[0] != NULL; attributes += 2) {
-        if (attributes[0][0] == name[0] && strcmp(attributes[0], name) == 0)
+        /* Names are so short that calling strcmp() would take longer. */
+        const char *key = attributes[0], *wanted = name;
+        for (; *key == *wanted && *key != '\0'; key++)
+            wanted++;
+        if (*key == *wanted)
             return attributes[1];
     }
     return NULL;
@@ -283,7 +287,8 @@ XmlOutcome xml_stream(TextSource *source, const XmlHandlers *handlers, gpointer 
     } else {
         outcome = explain(&stream, error);
         diag_at(error, "%s:%" G_GINT64_FORMAT, text_origin(source),
-                lines_before + stream.skimmed_lines + (gint64)XML_GetCurrentLineNumber(stream.parser));
+                lines_before + stream.skimmed_lines +
+                    (gint64)XML_GetCurrentLineNumber(stream.parser));
     }
     XML_ParserFree(stream.parser);
     return outcome;

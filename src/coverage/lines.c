@@ -73,10 +73,13 @@ static inline int compare_branches(gconstpointer left, gconstpointer right)
 static inline void join_lines(CoverageLine *line, const CoverageLine *other, Repeats repeats)
 {
     guint64 hits = line->hits, more = other->hits;
-    line->hits = repeats == REPEATS_ADD ? MIN(hits + more, MOST_HITS) : MAX(hits, more);
-    line->only_branches &= other->only_branches;
-    line->branches = MAX(line->branches, other->branches);
-    line->branches_covered = MAX(line->branches_covered, other->branches_covered);
+    *line = (CoverageLine){
+        .number = line->number,
+        .branches = MAX(line->branches, other->branches),
+        .branches_covered = MAX(line->branches_covered, other->branches_covered),
+        .hits = repeats == REPEATS_ADD ? MIN(hits + more, MOST_HITS) : MAX(hits, more),
+        .only_branches = line->only_branches & other->only_branches,
+    };
 }
 
 static inline void join_branches(CoverageBranch *branch, const CoverageBranch *other)
@@ -84,20 +87,19 @@ static inline void join_branches(CoverageBranch *branch, const CoverageBranch *o
     branch->hits = (guint32)MIN((guint64)branch->hits + other->hits, G_MAXUINT32);
 }
 
-/* Most reports are in order already. */
-static inline void sort(GArray *items, gsize size, GCompareFunc compare)
+/* Most reports have theirs in order already, and each once. */
+static inline gboolean is_settled(const GArray *items, gsize size, GCompareFunc compare)
 {
     for (guint i = 1; i < items->len; i++) {
-        if (compare(items->data + (i - 1) * size, items->data + i * size) > 0) {
-            g_array_sort(items, compare);
-            return;
-        }
+        if (compare(items->data + (i - 1) * size, items->data + i * size) >= 0)
+            return FALSE;
     }
+    return TRUE;
 }
 
-void coverage_file_settle(CoverageFile *file, Repeats repeats)
+static void settle_lines(CoverageFile *file, Repeats repeats)
 {
-    sort(file->lines, sizeof(CoverageLine), compare_lines);
+    g_array_sort(file->lines, compare_lines);
     CoverageLine *lines = (CoverageLine *)file->lines->data;
     guint kept = 0;
     for (guint i = 0; i < file->lines->len; i++) {
@@ -107,10 +109,13 @@ void coverage_file_settle(CoverageFile *file, Repeats repeats)
             lines[kept++] = lines[i];
     }
     g_array_set_size(file->lines, kept);
+}
 
-    sort(file->branches, sizeof(CoverageBranch), compare_branches);
+static void settle_branches(CoverageFile *file)
+{
+    g_array_sort(file->branches, compare_branches);
     CoverageBranch *branches = (CoverageBranch *)file->branches->data;
-    kept = 0;
+    guint kept = 0;
     for (guint i = 0; i < file->branches->len; i++) {
         if (kept > 0 && compare_branches(&branches[kept - 1], &branches[i]) == 0)
             join_branches(&branches[kept - 1], &branches[i]);
@@ -120,11 +125,35 @@ void coverage_file_settle(CoverageFile *file, Repeats repeats)
     g_array_set_size(file->branches, kept);
 }
 
+void coverage_file_settle(CoverageFile *file, Repeats repeats)
+{
+    if (!is_settled(file->lines, sizeof(CoverageLine), compare_lines))
+        settle_lines(file, repeats);
+    if (!is_settled(file->branches, sizeof(CoverageBranch), compare_branches))
+        settle_branches(file);
+}
+
+/* Returns how many lines the two start with alike, which it has joined. */
+static guint join_in_step(CoverageLine *restrict lines, const CoverageLine *restrict others,
+                          guint count)
+{
+    guint i = 0;
+    for (; i < count && lines[i].number == others[i].number; i++) {
+        /* Most of a shard's lines say nothing new. */
+        if (others[i].hits != 0 || others[i].branches != 0 || lines[i].only_branches)
+            join_lines(&lines[i], &others[i], REPEATS_ADD);
+    }
+    return i;
+}
+
 /* Joins in place what both have, which as a rule is everything, and appends the rest. */
 void coverage_file_absorb(CoverageFile *file, CoverageFile *other)
 {
     guint line_count = file->lines->len, branch_count = file->branches->len;
-    for (guint i = 0, at = 0; i < other->lines->len; i++) {
+    guint alike =
+        join_in_step((CoverageLine *)file->lines->data, (CoverageLine *)other->lines->data,
+                     MIN(line_count, other->lines->len));
+    for (guint i = alike, at = alike; i < other->lines->len; i++) {
         const CoverageLine *line = coverage_line(other, i);
         CoverageLine *lines = (CoverageLine *)file->lines->data;
         while (at < line_count && lines[at].number < line->number)

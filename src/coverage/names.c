@@ -30,8 +30,17 @@ static char *without_scheme(const char *name)
     return plain;
 }
 
+/* As nearly every name is. Some others are too. */
+static gboolean is_tidy(const char *name)
+{
+    return name[0] != '.' && strpbrk(name, ":\\") == NULL && strstr(name, "/.") == NULL &&
+           strstr(name, "//") == NULL && !g_str_has_suffix(name, "/");
+}
+
 char *name_tidy(const char *name)
 {
+    if (is_tidy(name))
+        return g_strdup(name);
     g_autofree char *plain = without_scheme(name);
     gsize fixed = name_is_windows(plain) ? MIN(strlen(plain), 3) : plain[0] == '/';
     gboolean absolute = fixed > 0;

@@ -81,6 +81,68 @@ static void test_xml_tree(void)
     g_assert_cmpstr(diag_place(error), ==, "t:3");
 }
 
+static void tell_start(gpointer story, const char *name, XmlAttributes attributes)
+{
+    g_autofree char *words = g_strjoinv("|", (char **)attributes);
+    g_string_append_printf(story, "<%s %s>", name, words);
+}
+
+static void tell_end(gpointer story, const char *name)
+{
+    g_string_append_printf(story, "</%s>", name);
+}
+
+/* All that a caller learns of the document, and what is left after it. */
+static char *tell(const GString *xml, const char *leaf)
+{
+    GString *story = g_string_new(NULL);
+    g_autoptr(TextSource) source = text_open_bytes(xml->str, xml->len, "t");
+    g_autoptr(GError) error = NULL;
+    gsize length;
+    if (xml_stream(source, &(XmlHandlers){tell_start, tell_end, .leaf = leaf}, story, &error) ==
+        XML_WHOLE)
+        g_string_append(story, text_peek(source, xml->len, &length));
+    else
+        g_string_append_printf(story, "%s at %s", error->message, diag_place(error));
+    return g_string_free(story, FALSE);
+}
+
+static void test_xml_leaves_read_as_expat_reads_them(void)
+{
+    static const char *const oddities[] = {
+        "<l a='1'/>",
+        "<l a=\"&lt;\"/>",
+        "<l a=\"\t\"/>",
+        "<l a=\"1\"><l/></l>",
+        "<ll/>",
+        "\r",
+        "<!-- <b><l/> -->",
+        "<![CDATA[<b> <l/>]]>",
+        "<?p <b><l/> ?>",
+        "a > <l/>",
+        "</r>",
+        "<l a=\"1\" a=\"2\"/>",
+        "<l a=\"<\"/>",
+        "<l a=\"1\"b=\"2\"/>",
+        "<l a=\"1",
+        "<l/ >",
+        "<l a=\"\" b=\"\" c=\"\" d=\"\" e=\"\" f=\"\" g=\"\" h=\"\" i=\"\"/>",
+        "<l a=\"\1\"/>"};
+    static const char *const plain[] = {"\n<l a=\"1\" b-c=\"é >\"/>", "\r\n\t<l a=\"\" />", "<l/>"};
+    for (guint round = 0; round < 300; round++) {
+        g_autoptr(GString) xml = g_string_new("<r>");
+        /* Some span several chunks. */
+        gint32 count = round % 20 == 0 ? 6000 : 12;
+        for (gint32 i = 0; i < count; i++)
+            g_string_append(xml, g_test_rand_int_range(0, count) < 2
+                                     ? oddities[(guint)g_test_rand_int() % G_N_ELEMENTS(oddities)]
+                                     : plain[(guint)g_test_rand_int() % G_N_ELEMENTS(plain)]);
+        g_string_append(xml, round % 3 == 0 ? "\n</x>" : "</r>");
+        g_autofree char *quickly = tell(xml, "l"), *slowly = tell(xml, NULL);
+        g_assert_cmpstr(quickly, ==, slowly);
+    }
+}
+
 static void test_xml_tag_limit(void)
 {
     g_autofree char *text = g_strnfill(XML_TAG_LIMIT + 100000, 'a');
@@ -129,6 +191,7 @@ int main(int argc, char **argv)
     g_test_add_func("/text/lines", test_lines);
     g_test_add_func("/xml/characters-across-blocks", test_characters_across_blocks);
     g_test_add_func("/xml/tree", test_xml_tree);
+    g_test_add_func("/xml/leaves", test_xml_leaves_read_as_expat_reads_them);
     g_test_add_func("/xml/tag-limit", test_xml_tag_limit);
     g_test_add_func("/json/accessors", test_json);
     g_test_add_func("/json/errors", test_bad_json);

@@ -84,31 +84,35 @@ static void read_record(gpointer state, char *text)
 /* Digits and then `end`. NULL, also as `text`, is for anything else. */
 static inline const char *skim_number(const char *text, char end, guint32 *number)
 {
-    const char *at = text;
-    for (*number = 0; at != NULL && (guchar)(*at - '0') < 10; at++)
-        *number = *number * 10 + (guint32)(*at - '0');
-    if (at == text || at - text > PLAIN_DIGITS)
+    guint32 value = text != NULL ? (guchar)*text - (guint32)'0' : 10;
+    if (value > 9)
         return NULL;
-    at += end == '\n' && *at == '\r';
-    return *at == end ? at + 1 : NULL;
+    const char *at = text + 1;
+    for (guint32 digit; (digit = (guchar)*at - (guint32)'0') <= 9; at++)
+        value = value * 10 + digit;
+    *number = value;
+    if (at - text > PLAIN_DIGITS)
+        return NULL;
+    if (G_LIKELY(*at == end))
+        return at + 1;
+    return end == '\n' && at[0] == '\r' && at[1] == '\n' ? at + 2 : NULL;
 }
 
-static inline const char *skim_line_number(const char *text, const char *key, guint32 *number)
+/* "DA:NUMBER," */
+static inline const char *skim_line_number(const char *text, guint32 *number)
 {
-    for (; *key != '\0'; key++) {
-        if (*text++ != *key)
-            return NULL;
-    }
-    text = skim_number(text, ',', number);
-    return *number > 0 && *number < HIDDEN_LINE ? text : NULL;
+    if (text[0] != 'D' || text[1] != 'A' || text[2] != ':')
+        return NULL;
+    text = skim_number(text + 3, ',', number);
+    return text != NULL && *number > 0 && *number < HIDDEN_LINE ? text : NULL;
 }
 
 static const char *skim_lines(Sheet *sheet, const char *text)
 {
     CoverageLine batch[BATCH];
     guint count = 0;
-    for (guint32 number = 0, hits; count < BATCH; count++) {
-        const char *next = skim_number(skim_line_number(text, "DA:", &number), '\n', &hits);
+    for (guint32 number = 0, hits = 0; count < BATCH; count++) {
+        const char *next = skim_number(skim_line_number(text, &number), '\n', &hits);
         if (next == NULL)
             break;
         batch[count] = (CoverageLine){number, .hits = hits};
@@ -124,7 +128,8 @@ static const char *skim_branches(Sheet *sheet, const char *text)
     guint count = 0;
     for (; count < BATCH; count++) {
         CoverageBranch *one = &batch[count];
-        const char *next = skim_line_number(text, "BRDA:", &one->line);
+        const char *next =
+            text[0] == 'B' && text[1] == 'R' ? skim_line_number(text + 2, &one->line) : NULL;
         next = skim_number(skim_number(next, ',', &one->block), ',', &one->branch);
         one->hits = 0;
         if (next != NULL && next[0] == '-' && next[1] == '\n')

@@ -134,7 +134,7 @@ const char *read_count(const char *text, guint64 *count)
     for (; *at >= '0' && *at <= '9' && at - text < SURE_DIGITS; at++)
         number = number * 10 + (guint64)(*at - '0');
     *count = number;
-    if (at != text && (*at == ',' || *at == '\0'))
+    if (at != text && (*at == ',' || *at == '\0' || *at == '/' || *at == ')'))
         return at;
     char *end;
     double real = g_ascii_strtod(text, &end);

@@ -4,17 +4,26 @@
 #include "base/digits.h"
 #include "coverage/lines.h"
 
-static void put_line(GString *text, const CoverageLine *line)
+enum {
+    BATCH = 128,
+};
+
+/* From the last to the first, as digits are written, and appended at once. */
+static void put_lines(GString *text, const CoverageLine *lines, guint count)
 {
-    char record[sizeof "DA:,\n" + DIGITS_MOST + DIGITS_MOST];
-    char *end = record + sizeof record, *start = end;
-    *--start = '\n';
-    start = digits_before(start, line->hits);
-    *--start = ',';
-    start = digits_before(start, line->number);
-    *--start = ':';
-    *--start = 'A';
-    *--start = 'D';
+    char records[BATCH * (sizeof "DA:,\n" + DIGITS_MOST + DIGITS_MOST)];
+    char *end = records + sizeof records, *start = end;
+    for (const CoverageLine *line = lines + count; line != lines;) {
+        if ((--line)->only_branches)
+            continue;
+        *--start = '\n';
+        start = digits_before(start, line->hits);
+        *--start = ',';
+        start = digits_before(start, line->number);
+        *--start = ':';
+        *--start = 'A';
+        *--start = 'D';
+    }
     g_string_append_len(text, start, end - start);
 }
 
@@ -68,11 +77,8 @@ static void put_file(OutFile *out, const CoverageFile *file)
         put_branches(out, file);
         put_count(text, "BR", file->totals.branches);
     }
-    for (guint i = 0; i < file->lines->len; i++) {
-        const CoverageLine *line = coverage_line(file, i);
-        if (line->only_branches)
-            continue;
-        put_line(text, line);
+    for (guint i = 0; i < file->lines->len; i += BATCH) {
+        put_lines(text, coverage_line(file, i), MIN(BATCH, file->lines->len - i));
         out_file_spill(out);
     }
     put_count(text, "L", file->totals.lines);
