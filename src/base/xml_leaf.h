@@ -6,7 +6,8 @@
 
 #include "base/xml.h"
 
-/* The place just after a '>' where blanks and a plain empty element of that name follow, or NULL. */
+/* The place just after a '>' where blanks and a plain empty element of that name follow, or NULL.
+ */
 char *xml_leaf_find(char *text, const char *name);
 /* Tells the handlers of each such element at the start of `text`, which it writes in, and returns
  * what follows them. Adds their line ends to `lines`. */

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/parallel.h"
+#include "coverage/inline_tests.h"
 #include "coverage/locate.h"
 #include "coverage/names.h"
 #include "coverage/scope.h"
@@ -125,10 +126,13 @@ static void judge_file(guint index, gpointer data)
     Merge *merge = data;
     const CoverageScope *scope = merge->coverage->scope;
     CoverageFile *file = merge->coverage->files->pdata[index];
-    if (coverage_scope_admits(scope, file->path, merge->root_unknown && !file->in_project) &&
-        (!merge->request->product_only ||
-         (file->found && coverage_scope_is_product(scope, file->path))))
-        coverage_file_total(file);
+    gboolean product_only = merge->request->product_only;
+    if (!coverage_scope_admits(scope, file->path, merge->root_unknown && !file->in_project) ||
+        (product_only && !(file->found && coverage_scope_is_product(scope, file->path))))
+        return;
+    if (product_only)
+        coverage_drop_inline_tests(merge->coverage->root, file);
+    coverage_file_total(file);
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b)
@@ -154,12 +158,10 @@ static void take_files(Merge *merge, guint report_count)
     }
 }
 
-static void finish(Merge *merge, guint report_count)
+void coverage_sum_files(Coverage *coverage)
 {
-    Coverage *coverage = merge->coverage;
     GPtrArray *files = coverage->files;
-    take_files(merge, report_count);
-    parallel_for(files->len, FILES_WORTH_A_THREAD, judge_file, merge);
+    coverage->totals = (CoverageTotals){0};
     for (guint i = files->len; i-- > 0;) {
         const CoverageFile *file = files->pdata[i];
         if (file->totals.lines.total > 0) {
@@ -170,18 +172,32 @@ static void finish(Merge *merge, guint report_count)
         g_ptr_array_remove_index_fast(files, i);
     }
     g_ptr_array_sort(files, compare_paths);
+}
+
+static void finish(Merge *merge, guint report_count)
+{
+    Coverage *coverage = merge->coverage;
+    take_files(merge, report_count);
+    parallel_for(coverage->files->len, FILES_WORTH_A_THREAD, judge_file, merge);
+    coverage_sum_files(coverage);
     tree_sort_paths(coverage->notes);
     coverage->reports = g_hash_table_size(merge->seen);
+}
+
+Coverage *coverage_new(const char *root, const CoverageSetting *setting)
+{
+    Coverage *coverage = g_new0(Coverage, 1);
+    coverage->root = g_strdup(root);
+    coverage->scope = coverage_scope_new(root, setting);
+    coverage->notes = g_ptr_array_new_with_free_func(g_free);
+    coverage->files = g_ptr_array_new_with_free_func(coverage_file_free);
+    return coverage;
 }
 
 Coverage *coverage_read(const CoverageRequest *request, CoverageInput *inputs, guint count,
                         CoverageOutcome *outcome, GError **error)
 {
-    g_autoptr(Coverage) coverage = g_new0(Coverage, 1);
-    coverage->root = g_strdup(request->root);
-    coverage->scope = coverage_scope_new(request->root, request->setting);
-    coverage->notes = g_ptr_array_new_with_free_func(g_free);
-    coverage->files = g_ptr_array_new_with_free_func(coverage_file_free);
+    g_autoptr(Coverage) coverage = coverage_new(request->root, request->setting);
     g_autoptr(Project) project = project_new(request->root, request->other_roots);
     g_autofree CoverageOutcome *outcomes = g_new0(CoverageOutcome, count);
     g_autofree GError **errors = g_new0(GError *, count);

@@ -1,5 +1,5 @@
 /* coverage.h: reads coverage reports of any known format into one merged set of source files.
- * The result does not depend on the order of the reports. outputs.h writes it. */
+ * The result does not depend on the order of the reports. report/coverage.h writes it. */
 #ifndef COVERAGE_COVERAGE_H
 #define COVERAGE_COVERAGE_H
 
@@ -78,6 +78,10 @@ typedef enum {
  * such. `outcome` may be NULL. A whole report with no lines is usable: see its `lines`. */
 Coverage *coverage_read(const CoverageRequest *request, CoverageInput *inputs, guint count,
                         CoverageOutcome *outcome, GError **error);
+/* One with no files. `setting` may be NULL. */
+Coverage *coverage_new(const char *root, const CoverageSetting *setting);
+/* Drops the files whose totals have no line, sorts the others and adds them up. */
+void coverage_sum_files(Coverage *coverage);
 void coverage_free(Coverage *coverage); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
 

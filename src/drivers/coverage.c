@@ -22,6 +22,8 @@ static gboolean list_outputs(const MergeCoverageRequest *request, const Settings
         g_autofree char *absolute = g_canonicalize_filename(settings->coverage.out, settings->root);
         folder = g_strdup(path_seen_from(here, absolute));
     }
+    if (folder != NULL && !coverage_check_folder(folder, error))
+        return FALSE;
     for (CoverageFormat i = 0; folder != NULL && i < COVERAGE_FORMAT_COUNT; i++) {
         CoverageOutput output = {i, g_build_filename(folder, COVERAGE_FILE_NAMES[i], NULL)};
         g_array_append_val(outputs, output);

@@ -8,6 +8,8 @@
 #include "shards/joining.h"
 #include "workspace/paths.h"
 
+#include <string.h>
+
 enum {
     /* An archive that is unpacked into a folder of its own puts the bundle two down. */
     DEEPEST_BUNDLE = 3
@@ -119,24 +121,33 @@ static void describe_run(const RollCall *call, Run *run)
     copy_text(&result->triage_note, first->stored->run->triage_note);
 }
 
-/* Source is quoted only from the commit that was tested. */
+static gboolean is_checkout_of(const char *root, const Receipt *receipt)
+{
+    g_autofree char *tree = tree_state_of_commit(root, receipt->tree->commit);
+    return tree != NULL || strcmp(root, receipt->root) == 0;
+}
+
+/* Shards that could not start leave an earlier run's bundles in place, which must not pass for this
+ * commit's. Source is quoted only from the commit that was tested. */
 static void compare_with_checkout(const RollCall *call, RunResult *result)
 {
     const ShardBundle *first = first_shard(call);
     if (first == NULL)
         return;
     const TreeState *tested = first->receipt->tree;
-    g_autofree char *head = tree_state_head(result->root);
+    g_autofree char *head = tree_state_of_commit(result->root, "HEAD");
     if (g_strcmp0(head, tested->tree) == 0) {
         for (guint i = 0; i < result->suites->len; i++) {
             if (plan_suite(call->manifest->plan, i)->suite->keep_output)
                 excerpts_collect(result->suites->pdata[i], result->root, NULL);
         }
-    } else if (head != NULL && tested->commit != NULL) {
-        g_ptr_array_add(result->notes,
-                        g_strdup_printf("the shards tested commit %.10s, which is not the one "
-                                        "checked out here",
-                                        tested->commit));
+    } else if (head != NULL && tested->commit != NULL &&
+               is_checkout_of(result->root, first->receipt)) {
+        findings_add(
+            result->findings, FINDING_SHARD_MISMATCH,
+            "run the shards again; or, to judge that commit, check it out or merge outside "
+            "the checkout",
+            "the shards tested commit %.10s, and other files are checked out here", tested->commit);
     }
 }
 

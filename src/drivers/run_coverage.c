@@ -1,10 +1,11 @@
 #include "drivers/run_coverage.h"
 
 #include "coverage/totals.h"
+#include "coverage/unloaded.h"
 #include "report/coverage.h"
+#include "shards/receipt.h"
 #include "store/bundle.h"
-
-#include <glib/gstdio.h>
+#include "verdict/wording.h"
 
 static gboolean all_stand(const RunResult *result)
 {
@@ -38,9 +39,7 @@ static char *explain_part(const RunResult *result, const CoverageTerms *terms)
     if (terms->lacks_suites)
         return g_strdup("not every suite is in this run");
     const Suite *absent = find_absent_suite(result, terms->settings);
-    if (absent != NULL)
-        return g_strdup_printf("'%s' is not in this run", absent->id);
-    return all_stand(result) ? NULL : g_strdup("not every suite passed");
+    return absent != NULL ? g_strdup_printf("'%s' is not in this run", absent->id) : NULL;
 }
 
 static void apply_minimum(RunResult *result, const CoverageTerms *terms, CoverageCount lines)
@@ -49,6 +48,8 @@ static void apply_minimum(RunResult *result, const CoverageTerms *terms, Coverag
     if (least == 0 || terms->is_shard)
         return;
     g_autofree char *why_not = explain_part(result, terms);
+    if (why_not == NULL && !all_stand(result))
+        why_not = g_strdup("not every suite passed");
     if (why_not != NULL) {
         g_ptr_array_add(result->notes,
                         g_strconcat("`coverage.min` is not applied: ", why_not, NULL));
@@ -117,22 +118,13 @@ static char *out_folder(const CoverageTerms *terms)
     return g_canonicalize_filename(settings->coverage.out, settings->root);
 }
 
-/* An earlier run's reports must not pass for this one's. */
-static void withdraw_reports(const char *folder)
-{
-    for (CoverageFormat format = 0; folder != NULL && format < COVERAGE_FORMAT_COUNT; format++) {
-        g_autofree char *path = g_build_filename(folder, COVERAGE_FILE_NAMES[format], NULL);
-        (void)g_remove(path);
-    }
-}
-
 static void publish(RunResult *result, const CoverageTerms *terms, const Coverage *coverage)
 {
     g_autofree char *kept = g_build_filename(terms->bundle_folder, BUNDLE_COVERAGE, NULL);
     g_autofree char *out = out_folder(terms);
     g_autoptr(GError) error = NULL;
-    if (!coverage_write_all(coverage, NULL, kept, &error) ||
-        (out != NULL && !coverage_write_all(coverage, NULL, out, &error)))
+    if (!coverage_write_all(coverage, kept, &error) ||
+        (out != NULL && !coverage_write_all(coverage, out, &error)))
         findings_add_error(result->findings, FINDING_EVIDENCE_LOST, error);
     const CoverageTotals *totals = &coverage->totals;
     result->coverage = (RunCoverage){
@@ -145,7 +137,58 @@ static void publish(RunResult *result, const CoverageTerms *terms, const Coverag
     };
 }
 
-static void conclude(RunResult *result, const CoverageTerms *terms, const GPtrArray *paths)
+/* With `include`, the project has said what counts. Without, a file may be left out by the
+ * collector's own settings, so it is only named. */
+static void count_unloaded(RunResult *result, const CoverageSetting *setting, Coverage *coverage,
+                           Coverage *unloaded)
+{
+    unloaded_narrow(unloaded, coverage, setting->include == NULL);
+    guint count = unloaded->files->len;
+    if (count == 0)
+        return;
+    g_autofree const char **paths = g_new(const char *, count);
+    for (guint i = 0; i < count; i++)
+        paths[i] = ((const CoverageFile *)unloaded->files->pdata[i])->path;
+    g_autofree char *names = wording_list(paths, count);
+    char *note = g_strdup_printf(
+        setting->include != NULL
+            ? "in no coverage report, so counted as not covered: %s; `coverage.exclude` leaves out"
+              " a file"
+            : "in no coverage report, and not in the percentage: %s; `coverage.include` makes such"
+              " files count",
+        names);
+    g_ptr_array_add(result->notes, note);
+    g_ptr_array_add(coverage->notes, g_strdup(note));
+    if (setting->include == NULL)
+        return;
+    while (unloaded->files->len > 0)
+        g_ptr_array_add(coverage->files, g_ptr_array_steal_index_fast(unloaded->files, 0));
+    coverage_sum_files(coverage);
+}
+
+/* Another shard may load the file, and `merge` may have no checkout. So each shard lists what it
+ * lacks, and any one list, that in `shard_folder`, has all that every shard lacks. */
+static void weigh_unloaded(RunResult *result, const CoverageTerms *terms, Coverage *coverage,
+                           const char *shard_folder, GError **error)
+{
+    const Settings *settings = terms->settings;
+    g_autofree char *part = terms->is_shard ? NULL : explain_part(result, terms);
+    if (part != NULL || (settings->coverage.include == NULL && settings->coverage.min == 0))
+        return;
+    g_autofree char *list = g_build_filename(
+        shard_folder != NULL ? shard_folder : terms->bundle_folder, SHARD_UNLOADED, NULL);
+    g_autoptr(Coverage) unloaded =
+        shard_folder != NULL ? coverage_read(&(CoverageRequest){settings->root},
+                                             &(CoverageInput){list, settings->root}, 1, NULL, error)
+                             : unloaded_find(coverage, &settings->coverage, &settings->exclusions);
+    if (terms->is_shard)
+        coverage_write(unloaded, NULL, &(CoverageOutput){COVERAGE_LCOV, list}, 1, error);
+    else if (unloaded != NULL)
+        count_unloaded(result, &settings->coverage, coverage, unloaded);
+}
+
+static void conclude(RunResult *result, const CoverageTerms *terms, const GPtrArray *paths,
+                     const char *shard_folder)
 {
     const char *root = terms->settings->root;
     g_autofree CoverageInput *inputs = g_new0(CoverageInput, paths->len + 1);
@@ -155,6 +198,8 @@ static void conclude(RunResult *result, const CoverageTerms *terms, const GPtrAr
     g_autoptr(Coverage) coverage =
         paths->len > 0 ? coverage_read(&(CoverageRequest){root}, inputs, paths->len, NULL, &error)
                        : NULL;
+    if (coverage != NULL)
+        weigh_unloaded(result, terms, coverage, shard_folder, &error);
     guint before = result->findings->len;
     if (error != NULL)
         findings_add_error(result->findings, FINDING_EVIDENCE_LOST, error);
@@ -166,7 +211,8 @@ static void conclude(RunResult *result, const CoverageTerms *terms, const GPtrAr
         publish(result, terms, coverage);
     } else {
         g_autofree char *out = out_folder(terms);
-        withdraw_reports(out);
+        if (out != NULL)
+            coverage_withdraw_all(out);
     }
     result->coverage.is_asked = TRUE;
 }
@@ -179,7 +225,7 @@ void run_coverage_of_suites(RunResult *result, const CoverageTerms *terms)
         if (suite->has_coverage)
             g_ptr_array_add(paths, bundle_coverage_of_suite(terms->bundle_folder, suite->id));
     }
-    conclude(result, terms, paths);
+    conclude(result, terms, paths, NULL);
 }
 
 void run_coverage_of_bundles(RunResult *result, const CoverageTerms *terms,
@@ -190,5 +236,5 @@ void run_coverage_of_bundles(RunResult *result, const CoverageTerms *terms,
         g_ptr_array_add(paths, g_build_filename(folders[i], BUNDLE_COVERAGE,
                                                 COVERAGE_FILE_NAMES[COVERAGE_LCOV], NULL));
     }
-    conclude(result, terms, paths);
+    conclude(result, terms, paths, count > 0 ? folders[0] : NULL);
 }

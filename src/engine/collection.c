@@ -315,6 +315,9 @@ void collection_end(SuiteRun *run)
     if (collection->fault == NULL && collection->lines == 0 &&
         !(result->partial && result->has_coverage))
         diag_set(&collection->fault, "its report has no lines");
+    /* `merge` asks that of the sum of the parts. */
+    if (result->share.is_known && collection->lines == 0)
+        result->has_coverage = FALSE;
     const GError *fault = collection->fault;
     if (fault == NULL)
         return;

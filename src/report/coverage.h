@@ -29,9 +29,12 @@ typedef struct {
 /* Writes them in parallel, and tries each. */
 gboolean coverage_write(const Coverage *coverage, const ChangedLines *changed,
                         const CoverageOutput *outputs, guint count, GError **error);
-/* Every format, under its usual name. */
-gboolean coverage_write_all(const Coverage *coverage, const ChangedLines *changed,
-                            const char *folder, GError **error);
+/* Fails if one of the usual names is taken in `folder` by what is no coverage report. */
+gboolean coverage_check_folder(const char *folder, GError **error);
+/* Every format, under its usual name, if the folder passes that check. */
+gboolean coverage_write_all(const Coverage *coverage, const char *folder, GError **error);
+/* Removes the reports under those names, so that they do not pass for a later run's. */
+void coverage_withdraw_all(const char *folder);
 /* Adds it to the step's summary page, if there is one. */
 gboolean coverage_publish(const Coverage *coverage, const ChangedLines *changed, GError **error);
 

@@ -206,11 +206,24 @@ static void report_absence(Joining *joining, guint shard)
                      joining->allotment->is_divided ? "its part of it" : "it");
 }
 
+/* One part may reach no line. The whole suite may not, as on one machine. */
+static void check_coverage(Joining *joining)
+{
+    const SuiteResult *sum = joining->sum;
+    Counts counts = report_counts(sum->report);
+    if (sum->instrumented && !sum->has_coverage && !sum->partial && counts_executed(&counts) > 0)
+        findings_add(joining->faults, FINDING_UNMEASURED,
+                     "run it with no --shard to see what its collector needs; or give the suite "
+                     "`coverage: false`",
+                     "no coverage: its report has no lines on any shard");
+}
+
 static void join_parts(Joining *joining)
 {
     const GArray *shards = joining->allotment->shards;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     Shares shares = {0};
+    gboolean all_stand = TRUE;
     for (guint i = 0; i < shards->len; i++) {
         guint shard = g_array_index(shards, guint, i);
         g_autoptr(SuiteResult) part = take_piece(joining, shard);
@@ -220,6 +233,7 @@ static void join_parts(Joining *joining)
             continue;
         }
         verdict_reopen_suite(part);
+        all_stand &= verdict_stands(part->verdict);
         add_share(&shares, part, shard);
         check_overlap(joining, part->report, seen);
         guint first_new = joining->sum != NULL ? joining->sum->report->cases->len : 0;
@@ -237,6 +251,8 @@ static void join_parts(Joining *joining)
         return;
     joining->sum->partial = !check_shares(joining, &shares) || joining->allotment->is_narrowed;
     joining->sum->share = (CaseShare){0};
+    if (all_stand)
+        check_coverage(joining);
 }
 
 static gboolean tells_more(const SuiteResult *other, const SuiteResult *own)

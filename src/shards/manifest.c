@@ -156,6 +156,7 @@ char *manifest_format(const ManifestSource *source)
     put_file_digest(&json, "timings", timings);
     json_put_bool(&json, "coverage", source->options->coverage);
     json_put_double(&json, "coverage_min", settings->coverage.min);
+    json_put_bool(&json, "coverage_includes", settings->coverage.include != NULL);
     json_put_bool(&json, "lacks_covered_suites", lacks_covered_suites(source));
     json_put_int(&json, "repeat", source->options->repeat);
     json_put_bool(&json, "changed", source->only_changed);
@@ -279,6 +280,9 @@ Manifest *manifest_read(const char *path, const char *root)
     manifest->settings = settings_new(root);
     manifest->settings->file = g_strdup(json_text(json, "settings_file"));
     manifest->settings->coverage.min = json_number(json, "coverage_min", 0);
+    /* The shards have applied the globs. */
+    if (json_is_true(json, "coverage_includes"))
+        manifest->settings->coverage.include = g_new0(char *, 1);
     manifest->plan = plan_new_empty();
     manifest->plan->filtered = json_is_true(json, "filtered");
     manifest->allotments = g_array_new(FALSE, FALSE, sizeof(Allotment));

@@ -11,8 +11,8 @@ enum {
 };
 
 /* All that `merge` draws a verdict from. The first is there from the start. */
-static const char *const sealed_files[] = {BUNDLE_PLAN, BUNDLE_EVENTS,
-                                           BUNDLE_COVERAGE "/lcov.info"};
+static const char *const sealed_files[] = {BUNDLE_PLAN, BUNDLE_EVENTS, BUNDLE_COVERAGE "/lcov.info",
+                                           SHARD_UNLOADED};
 
 /* Of the bytes alone: an upload may change the mode. NULL if it cannot be read. */
 static char *digest_of(const char *folder, const char *name)

@@ -8,6 +8,9 @@
 
 #include <glib.h>
 
+/* In a shard's bundle: see coverage/unloaded.h. */
+#define SHARD_UNLOADED "coverage/unloaded.info"
+
 typedef struct {
     Shard shard;
     char *root; /* The project's folder on the shard's machine. */

@@ -46,11 +46,12 @@ static char *resolve(const char *root, const char *revision)
     return git_line(root, GIT_ARGS("rev-parse", "--verify", "--quiet", revision), NULL);
 }
 
-char *tree_state_head(const char *root)
+char *tree_state_of_commit(const char *root, const char *commit)
 {
+    g_autofree char *revision = g_strconcat(commit, "^{tree}", NULL);
     gboolean in_git;
     g_free(bounds_find_top(root, &in_git));
-    return in_git ? resolve(root, "HEAD^{tree}") : NULL;
+    return in_git && commit[0] != '-' ? resolve(root, revision) : NULL;
 }
 
 /* Returns the set of untracked paths, absolute; NULL if git has no answer. */

@@ -29,8 +29,8 @@ void tree_state_note_writes(TreeState *state, const Settings *settings, char *co
 /* NULL, or how `state` differs from `usual`. `written` is the set of paths to pass over. */
 char *tree_state_difference(const TreeState *state, const TreeState *usual, GHashTable *written);
 
-/* The id of HEAD's tree; NULL outside git. */
-char *tree_state_head(const char *root);
+/* The id of a commit's tree; NULL outside git, or if the repository lacks that commit. */
+char *tree_state_of_commit(const char *root, const char *commit);
 
 void tree_state_put(JsonWriter *json, const TreeState *state);
 TreeState *tree_state_from_json(const Json *json);

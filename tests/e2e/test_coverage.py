@@ -228,3 +228,37 @@ def test_no_file_from_outside_is_published(project):
     published = "".join(file.read_text() for file in (project.root / "out").iterdir())
     assert "OWN TEXT" in published
     assert "SECRET" not in published
+
+
+@pytest.mark.parametrize("name", ["index.html", "summary.md", "lcov.info", "Cobertura.xml"])
+def test_out_replaces_reports_and_no_other_file(project, name):
+    project.write("r.info", lcov(SHOP))
+    project.write("out/index.html", "<html><title>Code coverage report for All files</title>")
+    for _ in range(2):
+        assert project.proctor("coverage", "r.info", "--out", "out").code == 0
+    own = project.write("notes", "<title>Coverage: what we insure</title>\n")
+    (project.root / "out" / name).unlink()
+    (project.root / "out" / name).symlink_to(own)
+    outcome = project.proctor("coverage", "r.info", "--out", "out")
+    assert (outcome.code, f"overwrite out/{name}" in outcome.stderr) == (2, True), outcome
+    assert "insure" in own.read_text()
+
+
+def test_rusts_inline_tests_are_not_the_product(project):
+    source = [
+        "fn one() {}",
+        "#[cfg(test)]",
+        "// Why.",
+        "#[allow(unused)]",
+        "mod tests {",
+        "    fn helper() {}",
+        "}",
+        "#[cfg(not(test))] fn two() {}",
+        "#[tokio::test]",
+        "async fn loose() {}",
+        'fn three() { "#[test]"; }',
+    ]
+    project.write("src/lib.rs", "\n".join(source))
+    report = lcov({"src/lib.rs": {1: 1, 6: (1, [1, 1]), 8: 0, 10: 1, 11: 0}})
+    outcome = merge(project, {"r.info": report}, "--product-only")
+    assert (covered(outcome), outcome.json["branches"]["total"]) == ({"src/lib.rs": "1/3"}, 0)

@@ -232,3 +232,44 @@ def test_a_bad_value_of_the_key(shop):
     outcome = shop.proctor("run")
     assert outcome.code == 2
     assert "coverage: {from: lcov.info}" in outcome.stderr
+
+
+def test_out_neither_overwrites_nor_withdraws_the_projects_own_files(shop):
+    page = shop.write("site/index.html", "<title>Shop</title>")
+    for suite, code in [(covering("1"), "evidence-lost"), ({"run": "true"}, "unmeasured")]:
+        shop.suites({"coverage": {"out": "site"}}, a=suite)
+        assert shop.run("--coverage").verdict == (3, [code])
+        assert page.read_text() == "<title>Shop</title>"
+
+
+STATEMENT = "package p\nfunc F() {\n\tF()\n}\n"
+# A file that is loaded, one that is not and its statements' lines, and others that owe nothing.
+UNLOADED = {
+    "python": ("a.py", "in/b.py", "import os\ndef f():\n  f()", [3], {"doc.py": '"""Hi."""'}),
+    "typescript": (
+        *("a.js", "b.tsx", "export const a = 1;\nf(<b />);", [1, 2]),
+        {"t.ts": "import {A} from 'a';\nexport type B = A;", "b.test.js": "f();", "x.py": "f()"},
+    ),
+    "go": (
+        *("a.go", "in/b.go", STATEMENT, [3]),
+        {"a_plan9.go": STATEMENT, "in/c.go": f"//go:build ignore\n{STATEMENT}"},
+    ),
+    "dart": ("a.dart", "b.dart", "void f() {\n  f();\n}", [2], {"all.dart": "export 'b.dart';"}),
+}
+
+
+@pytest.mark.parametrize("language", UNLOADED)
+def test_a_file_that_no_test_loads_counts_under_include_and_is_named_without(shop, language):
+    loaded, unloaded, text, lines, others = UNLOADED[language]
+    for name, content in {loaded: text, unloaded: text, **others}.items():
+        shop.write(f"src/{name}", content)
+    suite = covering("1 2 3 4", env={"FILE": f"src/{loaded}"}, **{"filter-by": "env"})
+    shop.suites({"coverage": {"min": 100}}, a=suite)
+    outcome = shop.run("--coverage")
+    assert outcome.verdict == (0, []), outcome
+    assert f"not in the percentage: src/{unloaded};" in outcome.stdout
+    shop.suites({"coverage": {"min": 100, "include": ["src"]}}, a=suite)
+    outcome = shop.run("--coverage")
+    assert (outcome.verdict, lines_of(outcome)) == ((1, ["metric"]), (4, 4 + len(lines))), outcome
+    assert hits_of(outcome)[f"src/{unloaded}"] == dict.fromkeys(lines, 0)
+    assert lines_of(shop.run("--coverage", "-f", "a")) == (4, 4)

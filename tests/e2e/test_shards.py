@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from covering import hits_of
+from covering import hits_in, hits_of
 from harness import REPOSITORY, Project, wait_until
 from workspaces import Workspace
 
@@ -419,6 +419,51 @@ def test_coverage_is_joined_across_roots_and_its_minimum_waits_for_all(repo):
     assert "--coverage" in merge(repo).finding("shard-mismatch")["message"]
     shards(repo, 2, "--coverage", "a", "b")
     assert merge(repo).verdict == (0, [])
+
+
+def test_only_a_file_that_no_shard_loads_counts_as_not_covered(repo):
+    for name in "abc":
+        repo.write(f"src/{name}.js", "f();\nf();\n")
+    report = 'printf "SF:src/$PROCTOR_SUITE.js\\nDA:1,1\\nend_of_record\\n" > "$PROCTOR_COVERAGE"'
+    configure(repo, {"a": report, "b": report}, coverage={"min": 100, "include": ["src"]})
+    commit(repo)
+    parts = shards(repo, 2, "--coverage")
+    merged = merge(repo, repo.scratch / "bundles", cwd=repo.home)
+    assert merged.verdict == (1, ["metric"]), merged
+    assert hits_in(repo.home / merged.json["bundle"] / "coverage/lcov.info") == {
+        "src/a.js": {1: 1},
+        "src/b.js": {1: 1},
+        "src/c.js": {1: 0, 2: 0},
+    }
+    (parts[0].bundle / "coverage/unloaded.info").write_text("TN:\nend_of_record\n")
+    assert merge(repo).verdict == MISMATCH
+
+
+def test_the_bundles_of_an_earlier_commit_do_not_pass_for_this_one(repo):
+    configure(repo, {"a": "true", "b": "true"})
+    commit(repo)
+    shards(repo, 2)
+    repo.sh("git commit -q --allow-empty -m same")
+    assert merge(repo).verdict == (0, [])
+    repo.configure("no-such-key: 1")
+    commit(repo)
+    assert [part.code for part in shards(repo, 2)] == [2, 2]
+    assert merge(repo).verdict == merge(checkout(repo, "other")).verdict == MISMATCH
+    repo.sh("cd ~; mkdir unrelated; cd unrelated; git init -q; git commit -q --allow-empty -m a")
+    assert merge(repo, repo.scratch / "bundles", cwd=repo.home / "unrelated").verdict == (0, [])
+
+
+@pytest.mark.heavy
+def test_a_divided_suite_owes_lines_in_sum(project):
+    project.write("go.mod", "module example.com/shop\n")
+    tests = "".join(f"func Test{name}(t *testing.T) {{}}\n" for name in "AB")
+    project.write("a_test.go", f'package shop\nimport "testing"\n{tests}')
+    project.write("src/a.c", "one();\n")
+    other = 'printf "SF:src/a.c\\nDA:1,1\\nend_of_record\\n" > "$PROCTOR_COVERAGE"'
+    configure(project, {"it": {"runner": "go", "split": True}, "other": other})
+    write_timings(project, {"it": 100, "other": 1})
+    assert [part.code for part in shards(project, 2, "--coverage")] == [0, 0]
+    assert merge(project).verdict == (3, ["unmeasured"])
 
 
 def split_suite(project, **more):

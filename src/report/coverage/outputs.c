@@ -59,18 +59,6 @@ gboolean coverage_write(const Coverage *coverage, const ChangedLines *changed,
     return whole;
 }
 
-gboolean coverage_write_all(const Coverage *coverage, const ChangedLines *changed,
-                            const char *folder, GError **error)
-{
-    CoverageOutput outputs[COVERAGE_FORMAT_COUNT];
-    for (CoverageFormat i = 0; i < COVERAGE_FORMAT_COUNT; i++)
-        outputs[i] = (CoverageOutput){i, g_build_filename(folder, COVERAGE_FILE_NAMES[i], NULL)};
-    gboolean whole = coverage_write(coverage, changed, outputs, COVERAGE_FORMAT_COUNT, error);
-    for (CoverageFormat i = 0; i < COVERAGE_FORMAT_COUNT; i++)
-        g_free(outputs[i].path);
-    return whole;
-}
-
 gboolean coverage_publish(const Coverage *coverage, const ChangedLines *changed, GError **error)
 {
     if (!github_is_here())
