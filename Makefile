@@ -51,26 +51,27 @@ lint: all
 bench: all test-tools
 	@$(PYTHON) bench $(ONLY)
 
-.PHONY: windows test-windows
+.PHONY: windows windows-tested test-windows
 windows:
 	@tools/install.sh build windows
 	@tools/windows/build.sh build/windows -O2 $(OPTIONS)
 
 # Not optimised, which takes a third of the time to build.
-test-windows: test-tools
-	@tools/install.sh windows wine
+windows-tested:
+	@tools/install.sh build windows wine
 	@tools/windows/build.sh build/windows-tested -O0 $(OPTIONS)
 	@cmake --build build/windows-tested --target actor
 	@tests/windows/tools.sh
+
+test-windows: windows-tested test-tools
 	$(PYTHON) -m pytest tests/windows --junitxml=build/windows-tested/tests.xml
 
 .PHONY: package test-packages test-clean-root
 package: all windows
 	@$(PYTHON) tools/package build build/windows/proctor.exe build
 
-test-packages: all test-tools
-	@tools/install.sh windows packages
-	@tools/windows/build.sh build/windows-tested -O0 $(OPTIONS)
+test-packages: all windows-tested test-tools
+	@tools/install.sh packages
 	$(PYTHON) -m pytest tests/packages --junitxml=build/packages.xml
 
 test-clean-root: package
