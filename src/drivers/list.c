@@ -5,6 +5,7 @@
 #include "plan/choice.h"
 #include "tree/path.h"
 #include "tree/scope.h"
+#include "witness/lines.h"
 #include "witness/naming.h"
 
 #include <string.h>
@@ -12,6 +13,7 @@
 typedef struct {
     char *path;       /* From the root. */
     const char *name; /* What followed "::", or NULL. */
+    guint line;       /* What followed ":", or 0. */
 } Place;
 
 typedef struct {
@@ -46,11 +48,22 @@ Discovery *list_discover(const Settings *settings, const char *const *scope)
     return discover_for_suites(settings->root, files, scope, settings->suites);
 }
 
+/* Its path is as it was given. */
+static Place split_word(const char *word)
+{
+    const char *name = strstr(word, "::");
+    Place place = {.name = name != NULL ? name + 2 : NULL};
+    place.path = line_split(word, &place.line);
+    if (place.path == NULL)
+        place.path = g_strndup(word, name != NULL ? (gsize)(name - word) : strlen(word));
+    return place;
+}
+
 static gboolean choose_path(const Settings *settings, const char *word, Choice *choice,
                             GError **error)
 {
-    const char *name = strstr(word, "::");
-    g_autofree char *given = g_strndup(word, name != NULL ? (gsize)(name - word) : strlen(word));
+    Place place = split_word(word);
+    g_autofree char *given = place.path;
     g_autofree char *absolute = g_canonicalize_filename(given, NULL);
     const char *path = path_below(settings->root, absolute);
     if (path == NULL && path_below(absolute, settings->root) != NULL)
@@ -59,7 +72,7 @@ static gboolean choose_path(const Settings *settings, const char *word, Choice *
         diag_set(error, "'%s' is outside the project in %s", given, settings->root);
         return diag_next(error, "go there first, or use -C");
     }
-    Place place = {g_strdup(path), name != NULL ? name + 2 : NULL};
+    place.path = g_strdup(path);
     g_array_append_val(choice->places, place);
     return TRUE;
 }
@@ -82,8 +95,7 @@ static gboolean choose(const Settings *settings, char *word, Choice *choice, GEr
         g_hash_table_insert(choice->suites, (gpointer)suite,
                             suite->filter != NULL ? filter_parse(suite->filter, NULL) : NULL);
     }
-    const char *name = strstr(word, "::");
-    g_autofree char *given = g_strndup(word, name != NULL ? (gsize)(name - word) : strlen(word));
+    g_autofree char *given = split_word(word).path;
     if (!found && g_file_test(given, G_FILE_TEST_EXISTS))
         return choose_path(settings, word, choice, error);
     if (!is_known && settings->suites->len == 0)
@@ -97,8 +109,11 @@ static gboolean is_chosen(const Choice *choice, const SourceTest *test)
 {
     for (guint i = 0; i < choice->places->len; i++) {
         const Place *place = &g_array_index(choice->places, Place, i);
-        if (path_below(place->path, test->home) &&
-            (!place->name || naming_has_part(test, place->name)))
+        gboolean is_on_line = g_str_equal(place->path, test->file) &&
+                              place->line >= test->first_line && place->line <= test->end_line;
+        if (place->line > 0 ? is_on_line
+                            : path_below(place->path, test->home) &&
+                                  (!place->name || naming_has_part(test, place->name)))
             return TRUE;
     }
     for (const Suite *const *suite = test->suites; *suite != NULL; suite++) {

@@ -170,6 +170,8 @@ void lines_keep_listed(Sources *sources, char *const *paths, Report *listing)
     g_autofree gboolean *wanted = g_new0(gboolean, listing->cases->len + 1);
     for (guint line = 0; *paths != NULL; paths++) {
         g_autofree char *file = line_split(*paths, &line);
+        if (file == NULL)
+            continue;
         Picker picker = {listing, file, wanted};
         g_autoptr(GPtrArray) tests = line_tests(sources, file, line, NULL);
         for (guint i = 0; tests != NULL && i < tests->len; i++)

@@ -24,8 +24,8 @@ CLASSES = {"Shop/Cart.cs": CART}
 
 def junit(*names, inside=""):
     cases = "".join(
-        '<testcase classname="{0}" name="{2}">{3}</testcase>'.format(*name.rpartition("."), inside)
-        for name in names
+        f'<testcase classname="{fixture}" name="{own}">{inside}</testcase>'
+        for fixture, _, own in (name.rpartition(".") for name in names)
     )
     return f"<testsuite>{cases}</testsuite>"
 
@@ -253,6 +253,7 @@ def test_a_line_with_no_test_is_refused(project):
     outcome = project.proctor("run", "test_a.py:1")
     assert outcome.code == 2
     assert "the nearest is test_a.py::test_rates, on line 4" in outcome.stderr
+    assert project.proctor("list", "-q", "test_a.py:3").stdout == "test_a.py::test_rates\n"
     assert "is a folder" in project.proctor("run", ".:3").stderr
 
 
