@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/json_writer.h"
 #include "drivers/check.h"
+#include "mutation/cuts/cuts.h"
 
 enum {
     MOST_SUITES_SHOWN = 30
@@ -133,6 +134,7 @@ static int run(const Invocation *invocation, GError **error)
     }
     request.config_file = invocation->config_file;
     g_autoptr(CheckResult) result = check_project(&request);
+    cuts_check(result);
     g_autoptr(GString) out = g_string_new(NULL);
     Canvas canvas = {out, style_wants_color(invocation->color)};
     if (invocation->json)
@@ -149,7 +151,7 @@ static int run(const Invocation *invocation, GError **error)
 const CliCommand command_check = {
     .name = "check",
     .usage = "",
-    .summary = "Validate the configuration, and the tools that it needs",
+    .summary = "Validate the configuration, the tools that it needs, and its cuts",
     .options = options,
     .run = run,
 };

@@ -81,6 +81,7 @@ const Key top_keys[] = {
     {"exclude-projects", &type_texts, FIELD(exclusions.projects), "Globs of folders to leave out."},
     {"coverage", &type_coverage, FIELD(coverage), "Which source files count, and the outputs."},
     {"mutate", &type_mutate, FIELD(mutate), "What to mutate, and which tests to ask."},
+    {"cuts", &type_text, FIELD(cuts), "The file that maps cuts to fixtures, in JSON or YAML."},
     {"workspace", &type_workspace, 0, "How the working tree is searched and guarded."},
     {NULL},
 };

@@ -365,6 +365,11 @@ CheckResult *check_project(const SettingsRequest *request)
     return result;
 }
 
+void check_add_problem(CheckResult *result, GError *error)
+{
+    add_remark(result->problems, NULL, error);
+}
+
 void check_result_free(CheckResult *result)
 {
     if (result == NULL)

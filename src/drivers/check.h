@@ -19,6 +19,8 @@ typedef struct {
 } CheckResult;
 
 CheckResult *check_project(const SettingsRequest *request);
+/* Takes `error`. */
+void check_add_problem(CheckResult *result, GError *error);
 void check_result_free(CheckResult *result); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckResult, check_result_free)
 

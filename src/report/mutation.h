@@ -2,7 +2,9 @@
 #ifndef REPORT_MUTATION_H
 #define REPORT_MUTATION_H
 
+#include "base/json_writer.h"
 #include "model/mutant.h"
+#include "report/style.h"
 
 #include <glib.h>
 
@@ -24,5 +26,11 @@ void mutation_json(GString *out, const MutationResult *result, gboolean listed);
 gboolean mutation_write_reports(const MutationResult *result, const char *folder, GError **error);
 /* Under GitHub Actions, adds annotations to `out` and writes the step summary. */
 void mutation_annotate(GString *out, const MutationResult *result, const char *root);
+
+/* The findings and the notes alone, for the other commands that run trials. */
+void mutation_put_remarks(Canvas *canvas, const MutationResult *result);
+void mutation_json_remarks(JsonWriter *json, const MutationResult *result);
+void mutation_annotate_findings(GString *out, const MutationResult *result, const char *root,
+                                guint most);
 
 #endif

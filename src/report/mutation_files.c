@@ -72,12 +72,8 @@ static void put_outcome(JsonWriter *json, const MutationResult *result)
     json_close(json);
 }
 
-static void put_members(JsonWriter *json, const MutationResult *result, gboolean listed)
+void mutation_json_remarks(JsonWriter *json, const MutationResult *result)
 {
-    json_put_int(json, "schema", MUTATION_SCHEMA);
-    if (!listed)
-        put_outcome(json, result);
-    json_put_optional_text(json, "scope", result->scope);
     json_open_array(json, "findings");
     for (guint i = 0; i < result->findings->len; i++) {
         const MutationFinding *finding = result->findings->pdata[i];
@@ -93,6 +89,15 @@ static void put_members(JsonWriter *json, const MutationResult *result, gboolean
     }
     json_close(json);
     json_put_texts(json, "notes", result->notes);
+}
+
+static void put_members(JsonWriter *json, const MutationResult *result, gboolean listed)
+{
+    json_put_int(json, "schema", MUTATION_SCHEMA);
+    if (!listed)
+        put_outcome(json, result);
+    json_put_optional_text(json, "scope", result->scope);
+    mutation_json_remarks(json, result);
     json_open_array(json, "mutants");
     for (guint i = 0; i < result->mutants->len; i++)
         put_mutant(json, result->mutants->pdata[i]);

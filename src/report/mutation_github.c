@@ -56,6 +56,17 @@ static void add_summary(const MutationResult *result, const GPtrArray *escapes)
     github_add_summary(page, NULL);
 }
 
+void mutation_annotate_findings(GString *out, const MutationResult *result, const char *root,
+                                guint most)
+{
+    for (guint i = 0; i < MIN(result->findings->len, most); i++) {
+        const MutationFinding *finding = result->findings->pdata[i];
+        g_autofree char *message = g_strconcat(finding->message, "\n", finding->hint, NULL);
+        annotate(out, finding->severity < SEVERITY_UNTRUSTED ? "warning" : "error", finding->code,
+                 root, finding->file, finding->line, message);
+    }
+}
+
 void mutation_annotate(GString *out, const MutationResult *result, const char *root)
 {
     if (!github_is_here())
@@ -63,12 +74,7 @@ void mutation_annotate(GString *out, const MutationResult *result, const char *r
     g_autoptr(GPtrArray) escapes = mutation_escapes(result);
     guint findings =
         MIN(result->findings->len, GITHUB_MOST_OF_A_LEVEL / (escapes->len > 0 ? 2 : 1));
-    for (guint i = 0; i < findings; i++) {
-        const MutationFinding *finding = result->findings->pdata[i];
-        g_autofree char *message = g_strconcat(finding->message, "\n", finding->hint, NULL);
-        annotate(out, finding->severity < SEVERITY_UNTRUSTED ? "warning" : "error", finding->code,
-                 root, finding->file, finding->line, message);
-    }
+    mutation_annotate_findings(out, result, root, findings);
     /* Once the errors have run out, warnings give as many places again. */
     for (guint i = 0; i < escapes->len && findings + i < 2 * GITHUB_MOST_OF_A_LEVEL; i++) {
         const Mutant *mutant = escapes->pdata[i];

@@ -46,7 +46,7 @@ static void put_remainder(Canvas *canvas, guint count, const char *noun)
     g_string_append(canvas->text, " (-v shows all)\n\n");
 }
 
-static void put_findings_and_notes(Canvas *canvas, const MutationResult *result)
+void mutation_put_remarks(Canvas *canvas, const MutationResult *result)
 {
     for (guint i = 0; i < result->findings->len; i++) {
         const MutationFinding *finding = result->findings->pdata[i];
@@ -106,7 +106,7 @@ void mutation_list_text(GString *out, const MutationResult *result, const Mutati
         g_string_append_c(out, '\n');
     }
     g_string_append(out, result->mutants->len > 0 ? "\n" : "");
-    put_findings_and_notes(&canvas, result);
+    mutation_put_remarks(&canvas, result);
     phrase_count(out, result->mutants->len, result->arrange ? "set-up statement" : "mutant");
     put_scope(&canvas, result, " in ");
     g_string_append_c(out, '\n');
@@ -194,7 +194,7 @@ void mutation_summary_text(GString *out, const MutationResult *result, const Mut
     }
     if (view->by_test)
         put_idle_tests(&canvas, result, view->verbose ? G_MAXUINT : MOST_TESTS);
-    put_findings_and_notes(&canvas, result);
+    mutation_put_remarks(&canvas, result);
 
     g_autofree char *verdict = g_ascii_strup(verdict_name(result->verdict), -1);
     g_autofree char *tally = mutation_tally(result);

@@ -4,6 +4,7 @@
 
 #include "model/report.h"
 #include "results/excerpt.h"
+#include "results/short_name.h"
 
 #include <glib.h>
 
@@ -39,8 +40,6 @@ void draft_commit_error(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 
 
 /* Appends a line NAME=VALUE, unless either is NULL. */
 void traits_append(GString *traits, const char *name, const char *value);
-/* The end of `name` that follows `fixture` and a separator, or else all of it. */
-const char *name_without_fixture(const char *name, const char *fixture);
 /* Appends a .NET test's display name. So that a filter can select the case, one that does not
  * start with `method` (which may be NULL) follows the method, in brackets. */
 void name_append_displayed(GString *out, const char *method, const char *displayed);

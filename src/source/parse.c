@@ -27,11 +27,6 @@ static SourceFile *decode(const char *path, GBytes *bytes, GError **error)
     file->path = g_strdup(path);
     file->bytes = bytes;
     file->language = language_for_path(path);
-    if (file->language == NULL) {
-        diag_set(error, "the file is in no language that proctor reads");
-        diag_at(error, "%s", path);
-        return NULL;
-    }
     gsize length = 0;
     const char *stored = g_bytes_get_data(bytes, &length);
     if (length > SOURCE_SIZE_LIMIT) {
@@ -45,12 +40,26 @@ static SourceFile *decode(const char *path, GBytes *bytes, GError **error)
     return g_steal_pointer(&file);
 }
 
+static gboolean expect_language(const char *path, GError **error)
+{
+    if (language_for_path(path) != NULL)
+        return TRUE;
+    diag_set(error, "the file is in no language that proctor reads");
+    return diag_at(error, "%s", path);
+}
+
 SourceFile *source_from_bytes(const char *path, const char *bytes, gsize length, GError **error)
 {
-    return decode(path, g_bytes_new(bytes, length), error);
+    return expect_language(path, error) ? decode(path, g_bytes_new(bytes, length), error) : NULL;
 }
 
 SourceFile *source_read(const char *root, const char *path, GError **error)
+{
+    g_autoptr(SourceFile) file = source_read_any(root, path, error);
+    return file != NULL && expect_language(path, error) ? g_steal_pointer(&file) : NULL;
+}
+
+SourceFile *source_read_any(const char *root, const char *path, GError **error)
 {
     g_autofree char *full =
         g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(root, path, NULL);
@@ -214,15 +223,14 @@ static gboolean has_mark(const SourceFile *file, const char *mark)
     return length >= strlen(mark) && memcmp(stored, mark, strlen(mark)) == 0;
 }
 
-/* NULL unless the file is in UTF-16. */
-static const char *wide_encoding(const SourceFile *file)
+const char *source_wide_encoding(const SourceFile *file)
 {
     return has_mark(file, "\xFF\xFE") ? "UTF-16LE" : has_mark(file, "\xFE\xFF") ? "UTF-16BE" : NULL;
 }
 
 gsize source_stored_offset(const SourceFile *file, guint32 offset)
 {
-    if (wide_encoding(file) == NULL)
+    if (source_wide_encoding(file) == NULL)
         return (gsize)offset + (has_mark(file, "\xEF\xBB\xBF") ? 3 : 0);
     gsize stored = 2;
     for (const char *at = file->text; at < file->text + offset; at = g_utf8_next_char(at))

@@ -33,7 +33,9 @@ typedef struct {
 /* Reads `path`, which is relative to `root` unless absolute. Does not parse it, so that the caller
  * can look at the text first. A file of no known language, or over the limit, is an error. */
 SourceFile *source_read(const char *root, const char *path, GError **error);
-/* The same for bytes from elsewhere, which are copied. `path` chooses the language. */
+/* The same, but `language` may be NULL, and such a file cannot be parsed. */
+SourceFile *source_read_any(const char *root, const char *path, GError **error);
+/* As source_read(), for bytes from elsewhere, which are copied. `path` chooses the language. */
 SourceFile *source_from_bytes(const char *path, const char *bytes, gsize length, GError **error);
 /* Fails only when the parser runs out of time. Does nothing the second time. */
 gboolean source_parse(SourceFile *file, GError **error);
@@ -49,6 +51,8 @@ guint source_error_line(const SourceFile *file);
 /* The monotonic time at which work on this file that starts now should be given up. */
 gint64 source_deadline(const SourceFile *file);
 
+/* "UTF-16LE" or "UTF-16BE"; NULL for any other encoding. */
+const char *source_wide_encoding(const SourceFile *file);
 /* Where an offset into `text` lies in `bytes`. */
 gsize source_stored_offset(const SourceFile *file, guint32 offset);
 

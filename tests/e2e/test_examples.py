@@ -137,12 +137,23 @@ def test_an_edit_is_never_tested_with_the_old_build(addin):
 
 def test_the_library_passes_without_its_player(library):
     assert library.first.verdict == (0, []), library.first
-    assert totals(library.first) == {"generated": 1, "core": 8, "edit": 4, "play": 1}
+    assert totals(library.first) == {"generated": 1, "core": 11, "edit": 4, "play": 1}
 
 
 def test_a_selection_reaches_every_runner(library):
     outcome = library.run("core", "editor", "--select", "quick")
-    assert totals(outcome) == {"core": 7, "edit": 2, "play": 1}, outcome
+    assert totals(outcome) == {"core": 10, "edit": 2, "play": 1}, outcome
+
+
+def test_cuts_at_two_layers_give_different_holes(library):
+    outcome = library.proctor("--json", "cuts", "--baseline", "holes.tsv")
+    assert outcome.verdict == (0, []), outcome
+    assert [(hole["cut"], hole["short_name"]) for hole in outcome.json["holes"]] == [
+        ("pickup-parser", "NonsenseLeavesTheBagEmpty"),
+        ("pickup-store", "ADropIsStored"),
+        ("pickup-store", "NonsenseLeavesTheBagEmpty"),
+    ]
+    assert sh(library, "git status --porcelain") == ""
 
 
 def test_a_generated_file_must_match_its_generator(library):

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-static const char MARK[] = "MUTANT_SURVIVES";
 static const char UNUSED[] = "excuse-unused";
 
 /* Whether the mark opens a line of the comment, and is not just spoken of. */
@@ -15,12 +14,12 @@ static gboolean opens_line(const char *comment, const char *mark)
     return mark == comment || mark[-1] == '\n';
 }
 
-static char *reason_in(const char *mark, const char *end)
+static char *reason_in(const char *mark, const char *end, const char *kinds)
 {
     g_autofree char *line = g_strndup(mark, MIN(strcspn(mark, "\n"), (gsize)(end - mark)));
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^\\w+\\s*\\(\\s*(equivalent|unreachable)\\s*\\)\\s*:\\s*(.*?)\\s*(?:\\*/\\s*)?$", line,
-        G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    g_autofree char *pattern =
+        g_strdup_printf("^\\w+\\s*\\(\\s*(%s)\\s*\\)\\s*:\\s*(.*?)\\s*(?:\\*/\\s*)?$", kinds);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, line, G_REGEX_RAW | G_REGEX_CASELESS, 0);
     if (g_strv_length(parts) < 3 || parts[2][0] == '\0')
         return NULL;
     g_autofree char *kind = g_ascii_strdown(parts[1], -1);
@@ -63,18 +62,19 @@ static void excuse_clear(gpointer excuse)
     g_free(((Excuse *)excuse)->reason);
 }
 
-GArray *excuses_find(const FlatTree *tree)
+GArray *excuses_find(const FlatTree *tree, const char *word, const char *kinds)
 {
     GArray *excuses = g_array_new(FALSE, FALSE, sizeof(Excuse));
     g_array_set_clear_func(excuses, excuse_clear);
-    if (strstr(tree->text, MARK) == NULL)
+    if (strstr(tree->text, word) == NULL)
         return excuses;
     for (const Node *node = tree->nodes; node < tree->end;) {
         const char *text = tree->text + node->start;
-        const char *mark = node->comment ? g_strstr_len(text, node->end - node->start, MARK) : NULL;
+        const char *mark = node->comment ? g_strstr_len(text, node->end - node->start, word) : NULL;
         if (mark != NULL && opens_line(text, mark)) {
             Excuse excuse = {flat_tree_line(tree, (guint32)(mark - tree->text)),
-                             covered_by(tree, node), reason_in(mark, tree->text + node->end)};
+                             covered_by(tree, node),
+                             reason_in(mark, tree->text + node->end, kinds)};
             g_array_append_val(excuses, excuse);
         }
         node = node->comment ? node->after : node + 1;

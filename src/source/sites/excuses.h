@@ -1,4 +1,4 @@
-/* excuses.h: the MUTANT_SURVIVES comments of a file. */
+/* excuses.h: the comments of a file that answer a finding: MUTANT_SURVIVES and GREEN_ON_BASE. */
 #ifndef SOURCE_SITES_EXCUSES_H
 #define SOURCE_SITES_EXCUSES_H
 
@@ -12,11 +12,12 @@ typedef struct {
     gboolean in_scope, used;
 } Excuse;
 
-/* An array of Excuse, in order. */
-GArray *excuses_find(const FlatTree *tree);
+/* An array of Excuse, in order. `kinds` has a "|" between its words. */
+GArray *excuses_find(const FlatTree *tree, const char *word, const char *kinds);
 /* The innermost that covers `offset` and gives a reason, or NULL. */
 Excuse *excuses_at(const GArray *excuses, guint32 offset);
-/* Adds a finding for each that is in scope, and has no reason or was not used. */
+/* For MUTANT_SURVIVES: adds a finding for each that is in scope, and has no reason or was not used.
+ */
 void excuses_report(const GArray *excuses, const char *path, MutationResult *result);
 
 #endif

@@ -251,7 +251,7 @@ guint file_mutants_find(const SourceFile *source, const FileScope *scope, Mutati
     if (scope->tests == NULL && !scope->even_test_code && is_test_code(tree))
         return 0;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    g_autoptr(GArray) excuses = excuses_find(tree);
+    g_autoptr(GArray) excuses = excuses_find(tree, "MUTANT_SURVIVES", "equivalent|unreachable");
     Making making = {tree, scope, .excuses = excuses, .place = {1, 1}, .ids = ids};
     copy_file(&making, source);
     g_autoptr(GArray) stretches = making.stretches = branches_find(tree, making.file);
