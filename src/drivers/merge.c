@@ -54,8 +54,12 @@ static GPtrArray *find_bundles(const char *root, char *const *words, GError **er
         find_shards(path, 0, folders);
         if (folders->len > before)
             continue;
-        char *folder = bundle_find(root, *words, error);
+        char *folder = bundle_find(root, *words, NULL);
         if (folder == NULL) {
+            diag_set(error,
+                     path_is_taken(path) ? "%s is not a bundle, and holds none of a shard"
+                                         : "there is no folder or run '%s'",
+                     *words);
             diag_next(error, "name the bundle that each shard left, or a folder that holds them");
             return NULL;
         }
@@ -128,8 +132,9 @@ static gboolean is_checkout_of(const char *root, const Receipt *receipt)
 }
 
 /* Shards that could not start leave an earlier run's bundles in place, which must not pass for this
- * commit's. Source is quoted only from the commit that was tested. */
-static void compare_with_checkout(const RollCall *call, RunResult *result)
+ * commit's. Those that this run started (`are_own`) cannot be such. Source is quoted only from the
+ * commit that was tested. */
+static void compare_with_checkout(const RollCall *call, RunResult *result, gboolean are_own)
 {
     const ShardBundle *first = first_shard(call);
     if (first == NULL)
@@ -141,7 +146,7 @@ static void compare_with_checkout(const RollCall *call, RunResult *result)
             if (plan_suite(call->manifest->plan, i)->suite->keep_output)
                 excerpts_collect(result->suites->pdata[i], result->root, NULL);
         }
-    } else if (head != NULL && tested->commit != NULL &&
+    } else if (!are_own && head != NULL && tested->commit != NULL &&
                is_checkout_of(result->root, first->receipt)) {
         findings_add(
             result->findings, FINDING_SHARD_MISMATCH,
@@ -204,7 +209,7 @@ static void join_and_conclude(Run *run, const GPtrArray *folders, EventKind open
     if (!evidence_gather(call, run->bundle, &failure))
         findings_add_error(result->findings, FINDING_EVIDENCE_LOST, failure);
     joining_join(call, result);
-    compare_with_checkout(call, result);
+    compare_with_checkout(call, result, opening == EVENT_REPLANNED);
     if (manifest->with_coverage)
         join_coverage(call, run);
 

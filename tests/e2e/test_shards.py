@@ -202,6 +202,7 @@ def test_bad_timings_are_refused(project, text, cause):
         ("merge", "no bundle given"),
         ("merge nowhere", "nowhere"),
         ("merge .", "not a bundle"),
+        ("merge shards", "no folder or run 'shards'"),
     ],
 )
 def test_bad_command_lines(project, words, cause):

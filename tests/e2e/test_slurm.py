@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 
 import pytest
 from cluster import Cluster
@@ -88,6 +89,18 @@ def test_a_shard_that_is_killed_every_time_is_given_up(slurm, project):
     outcome = project.finish(slurm.start(project, *ON_SLURM[:-1], "1"))
     assert outcome.verdict == (3, ["not-started"]), outcome
     assert len(signatures(project)) == 3
+
+
+def test_a_commit_while_the_shards_run_is_no_mismatch(slurm, project):
+    commit = "git add -A; git -c user.name=A -c user.email=a@example.com commit -qm more"
+    configure(
+        project, {"a": {"run": f"echo more >> notes.txt; {commit}"}}, workspace={"mode": "off"}
+    )
+    subprocess.run(
+        f"git init -q; {commit}", shell=True, cwd=project.root, env=project.env, check=True
+    )
+    outcome = project.finish(slurm.start(project, *ON_SLURM[:-1], "1"))
+    assert outcome.verdict == (0, []), outcome
 
 
 def test_a_refused_submission_is_told_in_slurms_words(slurm, project):
