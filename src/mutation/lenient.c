@@ -90,12 +90,16 @@ static GBytes *with_prefix(const MutantFile *file, GBytes *content, const char *
 static GBytes *without_type_checks(const MutantFile *file, GBytes *content)
 {
     static const char line[] = "// @ts-nocheck\n";
-    if (!g_str_has_prefix(file->text, "#!") || file->encoding != NULL)
+    /* These must stay first: Jest reads a file's environment from such a comment. */
+    const char *text = file->text + strspn(file->text, " \t\r\n");
+    const char *closer = g_str_has_prefix(text, "#!") ? "\n" : "*/";
+    const char *end = text[0] == '#' || g_str_has_prefix(text, "/*") ? strstr(text, closer) : NULL;
+    if (end == NULL || file->encoding != NULL)
         return with_prefix(file, content, line);
     MutantFile version = *file;
     version.bytes = content;
     guint32 at = (guint32)(g_bytes_get_size(file->bytes) - file->text_length +
-                           strcspn(file->text, "\n") + 1);
+                           (gsize)(end - file->text) + strlen(closer));
     return mutant_file_splice(&version, (ByteRange){at, at}, line);
 }
 

@@ -7,6 +7,7 @@
 #include "mutation/probes.h"
 #include "report/closing.h"
 #include "report/mutation.h"
+#include "source/language.h"
 #include "store/layout.h"
 #include "tree/path.h"
 #include "verdict/weight.h"
@@ -61,8 +62,18 @@ void mutation_free(Mutation *mutation)
     g_free(mutation);
 }
 
-/* Each file is built again as a mutant's would be. The empty lines offend a formatter or a linter
- * among the tests, which would otherwise seem to kill every mutant. */
+/* It offends a formatter or a linter among the tests, which would otherwise seem to kill mutants.
+ * ESLint as a rule lets empty lines pass, but no constant condition. */
+static const char *harmless_ending(const MutantFile *file)
+{
+    const Language *language = language_for_path(file->path);
+    LanguageId id = language != NULL ? language->id : LANGUAGE_COUNT;
+    return id == LANGUAGE_JAVASCRIPT || id == LANGUAGE_TYPESCRIPT || id == LANGUAGE_TSX
+               ? "\n\nif (false) {}\n"
+               : "\n\n";
+}
+
+/* Each file is built again as a mutant's would be. */
 static gboolean pass_gates(const Mutation *mutation, Lab *lab)
 {
     const GPtrArray *files = mutation->result->files;
@@ -71,7 +82,8 @@ static gboolean pass_gates(const Mutation *mutation, Lab *lab)
     for (guint i = 0; i < files->len; i++) {
         const MutantFile *file = files->pdata[i];
         guint32 end = (guint32)g_bytes_get_size(file->bytes);
-        g_autoptr(GBytes) longer = mutant_file_splice(file, (ByteRange){end, end}, "\n\n");
+        g_autoptr(GBytes) longer =
+            mutant_file_splice(file, (ByteRange){end, end}, harmless_ending(file));
         edits[i] = (TrialEdit){file->path, lenient_at_once(file, longer)};
         g_ptr_array_add(contents, edits[i].content);
     }

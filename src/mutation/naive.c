@@ -54,12 +54,32 @@ static Trial *try_mutant(Campaign *campaign, guint worker, const Task *task)
     return campaign_try(campaign, worker, mutant->file, content, &request);
 }
 
+/* Frameworks time their tests by the clock, which a busy machine can run out. */
+static gboolean failed_only_on_time(const Trial *trial)
+{
+    guint late = 0;
+    for (guint i = 0; trial->outcome == TRIAL_FAILED && i < trial->run->suites->len; i++) {
+        const Report *report = ((const SuiteResult *)trial->run->suites->pdata[i])->report;
+        for (guint n = 0; n < report->cases->len; n++) {
+            const TestCase *test = report_case(report, n);
+            late += test->status == CASE_FAILED && test->message != NULL &&
+                    g_regex_match_simple("timed? ?out|deadline exceeded", test->message,
+                                         G_REGEX_CASELESS | G_REGEX_RAW, 0);
+        }
+    }
+    return late > 0 && late == trial->run->counts.failed;
+}
+
 static void run_task(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer data)
 {
     const Work *work = data;
     Task *task = &g_array_index(work->tasks, Task, item);
     task->extra_cpu_us = campaign_extra_cpu(work->campaign, task->mutant->file);
     g_autoptr(Trial) trial = try_mutant(work->campaign, worker, task);
+    if (failed_only_on_time(trial)) {
+        trial_free(trial);
+        trial = try_mutant(work->campaign, worker, task);
+    }
     task->spent_cpu = trial->spent_cpu;
     campaign_settle(work->campaign, worker, task->mutant, trial);
 }

@@ -11,6 +11,8 @@
 typedef struct {
     const char *const *folders; /* Ends in NULL. None lies in another, or has a mount inside. */
     size_t required;            /* Any after this many stays read-only if it cannot be viewed. */
+    /* Ends in NULL. Folders in those, to be written even if those between are another user's. */
+    const char *const *inner;
     /* Two folders outside those. What one `keeps` confinement writes is put in `kept`, and the
      * later ones with the same folders start from it. `room` is empty, and stays so outside. */
     const char *kept, *room;
@@ -30,6 +32,10 @@ int64_t os_confine_room_used(const char *room);
 
 /* A folder on a disk, as a rule outside the home and temporary folders; NULL if there is none. */
 const char *os_confine_scratch(void);
+/* The home folder in the user's account, which Java prefers to $HOME. Static; NULL if unknown. */
+const char *os_account_home(void);
+/* Whether a view of this user's could not change it: it has another owner, or another group. */
+bool os_confine_is_foreign(const char *path);
 bool os_has_mount_inside(const char *folder);
 
 /* What starts this program again, as the first word of an OsCommand. Static. */

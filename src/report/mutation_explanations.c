@@ -18,7 +18,8 @@ const MutationExplanation MUTATION_EXPLANATIONS[] = {
      SEVERITY_UNTRUSTED,
      {"The tests fail on an edit that changes no behaviour.",
       "A formatter or a linter among them would seem to kill every mutant. Leave its suite out "
-      "with `--lane` or `mutate.lanes`."}},
+      "with `--lane` or `mutate.lanes`, or have your script skip it where PROCTOR_ONLY_TESTS is "
+      "set."}},
     {"baseline-crowded",
      SEVERITY_UNTRUSTED,
      {"Tests that share the machine's network fail when they run beside each other.",

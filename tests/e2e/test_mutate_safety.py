@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -252,6 +253,24 @@ def test_a_workspace_that_cannot_be_confined_is_refused(project):
     assert outcome.code == 4 and "--unconfined" in outcome.stderr, outcome
 
 
+def test_the_home_that_java_uses_is_private_too(project, elsewhere):
+    plant(project, {"a": FAIL}, f"open('{elsewhere}/.m2', 'w')")
+    accounts = project.write("passwd", f"root:x:0:0::{elsewhere}:/bin/sh\n")
+    outcome = run_in(f"mount --bind {accounts} /etc/passwd", project)
+    assert outcome.verdict == (0, []), outcome
+    assert not list(elsewhere.iterdir())
+
+
+def test_the_runtime_folder_can_be_written_and_keeps_its_sockets(project, elsewhere):
+    always = "os.chdir(os.environ['XDG_RUNTIME_DIR']); open('tool/a', 'w'); os.stat('tool/socket')"
+    plant(project, {"a": FAIL}, always)
+    (elsewhere / "tool").mkdir()
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(elsewhere / "tool/socket"))
+    assert mutate(project, env={"XDG_RUNTIME_DIR": str(elsewhere)}).verdict == (0, [])
+    assert os.listdir(elsewhere / "tool") == ["socket"]
+
+
 def test_a_mount_in_the_home_folder_is_no_obstacle(project):
     plant(project, {"a": FAIL}, "open(os.path.expanduser('~/.cache/new'), 'w')")
     outcome = run_in("mkdir ~/disk ~/.cache; mount -t tmpfs none ~/disk", project)
@@ -296,6 +315,14 @@ def test_an_ordinary_user_is_confined_too():
         nobody = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
         if nobody:
             subprocess.run(["chown", "-R", "65534:65534", folder], check=True)
+            os.chown(folder, 0, 0)  # Above the project and the home lies another user's folder.
+            os.chmod(folder, 0o777)
         outcome = mutate(project, executable=program, **nobody)
         assert fates(outcome) == {"a": "killed", "b": "survived"}
         assert not list(project.home.iterdir())
+        if nobody:
+            shared = project.write("shared/lib.py", "def one():\n    return 1\n").parent
+            os.chown(shared, 65534, 100)
+            outcome = mutate(project, "shared", executable=program, **nobody)
+            assert outcome.verdict == (3, ["not-started"]), outcome
+            assert f"group, as {shared} has" in outcome.json["notes"][0]

@@ -39,7 +39,7 @@ gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us)
 
 const Trial *lab_reference(const Lab *lab)
 {
-    return lab->reference;
+    return lab->has_baseline || lab->failed_control == NULL ? lab->reference : lab->failed_control;
 }
 
 static void raise_usual(Lab *lab, const TrialCost *cost)
@@ -116,6 +116,7 @@ static gboolean run_first(Lab *lab)
     return flaky == NULL || refuse_as_flaky(lab, flaky);
 }
 
+/* The last that fails is kept, to be shown. */
 static char *run_control(Lab *lab, const TrialRequest *request, gboolean own_network)
 {
     lab->confinement.own_network = own_network;
@@ -123,6 +124,10 @@ static char *run_control(Lab *lab, const TrialRequest *request, gboolean own_net
     char *disagreement = find_disagreement(lab, trial);
     if (disagreement == NULL)
         raise_usual(lab, &trial->cost);
+    if (trial->outcome != TRIAL_PASSED) {
+        trial_free(lab->failed_control);
+        lab->failed_control = g_steal_pointer(&trial);
+    }
     return disagreement;
 }
 
@@ -139,8 +144,12 @@ static gboolean run_controls(Lab *lab, const TrialRequest *request)
         g_autofree char *unedited = run_control(lab, &(TrialRequest){.stops_early = TRUE}, FALSE);
         if (unedited != NULL || request->edit_count == 0 || !g_str_equal(with, without))
             return refuse_as_flaky(lab, with);
+        if (findings_contain(lab_reference(lab)->run->findings, FINDING_NOT_STARTED))
+            return refuse(lab, "not-started", "mend that, and run it again", "cannot try an edit",
+                          with);
         return refuse(lab, "baseline-touchy",
-                      "leave out what checks the text of the source, with `mutate.lanes`",
+                      "leave out linters and coverage limits: with `mutate.lanes`, or in your "
+                      "script where PROCTOR_ONLY_TESTS is set",
                       "the tests fail on an edit that changes no behaviour", with);
     }
     g_autofree char *again = run_control(lab, request, TRUE);
@@ -217,11 +226,12 @@ gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint mo
 {
     gint64 memory = MIN(os_memory_available(), MIB(MOST_MEMORY_MIB)) / 4 * 3;
     TrialRequest control = {harmless, count, .stops_early = TRUE};
-    if (!run_first(lab))
-        return FALSE;
+    gboolean stands = run_first(lab);
     lab->limits.disk_bytes = memory / 2;
-    if (!run_controls(lab, &control))
+    if (!stands || !run_controls(lab, &control)) {
+        lab_note_foreign_files(lab);
         return FALSE;
+    }
     guint workers = count_workers(lab, most_trials, memory);
     GError *error = NULL;
     while (lab->workers->len < workers && lab_add_worker(lab, &error))

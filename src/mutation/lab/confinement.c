@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/vars.h"
+#include "os/disk.h"
 #include "tree/git.h"
 #include "workspace/paths.h"
 
@@ -20,6 +21,7 @@ static const char *const cache_variables[] = {
     "GOMODCACHE",
     "GOPATH",
     "GRADLE_USER_HOME",
+    "MAVEN_USER_HOME",
     "NUGET_PACKAGES",
     "PUB_CACHE",
     "RUSTUP_HOME",
@@ -75,8 +77,10 @@ static void add_if_there(const Lab *lab, GPtrArray *folders, const char *path)
         return;
     g_autofree char *absolute = g_canonicalize_filename(path, lab->options.settings->root);
     g_autofree char *real = path_resolve(absolute);
-    if (strcmp(real, "/") != 0 && g_file_test(real, G_FILE_TEST_IS_DIR))
-        add_folder(lab, folders, real);
+    if (strcmp(real, "/") == 0 || !g_file_test(real, G_FILE_TEST_IS_DIR))
+        return;
+    add_folder(lab, folders, real);
+    g_ptr_array_add(lab->wanted_folders, g_steal_pointer(&real));
 }
 
 gboolean lab_read_folders(Lab *lab, GError **error)
@@ -119,9 +123,11 @@ static gboolean choose_folders(Lab *lab, GError **error)
     if (!can_cover(lab, top))
         return diag_set(error, "cannot confine a workspace that has a file system mounted inside");
     GPtrArray *folders = lab->folders = g_ptr_array_new_with_free_func(g_free);
+    lab->wanted_folders = g_ptr_array_new_with_free_func(g_free);
     add_if_there(lab, folders, g_get_home_dir());
+    add_if_there(lab, folders, os_account_home());
     add_if_there(lab, folders, "/tmp");
-    add_folder(lab, folders, top);
+    add_if_there(lab, folders, top);
     g_autofree char *git_folder = git_find_folder(top);
     g_autofree char *common_folder = git_folder != NULL ? git_common_folder(git_folder) : NULL;
     add_if_there(lab, folders, common_folder);
@@ -133,6 +139,8 @@ static gboolean choose_folders(Lab *lab, GError **error)
     require(lab, top);
     require(lab, lab->private_folder);
     g_ptr_array_add(folders, NULL);
+    g_ptr_array_add(lab->wanted_folders, NULL);
+    lab->confinement.inner = (const char *const *)lab->wanted_folders->pdata;
     lab->confinement.folders = (const char *const *)folders->pdata;
     return TRUE;
 }
@@ -141,6 +149,23 @@ gboolean lab_make_empty(const char *folder, GError **error)
 {
     (void)os_remove_tree(folder);
     return g_mkdir_with_parents(folder, 0700) == 0 || path_fail(error, errno, "create", folder);
+}
+
+/* Makes `own` like `real`, with nothing in it but links to its sockets. */
+static void link_sockets(const char *real, const char *own, guint depth)
+{
+    g_auto(Entry) listing = {0};
+    (void)entry_list(&listing, real);
+    (void)g_mkdir(own, 0700);
+    for (guint32 i = 0; i < listing.child_count; i++) {
+        const Entry *entry = &listing.children[i];
+        g_autofree char *target = path_join(real, entry->name);
+        g_autofree char *link = path_join(own, entry->name);
+        if (entry_is_folder(entry) && depth > 0)
+            link_sockets(target, link, depth - 1);
+        else if (entry->info.kind == OS_FILE_OTHER)
+            (void)os_link_create(target, link);
+    }
 }
 
 static gboolean probe(Lab *lab, GError **error)
@@ -171,6 +196,9 @@ gboolean lab_plan_confinement(Lab *lab, GError **error)
     if (!lab_make_empty(lab->room, error) || !lab_make_empty(lab->kept, error) ||
         !lab_make_empty(temporary, error))
         return FALSE;
+    g_autofree char *runtime = path_join(lab->private_folder, "run");
+    if (g_getenv("XDG_RUNTIME_DIR") != NULL)
+        link_sockets(g_getenv("XDG_RUNTIME_DIR"), runtime, 1);
     if (choose_folders(lab, error) && probe(lab, error))
         return lab_make_empty(lab->kept, error);
     if (lab->confinement.folders != NULL && probe_in_memory(lab)) {
@@ -180,4 +208,24 @@ gboolean lab_plan_confinement(Lab *lab, GError **error)
     if (diag_next_step(*error) == NULL)
         diag_next(error, "a mutant can do whatever you can; to accept that, add --unconfined");
     return FALSE;
+}
+
+static void find_foreign(Entry *entry G_GNUC_UNUSED, const char *path, gpointer data)
+{
+    char **found = data;
+    if (*found == NULL && os_confine_is_foreign(path))
+        *found = g_strdup(path);
+}
+
+void lab_note_foreign_files(Lab *lab)
+{
+    if (lab->options.mode != LAB_CONFINED || lab_is_stopped(lab))
+        return;
+    g_autofree char *found = NULL;
+    entry_walk(&survey_tree(lab->survey)->root, lab->bounds->top, find_foreign, &found);
+    if (found != NULL)
+        lab_note(lab,
+                 "confined tests cannot change what has another owner or group, as %s has; if "
+                 "that is the cause, use `newgrp` or `chown`, or add --unconfined",
+                 found);
 }

@@ -33,6 +33,18 @@ static char **turn_off_vet(char **env)
     return add_word(env, "GOFLAGS", "-vet=off");
 }
 
+/* Nor is what a linter says of it, or that it lowers the coverage. The runners read the variable,
+ * and so may the user's scripts. Maven's plugins read its JVM's properties, whoever starts it. */
+static char **leave_out_checks(char **env)
+{
+    env = add_word(env, "MAVEN_OPTS",
+                   "-Dcheckstyle.skip=true -Dpmd.skip=true -Dcpd.skip=true -Dspotbugs.skip=true "
+                   "-Dspotless.check.skip=true -Dspotless.apply.skip=true -Dfmt.skip=true "
+                   "-Dformatter.skip=true -Dimpsort.skip=true -Dprettier.skip=true "
+                   "-Dspring-javaformat.skip=true -Djacoco.haltOnFailure=false");
+    return g_environ_setenv(turn_off_vet(env), "PROCTOR_ONLY_TESTS", "1", TRUE);
+}
+
 /* A server outside the trial would build the real tree, and one that it starts would outlive it. */
 static char **keep_servers_apart(char **env, const char *temporary)
 {
@@ -76,7 +88,9 @@ char **lab_environment(const Lab *lab, const Worker *worker, gboolean has_edits)
     char **env = git_strip_hook_variables(g_get_environ());
     env = g_environ_setenv(env, "TMPDIR", temporary, TRUE);
     env = keep_servers_apart(env, temporary);
-    env = turn_off_vet(env);
+    env = leave_out_checks(env);
+    if (mode == LAB_CONFINED && g_environ_getenv(env, "XDG_RUNTIME_DIR") != NULL)
+        env = set_path(env, "XDG_RUNTIME_DIR", folder, "run");
     if (mode == LAB_CONFINED)
         return set_path(env, "PROCTOR_HOME", folder, "state");
 

@@ -151,8 +151,10 @@ static void lab_free(Lab *lab)
         (void)os_remove_tree(lab->scratch);
     os_file_lock_release(lab->scratch_lock);
     g_clear_pointer(&lab->folders, g_ptr_array_unref);
+    g_clear_pointer(&lab->wanted_folders, g_ptr_array_unref);
     g_ptr_array_unref(lab->lock_names);
     trial_free(lab->reference);
+    trial_free(lab->failed_control);
     survey_free(lab->survey);
     bounds_free(lab->bounds);
     g_free(lab->scratch);

@@ -27,7 +27,7 @@ struct Lab {
     OsFileLock *taint; /* Held while it works in place. */
     OsView ground;     /* Holds the baseline's layer, where no disk can. */
     char **declared_folders;
-    GPtrArray *folders;
+    GPtrArray *folders, *wanted_folders;
     OsConfinement confinement;
     char *kept, *room, *private_folder;
 
@@ -39,7 +39,7 @@ struct Lab {
     guint inner_jobs;
     TrialLimits limits;
     TrialCost usual;
-    Trial *reference;
+    Trial *reference, *failed_control;
     gboolean has_baseline;
     gboolean is_keeping; /* The trial to come is the baseline. */
     gboolean is_probing;
@@ -63,6 +63,8 @@ TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us);
 
 /* Fills `folders` and `confinement`, and proves that they work. */
 gboolean lab_plan_confinement(Lab *lab, GError **error);
+/* After a failure: says so if the workspace has files that confined trials cannot change. */
+void lab_note_foreign_files(Lab *lab);
 /* Fills `declared_folders` from the settings. */
 gboolean lab_read_folders(Lab *lab, GError **error);
 /* The environment of a trial. */

@@ -122,6 +122,7 @@ gboolean order_write(const TrialOrder *order, const char *folder, GError **error
 
     const OsConfinement *confinement = &order->confinement;
     put_list(&json, "folders", confinement->folders, G_MAXSIZE);
+    put_list(&json, "inner", confinement->inner, G_MAXSIZE);
     json_put_int(&json, "required", (gint64)confinement->required);
     put_text(&json, "kept", confinement->kept);
     put_text(&json, "room", confinement->room);
@@ -217,6 +218,7 @@ gboolean order_read(const char *folder, TrialOrder *order, GPtrArray *storage, G
         .lock_wait_us = json_integer(json, "lock_wait_us", 0),
         .confinement = {.folders = (const char *const *)take_list(json, "folders", storage),
                         .required = (size_t)json_integer(json, "required", 0),
+                        .inner = (const char *const *)take_list(json, "inner", storage),
                         .kept = take_text(json, "kept", storage),
                         .room = take_text(json, "room", storage),
                         .keeps = json_is_true(json, "keeps"),

@@ -17,6 +17,7 @@ typedef struct {
     Settings *settings;
     Filter *filter;
     Bundle *bundle;
+    gboolean builds_apart;
 } Rounds;
 
 /* The meter ends a trial by CPU time, which a busy machine does not change. The clock is left only
@@ -29,6 +30,17 @@ static void replace_time_limits(Suite *suite, const TrialLimits *limits)
     suite->case_timeout_us = 0;
 }
 
+/* The build may make what `each` or detection finds, must run once for both rounds, and is not
+ * undone with the tests. Otherwise one run of the engine does both, which is quicker. */
+static gboolean must_build_apart(const Settings *settings, const TrialRequest *request)
+{
+    gboolean must = !settings->declares_suites || request->first_suite != NULL ||
+                    settings->workspace.mode != WORKSPACE_OFF;
+    for (guint i = 0; i < settings->suites->len; i++)
+        must |= ((const Suite *)settings->suites->pdata[i])->each != NULL;
+    return must && command_is_set(&settings->build.run);
+}
+
 static gboolean load_settings(Rounds *rounds, gboolean before_build, GError **error)
 {
     const TrialOrder *order = rounds->order;
@@ -39,17 +51,19 @@ static gboolean load_settings(Rounds *rounds, gboolean before_build, GError **er
     Settings *settings = rounds->settings = settings_load(&wanted, error);
     if (settings == NULL)
         return FALSE;
-    gboolean is_early = before_build && command_is_set(&settings->build.run);
-    if (!is_early && !settings->declares_suites && !settings_detect_all(settings, error))
-        return FALSE;
 
     WorkspaceSetting *workspace = &settings->workspace;
     workspace->require_clean = workspace->require_pushed = workspace->backup = FALSE;
     /* A snapshot of the real tree would hold the edits, and `recover` would bring them back. */
     gboolean keeps_mode = workspace->mode == WORKSPACE_ISOLATE ||
                           (workspace->mode >= WORKSPACE_RESTORE && !order->is_in_place);
-    if (is_early || !keeps_mode)
+    if (!keeps_mode)
         workspace->mode = WORKSPACE_OFF;
+    rounds->builds_apart = before_build && must_build_apart(settings, &order->request);
+    if (rounds->builds_apart)
+        workspace->mode = WORKSPACE_OFF;
+    else if (!settings->declares_suites && !settings_detect_all(settings, error))
+        return FALSE;
     for (guint i = 0; i < settings->suites->len; i++)
         replace_time_limits(settings->suites->pdata[i], &order->limits);
     return TRUE;
@@ -84,7 +98,6 @@ static gboolean goes_on(const Rounds *rounds)
            rounds->meter.ending->excess == EXCESS_NONE;
 }
 
-/* Apart from the tests, so that it runs once for both rounds, and before `each` is matched. */
 static void build_project(Rounds *rounds)
 {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
@@ -176,7 +189,7 @@ static gboolean build_and_test(Rounds *rounds, GError **error)
     const TrialRequest *request = &rounds->order->request;
     if (!load_settings(rounds, TRUE, error))
         return FALSE;
-    if (command_is_set(&rounds->settings->build.run)) {
+    if (rounds->builds_apart) {
         build_project(rounds);
         if (!goes_on(rounds))
             return TRUE;

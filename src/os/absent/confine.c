@@ -26,3 +26,14 @@ bool os_has_mount_inside(const char *folder)
     (void)folder;
     return false;
 }
+
+const char *os_account_home(void)
+{
+    return NULL;
+}
+
+bool os_confine_is_foreign(const char *path)
+{
+    (void)path;
+    return false;
+}

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <net/if.h>
+#include <pwd.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -101,7 +102,8 @@ static int cover(const OsConfinement *plan, size_t place, bool privileged)
     char kept[PATH_MAX];
     (void)snprintf(kept, sizeof kept, "%s/upper%zu", plan->kept, place);
     int between = plan->keeps ? -1 : open(kept, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int error = view_cover(plan->folders[place], between, place, privileged);
+    int error = view_cover(plan->folders[place], between, place, privileged,
+                           plan->keeps && !privileged ? plan->inner : NULL);
     if (between >= 0)
         close(between);
     return error;
@@ -234,12 +236,24 @@ const char *os_confine_scratch(void)
     return access("/var/tmp", W_OK | X_OK) == 0 ? "/var/tmp" : NULL;
 }
 
+const char *os_account_home(void)
+{
+    const struct passwd *account = getpwuid(geteuid());
+    return account != NULL ? account->pw_dir : NULL;
+}
+
+bool os_confine_is_foreign(const char *path)
+{
+    struct stat info;
+    return geteuid() != 0 && lstat(path, &info) == 0 &&
+           (info.st_uid != geteuid() || info.st_gid != getegid());
+}
+
 bool os_has_mount_inside(const char *folder)
 {
     return view_hides_a_mount((const char *const[]){folder, NULL});
 }
 
-/* Through /proc, which still has this program after its file was replaced. */
 /* /proc still has this program after its file was replaced. */
 const char *os_own_program(void)
 {

@@ -91,6 +91,37 @@ static int make_folder_like(int real_parent, const char *real_name, int parent, 
     return code_of(fchmodat(parent, name, (real.st_mode & 07777) | S_IRWXU, 0));
 }
 
+/* Makes the folders of the upper layer that lead to `path`, which is relative to both layers. */
+static int make_way(int lower, int upper, char *path)
+{
+    int error = 0;
+    for (char *slash = path; error == 0 && (slash = strchr(slash, '/')) != NULL; *slash++ = '/') {
+        *slash = '\0';
+        error = make_folder_like(lower, path, upper, path);
+        error = error == EEXIST ? 0 : error;
+    }
+    return error;
+}
+
+/* In a user namespace the kernel cannot copy another user's folder up, which it has to do before
+ * anything below that folder is written. */
+static int make_ways(const char *folder, int lower, const char *upper_name,
+                     const char *const *inner)
+{
+    int upper = open(upper_name, O_PATH | O_CLOEXEC);
+    int error = code_of(upper);
+    for (; error == 0 && *inner != NULL; inner++) {
+        char path[PATH_MAX];
+        if (!is_below(folder, *inner))
+            continue;
+        snprintf(path, sizeof path, "%s/", *inner + strlen(folder) + 1);
+        error = make_way(lower, upper, path);
+    }
+    if (upper >= 0)
+        close(upper);
+    return error;
+}
+
 /* The passage is a link to a mount outside the folders. A mount inside them would let `git clean`
  * empty the real folder, and then fail on the mount point. */
 static int link_passage(const OsViewPlan *plan, int lower, const char *upper_name)
@@ -103,11 +134,7 @@ static int link_passage(const OsViewPlan *plan, int lower, const char *upper_nam
     if (upper < 0 || mkdir(target, S_IRWXU) != 0 ||
         mount(plan->passage, target, NULL, MS_BIND, NULL) != 0)
         return errno;
-    int error = 0;
-    for (char *slash = part; error == 0 && (slash = strchr(slash, '/')) != NULL; *slash++ = '/') {
-        *slash = '\0';
-        error = make_folder_like(lower, part, upper, part);
-    }
+    int error = make_way(lower, upper, part);
     return error != 0 ? error : code_of(symlinkat(target, upper, part));
 }
 
@@ -133,7 +160,7 @@ static int mount_overlay(const char *folder, int lower, int between, size_t plac
 
 /* `plan` is NULL unless its passage lies in this folder. */
 static int cover(const char *folder, int between, size_t place, bool privileged,
-                 const OsViewPlan *plan)
+                 const char *const *inner, const OsViewPlan *plan)
 {
     char upper[SHORT_PATH];
     char work[SHORT_PATH];
@@ -145,6 +172,8 @@ static int cover(const char *folder, int between, size_t place, bool privileged,
     int error = code_of(mkdir(work, S_IRWXU));
     if (error == 0)
         error = make_folder_like(lower, ".", AT_FDCWD, upper);
+    if (error == 0 && inner != NULL)
+        error = make_ways(folder, lower, upper, inner);
     if (error == 0 && plan != NULL)
         error = link_passage(plan, lower, upper);
     if (error == 0)
@@ -153,9 +182,10 @@ static int cover(const char *folder, int between, size_t place, bool privileged,
     return error;
 }
 
-int view_cover(const char *folder, int between, size_t place, bool privileged)
+int view_cover(const char *folder, int between, size_t place, bool privileged,
+               const char *const *inner)
 {
-    return cover(folder, between, place, privileged, NULL);
+    return cover(folder, between, place, privileged, inner, NULL);
 }
 
 static int build(const OsViewPlan *plan, bool in_memory)
@@ -167,7 +197,7 @@ static int build(const OsViewPlan *plan, bool in_memory)
     if (error == 0)
         error = code_of(chdir(plan->scratch));
     for (size_t place = 0; error == 0 && plan->folders[place] != NULL; place++)
-        error = cover(plan->folders[place], -1, place, privileged,
+        error = cover(plan->folders[place], -1, place, privileged, NULL,
                       place == 0 && plan->passage != NULL ? plan : NULL);
     return error;
 }

@@ -37,7 +37,7 @@ function globalSettings(users) {
     reporters: [...reporters, [require.resolve("./jest_reporter.cjs"), {}]],
     onlyFailures: false,
     passWithNoTests: true, // Otherwise Jest leaves before any reporter hears of it.
-    ...(link.isNarrowed && { coverageThreshold: undefined }),
+    ...(link.waivesCoverage && { coverageThreshold: undefined }),
     ...(link.listing && { collectCoverage: false, json: false, testResultsProcessor: undefined }),
     ...(link.caseTimeoutMs > 0 && { testTimeout: link.caseTimeoutMs }),
     ...(link.shuffleSeed > 0 && { randomize: true, seed: link.shuffleSeed | 0 }),

@@ -222,11 +222,14 @@ process.on("SIGUSR2", () => {
   send("remark", { text: `Node process ${process.pid} is idle, and waits for: ${waits}` });
 });
 
+const isNarrowed = request.list || names.size > 0 || paths.length > 0 || Boolean(request.filter);
+
 module.exports = {
   listing: request.list,
   lcovFolder,
   lcovReporter,
-  isNarrowed: request.list || names.size > 0 || paths.length > 0 || Boolean(request.filter),
+  isNarrowed,
+  waivesCoverage: isNarrowed || "PROCTOR_ONLY_TESTS" in process.env,
   caseTimeoutMs: Math.ceil(request.case_timeout * 1000),
   shuffleSeed: request.shuffle_seed,
   describe,

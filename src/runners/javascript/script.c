@@ -18,6 +18,7 @@ typedef struct {
     const char *tool;
     GPtrArray *commands;
     guint scripts;
+    const char *script; /* The one being read. */
 } Reader;
 
 static gboolean matches(const char *pattern, const char *text)
@@ -157,6 +158,7 @@ void script_command_free(ScriptCommand *command)
     if (command == NULL)
         return;
     g_free(command->shell);
+    g_free(command->script);
     g_strfreev(command->env);
     g_strfreev(command->program);
     g_strfreev(command->args);
@@ -219,6 +221,7 @@ static gboolean add_shell_command(Reader *reader, const char *text)
 {
     ScriptCommand *command = g_new0(ScriptCommand, 1);
     command->shell = g_strdup(text);
+    command->script = g_strdup(reader->script);
     g_ptr_array_add(reader->commands, command);
     return !matches("(?<![\\w.-])(jest|vitest|_?mocha|--test)(\\.[cm]?js)?(?![\\w./-])", text);
 }
@@ -270,8 +273,12 @@ static gboolean read_script(Reader *reader, const char *name, char *const *more_
         g_autofree char *quoted = g_shell_quote(*more_words);
         g_string_append_printf(text, " %s", quoted);
     }
-    return reader->scripts++ < MOST_SCRIPTS && read_hook(reader, "pre", name) &&
-           read_text(reader, text->str) && read_hook(reader, "post", name);
+    const char *caller = reader->script;
+    reader->script = name;
+    gboolean is_plain = reader->scripts++ < MOST_SCRIPTS && read_hook(reader, "pre", name) &&
+                        read_text(reader, text->str) && read_hook(reader, "post", name);
+    reader->script = caller;
+    return is_plain;
 }
 
 GPtrArray *script_read(const char *folder, const Json *package, const char *name, const char *tool)

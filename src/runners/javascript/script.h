@@ -9,6 +9,7 @@
 typedef struct {
     const char *tool; /* The name of its runner; NULL for a command that only `shell` describes. */
     char *shell;
+    char *script;   /* With `shell`: the name of the script that has it. */
     char **env;     /* NAME=VALUE */
     char **program; /* Up to the tool's name, with any wrapper such as c8, and never with npx. */
     char **args;

@@ -3,6 +3,7 @@
 #include "runners/javascript/javascript.h"
 
 #include "base/diag.h"
+#include "runners/javascript/checks.h"
 #include "runners/javascript/package.h"
 #include "runners/javascript/script.h"
 #include "runners/link_events.h"
@@ -56,6 +57,8 @@ static gboolean recipe_read(const RunnerJob *job, Recipe *recipe, GError **error
         recipe->commands = g_ptr_array_new_with_free_func((GDestroyNotify)script_command_free);
         g_ptr_array_add(recipe->commands, command);
     }
+    if (runner_job_getenv(job, "PROCTOR_ONLY_TESTS") != NULL)
+        checks_leave_out(recipe->commands);
     while (command_at(recipe, recipe->first_test)->tool == NULL)
         recipe->first_test++;
     return TRUE;

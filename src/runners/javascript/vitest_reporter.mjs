@@ -89,7 +89,7 @@ export default class {
       if (link.caseTimeoutMs > 0) config.testTimeout = link.caseTimeoutMs;
     }
     narrowFiles(vitest.specifications);
-    if (link.isNarrowed) delete vitest.coverageProvider?.options?.thresholds;
+    if (link.waivesCoverage) delete vitest.coverageProvider?.options?.thresholds;
     if (link.lcovFolder && vitest.coverageProvider) reportCoverage(vitest.coverageProvider.options);
     if (vitest.reporters.length > 1 || link.listing) return;
     const users = await configuredReporters(vitest, dist);

@@ -12,6 +12,18 @@ from proctor_link import Link, leave_python_path
 
 # They say how to run a test, not what kind it is.
 NOT_CATEGORIES = {"parametrize", "usefixtures", "filterwarnings"}
+# The markers of the items with which plugins check the text of a source file.
+LINTERS = {
+    "black",
+    "flake8",
+    "flakes",
+    "isort",
+    "mypy",
+    "pycodestyle",
+    "pydocstyle",
+    "pylint",
+    "ruff",
+}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -30,6 +42,8 @@ def pytest_configure(config: pytest.Config) -> None:
         plugins.append(FileSkipper(link, config))
     if link.case_timeout:
         plugins.append(Clock(link))
+    if "PROCTOR_ONLY_TESTS" in os.environ:
+        plugins.append(OnlyTests())
     for plugin in plugins:
         config.pluginmanager.register(plugin)
 
@@ -76,6 +90,23 @@ class Selector:
             kept.sort(key=lambda item: self.link.shuffle_key(*item.nodeid.split("::")))
         config.hook.pytest_deselected(items=dropped)
         items[:] = kept
+
+
+class OnlyTests:
+    """Leaves out linters and the least coverage, which fail a mutant that no test notices."""
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        coverage = session.config.pluginmanager.get_plugin("_cov")
+        if coverage is not None:
+            coverage.options.cov_fail_under = 0
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items[:] = [
+            item
+            for item in items
+            if isinstance(item, pytest.Function) or LINTERS.isdisjoint(categories(item))
+        ]
 
 
 class FileSkipper:

@@ -1,0 +1,56 @@
+#include "runners/javascript/checks.h"
+
+#include "runners/arguments.h"
+#include "runners/javascript/script.h"
+
+static const char checking_script[] =
+    "(\\A|[:_-])(pre|post)?(lint|eslint|format|fmt|prettier|check-?coverage)(\\z|[:_-])";
+static const char checking_command[] =
+    "\\A((\\w+=\\S*|cross-env|npx|bunx|npm|pnpm|yarn|exec)\\s+)*(\\S*/)?"
+    "(eslint|oxlint|tslint|jshint|jscs|xo|(semi|ts-)?standard|prettier|biome|dprint|"
+    "(c8|nyc|istanbul)\\s+(check-coverage|report))(\\s[^;&]*)?\\z";
+
+static gboolean is_check(const ScriptCommand *command)
+{
+    return g_regex_match_simple(checking_command, command->shell, G_REGEX_RAW, 0) ||
+           (command->script != NULL &&
+            g_regex_match_simple(checking_script, command->script, G_REGEX_RAW, 0));
+}
+
+static void replace_words(char ***words, Step *step)
+{
+    g_strfreev(*words);
+    *words = g_new0(char *, step->argv->len + 1);
+    for (guint i = 0; i < step->argv->len; i++)
+        (*words)[i] = g_strdup(step->argv->pdata[i]);
+    step_free(step);
+}
+
+/* Jest's and Vitest's own are turned off inside the tool. */
+static void drop_thresholds(ScriptCommand *command)
+{
+    static const char of_node[] =
+        "--test-coverage-lines --test-coverage-branches --test-coverage-functions";
+    const char *wrapper = command->program[0];
+    if (wrapper != NULL &&
+        (arguments_name_program(wrapper, "c8") || arguments_name_program(wrapper, "nyc"))) {
+        Step *program = step_new();
+        step_add(program, wrapper, "--check-coverage=false", "--100=false", NULL);
+        arguments_add_except(command->program + 1, "", "--check-coverage --100", program);
+        replace_words(&command->program, program);
+    }
+    Step *args = step_new();
+    arguments_add_except(command->args, of_node, of_node, args);
+    replace_words(&command->args, args);
+}
+
+void checks_leave_out(GPtrArray *commands)
+{
+    for (guint i = commands->len; i-- > 0;) {
+        ScriptCommand *command = commands->pdata[i];
+        if (command->tool != NULL)
+            drop_thresholds(command);
+        else if (is_check(command))
+            g_ptr_array_remove_index(commands, i);
+    }
+}
