@@ -27,11 +27,18 @@ static void list_tests(Campaign *campaign)
     }
 }
 
+/* An answered survivor is no cause for alarm on the progress line. */
+static MutantStatus counted_as(const Mutant *mutant, MutantStatus status)
+{
+    gboolean escaped = status == MUTANT_SURVIVED || status == MUTANT_UNREACHED;
+    return escaped && mutant->excuse != NULL ? MUTANT_SUPPRESSED : status;
+}
+
 void campaign_decide(Campaign *campaign, Mutant *mutant, MutantStatus status, const char *reason)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
-    campaign->counts[mutant->status]--;
-    campaign->counts[status]++;
+    campaign->counts[counted_as(mutant, mutant->status)]--;
+    campaign->counts[counted_as(mutant, status)]++;
     mutant->status = status;
     g_autofree char *earlier = mutant->reason;
     mutant->reason = g_strdup(reason);

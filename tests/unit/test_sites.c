@@ -146,6 +146,7 @@ static void test_left_out__logging_equivalents_and_tests(void)
         {"a.c", "int f() { if (x > m) m = y; return a < b ? a : c; }", "boundary", ">: >= | <: <="},
         {"a.c", "void f(void *p) { T *t = p; free(t->a); free(t->b); }", NULL, ""},
         {"a.c", "void f(void *p) { T *t = take(p); free(t); }", NULL, "body: {}"},
+        {"a.c", "G_GNUC_PRINTF(1, 2) void f(char *s, ...) { va_list a; va_end(a); }", NULL, ""},
         {"a.c", "Mode f() { return MODE_OFF; }", NULL, "MODE_OFF: !MODE_OFF"},
         {"a.cs", "class A { B C; M F() => M.Off; M G() => C.Mode; }", NULL, "C.Mode: default"},
         {"a.go", "package a\nfunc f() int { return off }\nfunc g() int { a, b := h(); return b }",

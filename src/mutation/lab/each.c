@@ -47,8 +47,9 @@ static void append_time_left(GString *line, const Shift *shift, gint64 now)
         return;
     gint64 each_us = (shift->last_done_us - shift->began_us) / MAX(shift->done, 1);
     gint64 left_us = each_us * (shift->batch->count - shift->done) - (now - shift->last_done_us);
+    /* What is overdue, such as a hang, may well take as long again. */
     g_autofree char *left =
-        units_format_duration(MAX(left_us, each_us * (shift->batch->count - shift->done) / 2));
+        units_format_duration(MAX(ABS(left_us), each_us * (shift->batch->count - shift->done) / 2));
     g_string_append_printf(line, ", about %s left", left);
 }
 

@@ -31,7 +31,7 @@ static const char QUIET[] =
     "DCHECK"
     "|g_return_(?:val_)?if_|(?:panic|unreachable|todo|unimplemented)!?\\("
     "|(?:\\w+_)?(?:free|unref)\\s*\\(|delete\\b(?!.*[.\\[(])|[\\w.>-]+(?:\\.|->)reserve\\("
-    "|g_\\w+_set_(?:clear|free)_func\\s*\\("
+    "|(?:g_\\w+_set_(?:clear|free)_func|va_end)\\s*\\("
     "|GC\\.(?:SuppressFinalize|KeepAlive)|super\\s*\\((?!\\)\\.)|_ = \\w+\\s*(?:;|$))";
 
 /* A call whose numbers or flags only tune speed. */
