@@ -199,7 +199,6 @@ static void examine_gate(Judge *judge, const GArray *readings)
         }
         GArray *values = g_hash_table_lookup(by_name, reading->name);
         if (values == NULL) {
-            /* MUTANT_SURVIVES(equivalent): nothing reads past the values that are appended */
             values = g_array_new(FALSE, FALSE, sizeof(double));
             g_hash_table_insert(by_name, reading->name, values);
             g_ptr_array_add(firsts, reading);
