@@ -17,6 +17,7 @@ extern const CliCommand command_show;
 extern const CliCommand command_history;
 extern const CliCommand command_mutate;
 extern const CliCommand command_cuts;
+extern const CliCommand command_red;
 extern const CliCommand command_workspace;
 extern const CliCommand command_recover;
 extern const CliCommand command_explain;
@@ -24,17 +25,29 @@ extern const CliCommand command_generate;
 
 /* Lookup and help both read this table. */
 static const CliCommand *const commands[] = {
-    &command_run,      &command_init,
-    &command_check,    &command_list,
-    &command_lint,     &command_verify,
-    &command_merge,    &command_timings,
-    &command_coverage, &command_show,
-    &command_history,  &command_status,
-    &command_wait,     &command_stop,
-    &command_build,    &command_mutate,
-    &command_cuts,     &command_workspace,
-    &command_recover,  &command_explain,
-    &command_generate, NULL,
+    &command_run,
+    &command_init,
+    &command_check,
+    &command_list,
+    &command_lint,
+    &command_verify,
+    &command_merge,
+    &command_timings,
+    &command_coverage,
+    &command_show,
+    &command_history,
+    &command_status,
+    &command_wait,
+    &command_stop,
+    &command_build,
+    &command_mutate,
+    &command_cuts,
+    &command_red,
+    &command_workspace,
+    &command_recover,
+    &command_explain,
+    &command_generate,
+    NULL,
 };
 
 const CliCommand *const *cli_commands(void)

@@ -28,9 +28,11 @@ void inquiry_open_json(JsonWriter *json, const MutationResult *result, int exit_
 {
     json_open_object(json, NULL);
     json_put_int(json, "schema", INQUIRY_SCHEMA);
-    json_put_text(json, "verdict", verdict_name(result->verdict));
-    json_put_int(json, "exit_code", exit_code);
-    json_put_seconds(json, "duration_s", result->duration_us);
+    if (exit_code >= 0) {
+        json_put_text(json, "verdict", verdict_name(result->verdict));
+        json_put_int(json, "exit_code", exit_code);
+        json_put_seconds(json, "duration_s", result->duration_us);
+    }
     mutation_json_remarks(json, result);
 }
 

@@ -10,7 +10,7 @@
 
 /* The findings, the notes, and the line with the verdict and `tally`. */
 void inquiry_put_verdict(Canvas *canvas, const MutationResult *result, const char *tally);
-/* Opens the document, with the members that both commands have. */
+/* Opens the document, with the members that both commands have. A negative code: no verdict. */
 void inquiry_open_json(JsonWriter *json, const MutationResult *result, int exit_code);
 /* For GitHub Actions: appends annotations for the findings of `result` and then of `faults`, and
  * puts `text` on the step's summary page. */

@@ -36,6 +36,14 @@ gboolean splices_add(GArray *splices, const SourceFile *file, SourceRange range,
     return TRUE;
 }
 
+guint rewrite_line_at(const SourceFile *file, guint32 offset)
+{
+    guint line = 1;
+    for (guint32 i = 0; i < offset; i++)
+        line += file->text[i] == '\n';
+    return line;
+}
+
 static MutantFile view_of(const SourceFile *file)
 {
     return (MutantFile){.path = file->path,

@@ -18,6 +18,8 @@ GArray *splices_new(void);
  * added, if the range overlaps another. */
 gboolean splices_add(GArray *splices, const SourceFile *file, SourceRange range, char *text);
 
+/* From 1. Needs no syntax tree. */
+guint rewrite_line_at(const SourceFile *file, guint32 offset);
 /* The file's bytes with the splices in them, in its own encoding. */
 GBytes *rewrite_apply(const SourceFile *file, const GArray *splices);
 /* As lenient_at_once() and lenient_after(), for a version of `file`. */

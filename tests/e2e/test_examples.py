@@ -146,7 +146,9 @@ def test_a_selection_reaches_every_runner(library):
 
 
 def test_cuts_at_two_layers_give_different_holes(library):
-    outcome = library.proctor("--json", "cuts", "--baseline", "holes.tsv")
+    outcome = library.proctor(
+        "--json", "cuts", "--baseline", "holes.tsv", env={"RunAnalyzers": "false"}
+    )
     assert outcome.verdict == (0, []), outcome
     assert [(hole["cut"], hole["short_name"]) for hole in outcome.json["holes"]] == [
         ("pickup-parser", "NonsenseLeavesTheBagEmpty"),

@@ -13,14 +13,6 @@ enum {
     LONGEST_SUGGESTION = 300,
 };
 
-static guint line_at(const SourceFile *file, guint32 offset)
-{
-    guint line = 1;
-    for (guint32 i = 0; i < offset; i++)
-        line += file->text[i] == '\n';
-    return line;
-}
-
 /* With no grammar: the comments that open a line, as most languages write them. */
 static gboolean seems_in_comment(const SourceFile *file, SourceRange range)
 {
@@ -137,7 +129,7 @@ static void refuse(const SourceFile *file, const CutEdit *edit, const GArray *ma
     g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < MIN(matches->len, MOST_LINES_NAMED); i++)
         g_string_append_printf(lines, "%s%u", i > 0 ? ", " : "",
-                               line_at(file, g_array_index(matches, SourceRange, i).start));
+                               rewrite_line_at(file, g_array_index(matches, SourceRange, i).start));
     diag_set(error, "%s is %u times in %s, at lines %s%s", what, matches->len, file->path,
              lines->str, matches->len > MOST_LINES_NAMED ? "..." : "");
     diag_next(error, "use 'find', with enough of the code around it to match once");
@@ -158,7 +150,7 @@ guint anchor_place(const SourceFile *file, const CutEdit *edit, GArray *splices,
         return 0;
     }
     SourceRange match = g_array_index(matches, SourceRange, 0);
-    guint line = line_at(file, match.start);
+    guint line = rewrite_line_at(file, match.start);
     Splice splice = is_anchor ? neuter_body(file, match, edit->neuter)
                               : (Splice){match, g_strdup(edit->replace)};
     if (splice.text == NULL) {

@@ -14,7 +14,7 @@ static gboolean opens_line(const char *comment, const char *mark)
     return mark == comment || mark[-1] == '\n';
 }
 
-static char *reason_in(const char *mark, const char *end, const char *kinds)
+char *excuses_read_reason(const char *mark, const char *end, const char *kinds)
 {
     g_autofree char *line = g_strndup(mark, MIN(strcspn(mark, "\n"), (gsize)(end - mark)));
     g_autofree char *pattern =
@@ -74,7 +74,7 @@ GArray *excuses_find(const FlatTree *tree, const char *word, const char *kinds)
         if (mark != NULL && opens_line(text, mark)) {
             Excuse excuse = {flat_tree_line(tree, (guint32)(mark - tree->text)),
                              covered_by(tree, node),
-                             reason_in(mark, tree->text + node->end, kinds)};
+                             excuses_read_reason(mark, tree->text + node->end, kinds)};
             g_array_append_val(excuses, excuse);
         }
         node = node->comment ? node->after : node + 1;

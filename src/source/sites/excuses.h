@@ -14,6 +14,8 @@ typedef struct {
 
 /* An array of Excuse, in order. `kinds` has a "|" between its words. */
 GArray *excuses_find(const FlatTree *tree, const char *word, const char *kinds);
+/* As Excuse.reason, from the comment's text between `mark` and `end`. */
+char *excuses_read_reason(const char *mark, const char *end, const char *kinds);
 /* The innermost that covers `offset` and gives a reason, or NULL. */
 Excuse *excuses_at(const GArray *excuses, guint32 offset);
 /* For MUTANT_SURVIVES: adds a finding for each that is in scope, and has no reason or was not used.
