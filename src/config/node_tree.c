@@ -319,12 +319,35 @@ static gboolean build_documents(Builder *builder)
     return FALSE;
 }
 
+static gboolean put_joined(const GMatchInfo *match, GString *out, gpointer unused G_GNUC_UNUSED)
+{
+    g_autofree char *high = g_match_info_fetch(match, 1);
+    g_autofree char *low = g_match_info_fetch(match, 2);
+    guint64 bits = (g_ascii_strtoull(high, NULL, 16) & 0x3FF) << 10 |
+                   (g_ascii_strtoull(low, NULL, 16) & 0x3FF);
+    g_string_append_unichar(out, (gunichar)(0x10000 + bits));
+    return FALSE;
+}
+
+/* YAML reads all of JSON, but for a character that is escaped as two surrogates. */
+static void join_surrogates(char **json, gsize *length)
+{
+    g_autoptr(GRegex) pair =
+        g_regex_new("\\\\\\\\(*SKIP)(*F)|\\\\u(d[89ab][0-9a-f]{2})\\\\u(d[c-f][0-9a-f]{2})",
+                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autofree char *written = *json;
+    *json = g_regex_replace_eval(pair, written, (gssize)*length, 0, 0, put_joined, NULL, NULL);
+    *length = strlen(*json);
+}
+
 NodeTree *node_tree_read(const char *path, GError **error)
 {
     gsize length = 0;
     g_autofree char *bytes = text_read_file(path, TEXT_SMALL_FILE_LIMIT, &length, error);
     if (bytes == NULL)
         return NULL;
+    if (g_str_has_suffix(path, ".json") && strlen(bytes) == length)
+        join_surrogates(&bytes, &length);
     g_autoptr(NodeTree) tree = g_new0(NodeTree, 1);
     tree->nodes = g_ptr_array_new_with_free_func(node_free);
     tree->strings = g_string_chunk_new(4096);

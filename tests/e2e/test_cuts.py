@@ -324,3 +324,8 @@ def test_a_bad_command_line(project, words, message):
     set_up(project, [PARSER, STORE], [PICKUPS, PARSING])
     outcome = project.proctor("cuts", *words)
     assert (outcome.code, message in outcome.stderr) == (2, True), outcome
+
+
+def test_json_may_escape_any_character(project):
+    set_up(project, [{**PARSER, "summary": "\U0001f600 \\ud83d\\ude00"}])
+    assert "parser: \U0001f600 \\ud83d\\ude00" in project.proctor("cuts", "--validate", "-v").stdout

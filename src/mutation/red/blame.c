@@ -242,7 +242,7 @@ static void blame_compile_errors(Blaming *blaming, const GRegex *regex, const ch
 static void blame_load_error(Blaming *blaming, const char *log)
 {
     g_autofree char *cause =
-        first_group("(?m)^(?:E +|\\s*)((?:\\w*Error\\b|Cannot find module).*)", log);
+        first_group("(?m)^(?:E +|\\s*)((?:\\w*Error(?: \\[\\w+\\])?: |Cannot find module).*)", log);
     const char *error = cause != NULL ? cause : log;
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     g_autoptr(GRegex) regex = g_regex_new(FILE_NAME, G_REGEX_RAW, 0, NULL);
