@@ -63,7 +63,7 @@ windows-tested:
 	@cmake --build build/windows-tested --target actor
 	@tests/windows/tools.sh
 
-test-windows: windows-tested test-tools
+test-windows: all windows-tested test-tools
 	$(PYTHON) -m pytest tests/windows --junitxml=build/windows-tested/tests.xml
 
 .PHONY: package test-packages test-clean-root

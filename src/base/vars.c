@@ -2,6 +2,9 @@
 
 #include "base/diag.h"
 #include "base/nearest.h"
+#include "base/wsl_path.h"
+#include "os/path.h"
+#include "os/wsl.h"
 
 #include <string.h>
 
@@ -29,8 +32,43 @@ static void report_unset(const char *name, const char *const *env, GError **erro
         diag_next(error, "set it, or write $$ for a plain dollar");
 }
 
-char *vars_expand_escaped(const char *text, const char *const *env, VarsAppend append,
-                          GError **error)
+typedef enum {
+    SPELLING_PLAIN,
+    SPELLING_WINDOWS,
+    SPELLING_WINDOWS_IF_PATH,
+} Spelling;
+
+/* Reads what follows the name in braces. Gives its length, or 0 if it is not well formed. */
+static gsize read_ending(const char *text, Spelling *spelling)
+{
+    if (g_str_has_prefix(text, ":windows}"))
+        *spelling = SPELLING_WINDOWS;
+    else if (g_str_has_prefix(text, ":plain}"))
+        *spelling = SPELLING_PLAIN;
+    else if (text[0] != '}')
+        return 0;
+    return strcspn(text, "}") + 1;
+}
+
+static gboolean append_spelled(GString *out, const char *value, Spelling spelling,
+                               VarsAppend append, GError **error)
+{
+    gboolean is_wanted = spelling == SPELLING_WINDOWS ||
+                         (spelling == SPELLING_WINDOWS_IF_PATH && wsl_is_linux_path(value));
+    if (!is_wanted || !(os_is_windows() || os_is_wsl())) {
+        append(out, value);
+        return TRUE;
+    }
+    g_autofree char *spelled = os_is_wsl() && value[0] == '/'
+                                   ? wsl_path_for_windows(value, error)
+                                   : g_strdelimit(g_strdup(value), "/", '\\');
+    if (spelled != NULL)
+        append(out, spelled);
+    return spelled != NULL;
+}
+
+static char *expand(const char *text, const char *const *env, VarsAppend append, Spelling usual,
+                    GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     for (const char *dollar; (dollar = strchr(text, '$')) != NULL;) {
@@ -38,7 +76,9 @@ char *vars_expand_escaped(const char *text, const char *const *env, VarsAppend a
         gboolean braced = dollar[1] == '{';
         const char *start = dollar + 1 + braced;
         gsize length = name_length(start);
-        if (braced && (length == 0 || start[length] != '}')) {
+        Spelling spelling = usual;
+        gsize ending = braced ? read_ending(start + length, &spelling) : 0;
+        if (braced && (length == 0 || ending == 0)) {
             diag_set(error, "'%.40s' is not a variable", dollar);
             diag_next(error, "write ${NAME}, or $$ for a plain dollar");
             return NULL;
@@ -54,11 +94,24 @@ char *vars_expand_escaped(const char *text, const char *const *env, VarsAppend a
             report_unset(name, env, error);
             return NULL;
         }
-        append(out, value);
-        text = start + length + braced;
+        if (!append_spelled(out, value, spelling, append, error))
+            return NULL;
+        text = start + length + ending;
     }
     g_string_append(out, text);
     return g_string_free(g_steal_pointer(&out), FALSE);
+}
+
+char *vars_expand_escaped(const char *text, const char *const *env, VarsAppend append,
+                          GError **error)
+{
+    return expand(text, env, append, SPELLING_PLAIN, error);
+}
+
+char *vars_expand_for_windows(const char *text, const char *const *env, VarsAppend append,
+                              GError **error)
+{
+    return expand(text, env, append, SPELLING_WINDOWS_IF_PATH, error);
 }
 
 static void append_plain(GString *out, const char *value)

@@ -1,4 +1,6 @@
-/* vars.h: expands $NAME and ${NAME} from an environment; $$ is a dollar. */
+/* vars.h: expands $NAME and ${NAME} from an environment; $$ is a dollar.
+ * ${NAME:windows} is a path as Windows spells it, where there is a Windows, and ${NAME:plain} is
+ * never respelled. */
 #ifndef BASE_VARS_H
 #define BASE_VARS_H
 
@@ -15,5 +17,8 @@ char **vars_expand_all(char *const *texts, const char *const *env, GError **erro
 typedef void (*VarsAppend)(GString *out, const char *value);
 char *vars_expand_escaped(const char *text, const char *const *env, VarsAppend append,
                           GError **error);
+/* The same for text that a Windows program reads: under WSL, each path is respelled unasked. */
+char *vars_expand_for_windows(const char *text, const char *const *env, VarsAppend append,
+                              GError **error);
 
 #endif

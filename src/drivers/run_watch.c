@@ -108,13 +108,13 @@ static Run *plan_watched(Watcher *watcher, const RunRequest *request, GError **e
         return NULL;
     if (mode_of(run) == WORKSPACE_RESTORE) {
         diag_set(error, "--watch cannot restore the workspace: that would undo your saves too");
-        diag_next(error, "add --workspace isolate, or --workspace copy");
+        diag_next(error, "add --workspace copy, or on Linux --workspace isolate");
     } else if (reuse_inventory(run->reuse) == NULL) {
         diag_set(error, "cannot list the files to watch");
         diag_next(error, "'proctor run --changed' says why");
     } else if (g_atomic_int_get(&watcher->failure) != 0) {
         diag_set(error, "the system cannot watch this many folders");
-        diag_next(error, "have git ignore some, or raise fs.inotify.max_user_watches");
+        diag_next(error, "have git ignore some, or on Linux raise fs.inotify.max_user_watches");
     }
     return *error == NULL ? g_steal_pointer(&run) : NULL;
 }
@@ -182,7 +182,7 @@ int run_watch(const RunRequest *request, const WatchViewer *viewer, GError **err
     int code = os_notifier_open(&watcher.watch);
     if (code != 0) {
         diag_set_errno(error, code, "cannot watch for changes");
-        diag_next(error, "end other watchers, or raise fs.inotify.max_user_instances");
+        diag_next(error, "end other watchers, or on Linux raise fs.inotify.max_user_instances");
         return 0;
     }
     g_autoptr(Saves) saves = saves_new();

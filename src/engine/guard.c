@@ -12,12 +12,14 @@ extern const Guard guard_regenerates;
 extern const Guard guard_files;
 extern const Guard guard_locks;
 extern const Guard guard_conflicts;
+extern const Guard guard_wsl;
 
 /* A run that waits for its turn to restore must not hold a share of the machine yet. */
 static const Guard *const guards[] = {
-    &guard_workspace, &guard_audit,      &guard_restore, &guard_locks,       &guard_preconditions,
-    &guard_view,      &guard_conflicts,  &guard_files,   &guard_regenerates, &guard_memory,
-    &guard_metrics,   &guard_boundaries, NULL,
+    &guard_workspace,     &guard_audit,  &guard_restore,   &guard_locks,
+    &guard_preconditions, &guard_view,   &guard_conflicts, &guard_files,
+    &guard_regenerates,   &guard_memory, &guard_metrics,   &guard_boundaries,
+    &guard_wsl,           NULL,
 };
 
 const Guard *const *guard_all(void)

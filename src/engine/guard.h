@@ -51,11 +51,13 @@ typedef enum {
 typedef struct {
     GuardedRun *run;
     GuardedSuite *suite; /* NULL for a build, which runs before any suite is entered. */
+    const Suite *settings;
     StepPurpose purpose;
     const Step *step;
     OsCommand *command; /* enter_step may add to it. */
     OsScope *scope;
-    StepEvidence *evidence; /* For findings. In leave_step it also has the ending and usage. */
+    StepEvidence *evidence;   /* For findings. In leave_step it also has the ending and usage. */
+    gboolean reaches_windows; /* Under WSL it starts a Windows program; final in leave_step. */
 } GuardedStep;
 
 typedef enum {

@@ -4,6 +4,7 @@
 #include "engine/guarding.h"
 #include "engine/output.h"
 #include "engine/reports.h"
+#include "engine/wsl_spelling.h"
 #include "os/path.h"
 
 #include <errno.h>
@@ -82,6 +83,7 @@ static Process *process_new(SuiteRun *run, const Step *step, StepPurpose purpose
     process->guarded = (GuardedStep){
         .run = &engine->run,
         .suite = run->guards.states != NULL ? &run->guarded : NULL,
+        .settings = run->job.suite,
         .purpose = purpose,
         .step = step,
         .command = &process->command,
@@ -295,6 +297,8 @@ static StepEvidence *finish(Process *process)
     guards_leave_step(&process->guards, &process->guarded);
     output_finish(process->output, evidence);
     reports_read(run, step, process->reports, evidence);
+    if (process->guarded.reaches_windows)
+        wsl_respell_report(evidence->report, run->job.root);
     if (step->shell_text != NULL && evidence->ending == ENDING_EXITED)
         decode_shell_status(evidence);
     add_usage(run, evidence, process->guarded.purpose);

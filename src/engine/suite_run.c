@@ -5,6 +5,7 @@
 #include "engine/collection.h"
 #include "engine/log_scan.h"
 #include "os/file.h"
+#include "os/path.h"
 #include "runners/collector.h"
 #include "runners/job_setup.h"
 
@@ -204,7 +205,8 @@ static gboolean take_private_folders(SuiteRun *run)
     if (run->private_folder == NULL)
         run->private_folder = g_dir_make_tmp("proctor-XXXXXX", &error);
     if (run->private_folder == NULL) {
-        diag_next(&error, "set TMPDIR to a folder that can be written");
+        diag_next(&error, "set %s to a folder that can be written",
+                  os_is_windows() ? "TEMP" : "TMPDIR");
         return suite_run_give_up(run, error);
     }
     g_free(run->folder);

@@ -1,7 +1,9 @@
 #include "host/conflicts.h"
 
 #include "base/vars.h"
+#include "host/windows_side.h"
 #include "os/neighbours.h"
+#include "os/wsl.h"
 
 #include <string.h>
 
@@ -80,6 +82,7 @@ static gboolean matches(const OsNeighbour *neighbour, char *const *words)
 typedef struct {
     const GPtrArray *entries;
     char *found;
+    gboolean is_across; /* Under WSL, among the processes of Windows. */
 } Search;
 
 /* The process's own arguments may hold secrets, so it is described by the entry. */
@@ -88,9 +91,12 @@ static bool visit(const OsNeighbour *neighbour, void *data)
     Search *search = data;
     for (guint i = 0; i < search->entries->len && search->found == NULL; i++) {
         char **words = search->entries->pdata[i];
-        if (matches(neighbour, words) && os_neighbour_is_foreign(neighbour->pid)) {
+        if (matches(neighbour, words) &&
+            (search->is_across ? windows_side_is_foreign(neighbour->pid)
+                               : os_neighbour_is_foreign(neighbour->pid))) {
             g_autofree char *text = g_strjoinv(" ", words);
-            search->found = g_strdup_printf("%s (pid %ld)", text, neighbour->pid);
+            search->found = g_strdup_printf("%s (pid %ld%s)", text, neighbour->pid,
+                                            search->is_across ? " on Windows" : "");
         }
     }
     return search->found == NULL;
@@ -100,7 +106,21 @@ char *conflicts_find(const Conflicts *conflicts)
 {
     Search search = {conflicts->entries};
     os_neighbours_visit(visit, &search);
+    search.is_across = TRUE;
+    if (search.found == NULL && os_is_wsl())
+        windows_side_visit(visit, &search);
     return search.found;
+}
+
+gboolean conflicts_name_windows_program(const Conflicts *conflicts)
+{
+    for (guint i = 0; i < conflicts->entries->len; i++) {
+        char **words = conflicts->entries->pdata[i];
+        g_autofree char *program = g_ascii_strdown(words[0], -1);
+        if (g_str_has_suffix(program, ".exe"))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 void conflicts_name_locks(const Conflicts *conflicts, GStrvBuilder *names)

@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conflicts, conflicts_free)
 /* "Unity -runTests (pid 12)" for one that runs now, or NULL. Any thread. */
 char *conflicts_find(const Conflicts *conflicts);
 
+/* Whether an entry ends in ".exe". */
+gboolean conflicts_name_windows_program(const Conflicts *conflicts);
+
 /* Adds the name of a lock for each entry. Suites that watch for the same program tend to start it,
  * so they take turns. */
 void conflicts_name_locks(const Conflicts *conflicts, GStrvBuilder *names);

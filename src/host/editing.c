@@ -32,23 +32,32 @@ static VarsAppend escape_for(const char *path, const char *text)
     return text[0] == '{' || g_str_has_suffix(name, ".json") ? escape_json : append_plain;
 }
 
+static char *expand(const char *words, const Placing *placing, const char *text,
+                    const char *const *env, GError **error)
+{
+    VarsAppend append = escape_for(placing->target, text);
+    return placing->for_windows ? vars_expand_for_windows(words, env, append, error)
+                                : vars_expand_escaped(words, env, append, error);
+}
+
 /* As it must stand in `text`. */
-static char *expand_for(const char *words, const char *path, const char *text,
+static char *expand_for(const char *words, const Placing *placing, const char *text,
                         const char *const *env, GError **error)
 {
     g_autoptr(GString) typed = g_string_new(words);
     if (strstr(text, "\r\n") != NULL && strchr(words, '\r') == NULL)
         g_string_replace(typed, "\n", "\r\n", 0);
-    return vars_expand_escaped(typed->str, env, escape_for(path, text), error);
+    return expand(typed->str, placing, text, env, error);
 }
 
-static char *replace_once(const Placement *placement, const char *path, const char *text,
-                          const char *const *env, GError **error)
+static char *replace_once(const Placing *placing, const char *text, const char *const *env,
+                          GError **error)
 {
+    const Placement *placement = placing->placement;
     g_autofree char *found =
-        placement->find != NULL ? expand_for(placement->find, path, text, env, error) : NULL;
+        placement->find != NULL ? expand_for(placement->find, placing, text, env, error) : NULL;
     g_autofree char *replacement =
-        *error == NULL ? expand_for(placement->replace, path, text, env, error) : NULL;
+        *error == NULL ? expand_for(placement->replace, placing, text, env, error) : NULL;
     if (replacement == NULL)
         return NULL;
     g_autofree char *pattern =
@@ -69,14 +78,15 @@ static char *replace_once(const Placement *placement, const char *path, const ch
     if (count == 1)
         return g_strdup_printf("%.*s%s%s", start, text, replacement, text + end);
     diag_set(error, "'%.200s' matches %u times in %s, and must match once",
-             found != NULL ? placement->find : placement->match, count, path);
+             found != NULL ? placement->find : placement->match, count, placing->target);
     diag_next(error, count == 0 ? "compare it with the file" : "make it longer");
     return NULL;
 }
 
-GBytes *editing_apply(const Placement *placement, const char *path, GBytes *original,
-                      const char *const *env, GError **error)
+GBytes *editing_apply(const Placing *placing, GBytes *original, const char *const *env,
+                      GError **error)
 {
+    const Placement *placement = placing->placement;
     gsize length;
     const char *bytes = g_bytes_get_data(original, &length);
     const char *wide = wide_encoding(bytes, length);
@@ -84,13 +94,13 @@ GBytes *editing_apply(const Placement *placement, const char *path, GBytes *orig
         wide != NULL ? g_convert(bytes, (gssize)length, "UTF-8", wide, NULL, &length, NULL)
                      : g_strndup(length > 0 ? bytes : "", length);
     if (text == NULL || strlen(text) != length) {
-        diag_set(error, "%s is not text", placement->template != NULL ? placement->template : path);
+        diag_set(error, "%s is not text",
+                 placement->template != NULL ? placement->template : placing->target);
         diag_next(error, "copy it with 'from'");
         return NULL;
     }
-    g_autofree char *edited = placement->template != NULL
-                                  ? vars_expand_escaped(text, env, escape_for(path, text), error)
-                                  : replace_once(placement, path, text, env, error);
+    g_autofree char *edited = placement->template != NULL ? expand(text, placing, text, env, error)
+                                                          : replace_once(placing, text, env, error);
     if (edited == NULL)
         return NULL;
     if (wide == NULL)

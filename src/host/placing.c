@@ -76,7 +76,7 @@ gboolean placing_apply(const Placing *placing, Journal *journal, const char *con
     JournalWrite *first = &g_array_index(writes, JournalWrite, 0);
     if (!copies) {
         g_autoptr(GBytes) plain = first->content;
-        first->content = editing_apply(placing->placement, placing->target, plain, env, error);
+        first->content = editing_apply(placing, plain, env, error);
         if (first->content == NULL)
             return FALSE;
     }

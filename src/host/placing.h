@@ -12,6 +12,7 @@ typedef struct {
     char *source; /* Absolute; the target itself for a replacement. */
     char *target; /* Absolute, and claimed by the journal. */
     gboolean stays;
+    gboolean for_windows; /* Under WSL, a Windows program reads it. */
 } Placing;
 
 gboolean placing_apply(const Placing *placing, Journal *journal, const char *const *env,

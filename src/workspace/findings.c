@@ -98,7 +98,8 @@ void report_leaks(const WorkspaceReport *report, const Restoration *done)
 {
     report_list(report, FINDING_WORKSPACE_CHANGED, changes_select(done->changes, is_commit),
                 "a commit leaked, and was taken off the branch",
-                "have the tests commit in a repository of their own, or use the mode `isolate`");
+                "have the tests commit in a repository of their own, or use the mode `copy` or, on "
+                "Linux, `isolate`");
     report_list(
         report, FINDING_WORKSPACE_LITTER, changes_select(done->changes, is_ref),
         "other refs changed, and were left so",

@@ -69,6 +69,8 @@ static gboolean refuse_overlay(int code, GError **error)
 {
     if (code == EXDEV)
         diag_set(error, "cannot isolate a workspace that has a file system mounted inside it");
+    else if (code == ENOSYS)
+        diag_set(error, "cannot isolate the workspace: this system has no private mounts");
     else
         diag_set_errno(error, code, "cannot isolate the workspace, which takes private mounts");
     return diag_next(error, "use the workspace mode `copy`, which needs no mounts");

@@ -175,6 +175,8 @@ static void leave_step(GuardedStep *step, GuardState *state)
     SuiteWatch *suite = watch->suite;
     const char *why_unseen =
         watch->watch != NULL ? os_watch_end(watch->watch) : "this system has no way to watch them";
+    if (step->reaches_windows)
+        why_unseen = "it starts a Windows program, which Linux cannot watch";
     Crossing *fork = border_close(watch->border);
     if (fork != NULL && is_news(suite, fork))
         add_finding(suite, fork, NULL);

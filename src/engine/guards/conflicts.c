@@ -2,9 +2,12 @@
  */
 #include "engine/guard.h"
 
+#include "base/diag.h"
 #include "engine/waiting.h"
 #include "host/conflicts.h"
+#include "host/windows_side.h"
 #include "os/neighbours.h"
+#include "os/wsl.h"
 
 enum {
     PAUSE_US = 100000,
@@ -19,6 +22,7 @@ typedef struct {
     GMutex mutex;
     gint64 next_look_us;
     char *intruder;
+    gint reaches_windows;
 } Watch;
 
 static char *find_obstacle(gpointer data, const char **is_hopeless G_GNUC_UNUSED)
@@ -90,7 +94,21 @@ static gboolean watch_step(GuardedStep *step, GuardState *state)
 
 static void leave_step(GuardedStep *step, GuardState *state)
 {
-    look(step, state->suite, TRUE);
+    Watch *watch = state->suite;
+    look(step, watch, TRUE);
+    if (watch != NULL && step->reaches_windows)
+        g_atomic_int_set(&watch->reaches_windows, TRUE);
+}
+
+/* A suite that keeps to Linux needs no sight of Windows. */
+static void check_windows_was_seen(GuardedSuite *suite, const Watch *watch)
+{
+    g_autoptr(GError) error = NULL;
+    if (watch->conflicts != NULL && os_is_wsl() &&
+        (watch->reaches_windows || conflicts_name_windows_program(watch->conflicts)) &&
+        !windows_side_reach(&error))
+        findings_add(suite->result->findings, FINDING_UNMEASURED, diag_next_step(error),
+                     "its `conflicts` could not be looked for on Windows: %s", error->message);
 }
 
 static void leave_suite(GuardedSuite *suite, GuardState *state)
@@ -102,6 +120,7 @@ static void leave_suite(GuardedSuite *suite, GuardState *state)
         findings_add(suite->result->findings, FINDING_CONTENDED,
                      "run again once that has ended; failures of this run may be its doing",
                      "%s was running beside the tests", watch->intruder);
+    check_windows_was_seen(suite, watch);
     conflicts_free(watch->conflicts);
     g_mutex_clear(&watch->mutex);
     g_free(watch->project_lock);

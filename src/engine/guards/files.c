@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/vars.h"
+#include "engine/wsl_spelling.h"
 #include "host/placing.h"
 #include "workspace/paths.h"
 
@@ -32,6 +33,7 @@ static gboolean locate_all(const GuardedSuite *suite, const char *const *env, GA
 {
     const GArray *files = suite->planned->suite->files;
     g_autofree char *bundle = path_resolve(suite->run->bundle_folder);
+    gboolean for_windows = wsl_suite_starts_windows(suite);
     g_array_set_size(placings, files->len);
     for (guint i = 0; i < files->len; i++) {
         Placing *placing = &g_array_index(placings, Placing, i);
@@ -48,6 +50,7 @@ static gboolean locate_all(const GuardedSuite *suite, const char *const *env, GA
             suite->view != NULL && path_below(suite->view->reached, placing->target) != NULL;
         gboolean is_exposed =
             placement->template != NULL && path_below(bundle, placing->target) != NULL;
+        placing->for_windows = for_windows;
         placing->stays = placement->keep && !is_in_view && !is_exposed;
     }
     return TRUE;

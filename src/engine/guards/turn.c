@@ -30,7 +30,8 @@ OsFileLock *turn_wait(GuardedRun *run, GPtrArray *findings, GPtrArray *notes)
         .run = run,
         .findings = findings,
         .notes = notes,
-        .hint = "let that run end, raise --lock-wait, or use the mode `isolate`",
+        .hint =
+            "let that run end, raise --lock-wait, or use the mode `copy` or, on Linux, `isolate`",
         .pause_us = LOOK_AGAIN_US,
         .find_obstacle = try_to_take,
         .data = &turn,

@@ -1,5 +1,6 @@
 /* The process of one trial. It shuts itself in, so the engine and the runners see the same files as
  * the tests do, and need to know nothing of mutants. */
+#include "host/windows_side.h"
 #include "mutation/trial.h"
 
 #include "base/diag.h"
@@ -10,6 +11,7 @@
 #include "os/terminal.h"
 #include "verdict/verdict.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +19,10 @@ static gboolean confine(const OsConfinement *plan, GError **error)
 {
     const char *what = NULL;
     int code = plan->folders != NULL ? os_confine(plan, &what) : 0;
+    if (plan->folders != NULL)
+        windows_side_forbid();
+    if (code == ENOSYS)
+        return diag_set(error, "cannot confine the tests: this system has no %s", what);
     return code == 0 ||
            diag_set_errno(error, code, "cannot confine the tests, which takes %s", what);
 }

@@ -10,6 +10,10 @@
 
 #define PROCESS_COMMAND_LINE ((PROCESSINFOCLASS)60)
 
+enum {
+    LARGEST_ENVIRONMENT = 16 << 20,
+};
+
 typedef struct {
     UNICODE_STRING text;
     wchar_t room[LONGEST_PATH + 1];
@@ -66,6 +70,35 @@ Text process_arguments(HANDLE process)
     LocalFree((void *)words);
     free(line);
     return arguments;
+}
+
+/* RTL_USER_PROCESS_PARAMETERS on 64-bit Windows, whose header stops short of these fields. */
+typedef struct {
+    char before[0x80];
+    const wchar_t *environment;
+    char between[0x3F0 - 0x88];
+    size_t environment_size;
+} Parameters;
+
+char *process_variable(HANDLE process, const wchar_t *name)
+{
+    PEB block;
+    Parameters parameters;
+    if (!ReadProcessMemory(process, basics_of(process).PebBaseAddress, &block, sizeof block,
+                           NULL) ||
+        !ReadProcessMemory(process, block.ProcessParameters, &parameters, sizeof parameters,
+                           NULL) ||
+        parameters.environment_size > LARGEST_ENVIRONMENT)
+        return NULL;
+    wchar_t *all = allocated(calloc(parameters.environment_size / sizeof *all + 3, sizeof *all));
+    ReadProcessMemory(process, parameters.environment, all, parameters.environment_size, NULL);
+    size_t length = wcslen(name);
+    const wchar_t *entry = all;
+    while (*entry != L'\0' && !(wcsncmp(entry, name, length) == 0 && entry[length] == L'='))
+        entry += wcslen(entry) + 1;
+    char *value = *entry != L'\0' ? narrow_text(entry + length + 1, -1) : NULL;
+    free(all);
+    return value;
 }
 
 static wchar_t own_program[LONGEST_PATH];

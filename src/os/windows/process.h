@@ -10,6 +10,8 @@ char *process_path(HANDLE process);
 DWORD process_parent(HANDLE process);
 /* Its arguments after the first, each ending in NUL. Empty if they cannot be read. */
 Text process_arguments(HANDLE process);
+/* NULL if it has no such variable, or cannot be read. */
+char *process_variable(HANDLE process, const wchar_t *name);
 
 /* This program's executable, which is not to be freed. */
 const wchar_t *process_own_program(void);

@@ -8,6 +8,7 @@
 #include "os/windows/sampler.h"
 #include "os/windows/status.h"
 #include "os/windows/streams.h"
+#include "os/windows/wsl_agent.h"
 
 #include <stdio.h>
 
@@ -54,6 +55,7 @@ struct OsScope {
 void os_scope_serve_if_asked(int argc, char **argv)
 {
     asking_serve_if_asked(argc, argv);
+    wsl_agent_serve_if_asked(argc, argv);
 }
 
 OsScope *os_scope_new(void)

@@ -229,7 +229,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 const Runner runner_bats = {
     .name = "bats",
     .summary = "Bats tests of shell scripts and programs",
-    .how_to_install = "install Bats, for example with: apt install bats",
+    .how_to_install = "install Bats (Debian: apt install bats)",
     .keys = RUNNER_KEY_CASE_TIMEOUT,
     .caches = (const char *const[]){".bats", NULL},
     .selects_names = TRUE,

@@ -285,7 +285,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 const Runner runner_ctest = {
     .name = "ctest",
     .summary = "The tests of a CMake project",
-    .how_to_install = "install CMake, for example with: apt install cmake",
+    .how_to_install = "install CMake (Debian: apt install cmake)",
     .keys = RUNNER_KEY_CONFIGURATION | RUNNER_KEY_CASE_TIMEOUT,
     .build_servers = build_folder_servers,
     .caches = (const char *const[]){"Testing/Temporary/**", NULL},

@@ -95,8 +95,7 @@ static Step *tool_step(const Group *group, const char *notes_file, GError **erro
         step_add_all(step, words);
     } else if (notes.gcc_version == 0 || tree_file_contains(object, "llvm_gcda_")) {
         LlvmTools tools = {.version = clang_version_of(object),
-                           .how_to_install =
-                               "install LLVM's tools, for example with: apt install llvm"};
+                           .how_to_install = "install LLVM's tools (Debian: apt install llvm)"};
         g_autofree char *tool = llvm_cov_find_tool(job, &tools, "llvm-cov", error);
         if (tool == NULL)
             return NULL;

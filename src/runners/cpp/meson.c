@@ -199,7 +199,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 const Runner runner_meson = {
     .name = "meson",
     .summary = "The tests of a Meson project",
-    .how_to_install = "install Meson and Ninja, for example with: apt install meson",
+    .how_to_install = "install Meson and Ninja (Debian: apt install meson)",
     .keys = RUNNER_KEY_CONFIGURATION | RUNNER_KEY_CASE_TIMEOUT,
     .build_servers = build_folder_servers,
     .caches = (const char *const[]){"subprojects/.wraplock", "subprojects/packagecache/**", NULL},

@@ -3,8 +3,10 @@
 #include "base/diag.h"
 #include "base/glob.h"
 #include "base/text.h"
+#include "base/wsl_path.h"
 #include "embedded/runners/dotnet/describe.targets.h"
 #include "os/file.h"
+#include "os/wsl.h"
 #include "runners/dotnet/projects.h"
 #include "runners/dotnet/stamp.h"
 #include "tree/find.h"
@@ -445,6 +447,13 @@ gboolean dotnet_build(RunnerJob *job, GError **error)
     dotnet_options_read(job, &suite->options);
     job->state = suite;
     job->state_free = dotnet_suite_free;
+    /* The runner talks to the SDK over loopback and reads the paths in its answers. */
+    if (os_is_wsl() && wsl_is_windows_program(job->program[0], job->env, job->cwd)) {
+        diag_set(error, "the dotnet runner cannot drive %s, a Windows program, from WSL",
+                 job->program[0]);
+        return diag_next(error, "run proctor.exe instead, or write `run: [dotnet.exe, test, "
+                                "--logger, \"trx;LogFileName=$PROCTOR_RESULTS\"]`");
+    }
 
     g_autofree char *path = g_file_test(job->path, G_FILE_TEST_IS_DIR)
                                 ? dotnet_folder_target(job->path, error)

@@ -254,7 +254,7 @@ const Runner runner_go = {
     .name = "go",
     .stop_early = (const char *const[]){"-failfast", NULL},
     .summary = "The tests of a Go module or workspace",
-    .how_to_install = "install Go, for example with: apt install golang-go",
+    .how_to_install = "install Go (Debian: apt install golang-go)",
     .stacks = &(const StackRequest){.request = OS_REQUEST_QUIT},
     .graph = &go_graph,
     .selects_names = TRUE,

@@ -254,7 +254,7 @@ void jvm_explain_build(StepEvidence *evidence, const char *words)
         {"JAVA_HOME|No compiler is provided|Cannot find a Java installation|"
          "does not provide the required capabilities",
          FINDING_NOT_STARTED, "there is no fitting JDK",
-         "install one, for example with: apt install default-jdk-headless; or correct JAVA_HOME"},
+         "install one (Debian: apt install default-jdk-headless); or correct JAVA_HOME"},
         {"[Cc]ould not (be )?resolve|Non-resolvable|No cached version|was not found in any of",
          FINDING_NOT_STARTED, "a dependency or plugin is missing",
          "check its name and version below, and build once with its repository in reach"},

@@ -250,7 +250,7 @@ static void review(StepEvidence *evidence, const char *log_file G_GNUC_UNUSED)
 const Runner runner_maven = {
     .name = "maven",
     .summary = "The Surefire and Failsafe tests of a Maven build",
-    .how_to_install = "install Maven, for example with: apt install maven",
+    .how_to_install = "install Maven (Debian: apt install maven)",
     .build_servers =
         (const OsProcessPattern[]){
             {"java", "-Dmvnd.id="},

@@ -430,7 +430,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 const Runner runner_cargo = {
     .name = "cargo",
     .summary = "The tests of a Rust package or workspace",
-    .how_to_install = "install Rust with rustup, or with: apt install cargo",
+    .how_to_install = "install Rust with rustup (Debian: apt install cargo)",
     .keys = RUNNER_KEY_CONFIGURATION,
     .build_servers = cargo_servers,
     .caches = cargo_caches,
