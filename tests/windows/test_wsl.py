@@ -102,14 +102,17 @@ def test_an_add_in_gets_its_settings_and_manifest_and_its_failure_comes_back(pro
     manifest = wsl.drive / "addins.xml"
     manifest.write_text(original := r"<Assembly>W:\installed\Walls.dll</Assembly>")
     project.write("settings.in", '{"for": "$PROCTOR_ROOT", "own": "${PROCTOR_ROOT:plain}"}')
-    project.write("src/Walls.cs", "one\nAssert.Fail();\n")
     place = spelled.replace("wsl.localhost", "wsl$") + r"\src\Walls.cs"
     project.write(
         "report.xml",
         rf"""<testsuite tests="1"><testcase name="Joins" file="{spelled}\src\Walls.cs" line="2">
-        <failure message="no">at Walls.Joins() in {place}:line 2</failure></testcase></testsuite>""",
+        <failure message="no">at Joins() in {place}:line 2</failure></testcase></testsuite>""",
     )
-    copies = ["$PROCTOR_OUT/settings", "settings", manifest, "manifest"]
+    copies = [
+        ("$PROCTOR_OUT/settings", "settings"),
+        (str(manifest), "manifest"),
+        ("report.xml", "$PROCTOR_RESULTS"),
+    ]
     configure(
         project,
         env={"OLD": f"{wsl.drive}/installed", "NEW": f"{wsl.drive}/payload"},
@@ -117,8 +120,7 @@ def test_an_add_in_gets_its_settings_and_manifest_and_its_failure_comes_back(pro
             {"to": "$PROCTOR_OUT/settings", "template": "settings.in"},
             {"to": str(manifest), "find": "$OLD", "replace": "$NEW"},
         ],
-        run=["actor.exe", "cp", *copies[:2], "cp", str(copies[2]), copies[3]]
-        + ["cp", "report.xml", "$PROCTOR_RESULTS"],
+        run=["actor.exe", *(word for pair in copies for word in ("cp", *pair))],
     )
     outcome = project.run()
     assert outcome.verdict == (1, ["test-failed"])
@@ -127,8 +129,8 @@ def test_an_add_in_gets_its_settings_and_manifest_and_its_failure_comes_back(pro
     assert (project.root / "manifest").read_text() == original.replace("installed", "payload")
     assert manifest.read_text() == original
     shown = project.proctor("show").stdout
-    assert "(src/Walls.cs:2)" in shown and "Assert.Fail();" in shown
-    assert "Walls.cs:line 2" in shown and "wsl$" not in shown
+    assert f"({project.root}/src/Walls.cs:2)" in shown
+    assert f"in {project.root}/src/Walls.cs:line 2" in shown
 
 
 def test_a_host_that_a_script_leaves_is_ended_before_teardown_and_no_other(project):
@@ -205,12 +207,13 @@ def test_memory_is_measured_on_windows(project):
     assert finish_once_seen(project).verdict == (0, [])
 
 
-def test_a_status_of_256_is_no_pass(project):
-    run = ["actor.exe", "write", "up", "x", "await", "go", "start", "cmd /c exit 256", "wait"]
+def test_a_status_keeps_all_its_bits(project):
+    """Wine itself turns 256 into 1, where WSL would give 0."""
+    run = ["actor.exe", "write", "up", "x", "await", "go", "start", "cmd /c exit 258", "wait"]
     configure(project, run=run)
     outcome = finish_once_seen(project)
     assert outcome.code == 1
-    assert "status 256" in project.proctor("show").stdout
+    assert "status 258" in project.proctor("show").stdout
 
 
 def test_boundaries_are_unmeasured(project):

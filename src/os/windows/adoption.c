@@ -118,7 +118,7 @@ static bool is_candidate(DWORD pid, uint64_t since)
     FILETIME began;
     FILETIME unused;
     bool is = process != NULL && GetProcessTimes(process, &began, &unused, &unused, &unused) &&
-              as_number(began) + YOUTH >= since && !jobs_hold(process);
+              as_number(began) + YOUTH >= since;
     close_if_open(process);
     return is;
 }
@@ -128,7 +128,9 @@ static void adopt_if_marked(DWORD pid)
     HANDLE process = OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_VM_READ | PROCESS_SET_QUOTA |
                                      PROCESS_TERMINATE | SYNCHRONIZE,
                                  FALSE, pid);
-    char *mark = process != NULL ? process_variable(process, L"" WSL_MARK_VARIABLE) : NULL;
+    char *mark = process != NULL && !jobs_hold(process)
+                     ? process_variable(process, L"" WSL_MARK_VARIABLE)
+                     : NULL;
     Brood *brood = mark != NULL ? brood_find(mark) : NULL;
     if (brood != NULL)
         adopt(brood, process);
@@ -139,15 +141,14 @@ static void adopt_if_marked(DWORD pid)
 void broods_adopt(bool is_thorough)
 {
     static ULONGLONG rest_until;
-    static uint64_t last_look;
+    static uint64_t last_look = UINT64_MAX;
     static DWORD pids[MOST_PROCESSES];
     if (broods == NULL || (!is_thorough && GetTickCount64() < rest_until))
         return;
     uint64_t since = last_look;
+    is_thorough = is_thorough || last_look == UINT64_MAX;
     for (const Brood *brood = broods; is_thorough && brood != NULL; brood = brood->next)
         since = min(since, brood->began);
-    if (since == 0)
-        since = broods->began;
     last_look = time_now();
     DWORD size = 0;
     K32EnumProcesses(pids, sizeof pids, &size);

@@ -14,7 +14,7 @@ enum {
 static HANDLE open_to_look(DWORD pid)
 {
     DWORD access = PROCESS_QUERY_LIMITED_INFORMATION | SYNCHRONIZE;
-    HANDLE process = OpenProcess(access | PROCESS_VM_READ, FALSE, pid);
+    HANDLE process = OpenProcess(access | PROCESS_QUERY_INFORMATION | PROCESS_VM_READ, FALSE, pid);
     return process != NULL ? process : OpenProcess(access, FALSE, pid);
 }
 
