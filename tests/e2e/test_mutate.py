@@ -114,6 +114,8 @@ def test_what_was_not_measured_is_no_kill(project):
         "cut": "print('1..2\\nok 1 x'); sys.exit(0)",
         "shot": "os.kill(os.getpid(), 9)",
         "crash": "os.abort()",
+        "starved": "sys.exit('cc: fatal error: Killed signal terminated program cc1')",
+        "dart": "sys.exit('lib.py:3:12: Error: A value of type Null cannot be returned.')",
     }
     plant(project, reactions)
     with (project.root / "check.py").open("a") as script:
@@ -121,7 +123,7 @@ def test_what_was_not_measured_is_no_kill(project):
     project.configure(TAP)
     outcome = mutate(project)
     assert outcome.code == 3
-    assert statuses(outcome) == ["unmeasured", "unmeasured", "unmeasured", "killed"]
+    assert statuses(outcome) == [*["unmeasured"] * 3, "killed", "unmeasured", "uncompilable"]
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,19 @@ static void judge_excess(Trial *trial, const TrialEnding *ending, const TrialLim
     trial->spent_cpu = trial->outcome == TRIAL_HUNG && ending->excess == EXCESS_CPU;
 }
 
+/* A compiler's driver then exits as if the code were at fault. As GCC, Clang, Go, Cargo, make and
+ * the JVM put it. */
+static gboolean lost_its_compiler(const Finding *finding)
+{
+    static const char anywhere[] = "Killed signal terminated program|execute command: Killed";
+    static const char in_a_build[] = "signal: killed|signal: 9, SIGKILL|\\] (Killed|Error 137)|"
+                                     "OutOfMemoryError|Cannot allocate memory|No space left on";
+    return finding->detail != NULL && finding->code != FINDING_TEST_FAILED &&
+           (g_regex_match_simple(anywhere, finding->detail, G_REGEX_RAW, 0) ||
+            (finding->code == FINDING_BUILD_FAILED &&
+             g_regex_match_simple(in_a_build, finding->detail, G_REGEX_RAW, 0)));
+}
+
 /* The kernel sends SIGKILL to some process when the machine is short of memory. */
 static gboolean may_be_the_machine(const Finding *finding)
 {
@@ -132,7 +145,8 @@ static const Finding *find(const GPtrArray *findings, gboolean (*fits)(const Fin
     return NULL;
 }
 
-/* As GCC, Clang, javac and MSBuild; tsc; Go; rustc; Python; and Node write them. */
+/* As GCC, Clang, javac and MSBuild; tsc; Go; Dart and esbuild; rustc; Python; and Node write them.
+ */
 static GRegex *compile_errors_in(const TrialRequest *request)
 {
     g_autoptr(GString) names = g_string_new(NULL);
@@ -144,6 +158,7 @@ static GRegex *compile_errors_in(const TrialRequest *request)
         "(?(DEFINE)(?<file>(?<![\\w-])(?:%s)))"
         "(?&file)[:(]\\[?\\d+(?:[:,]\\d+)?[)\\]]?(?::| -) (?:fatal )?error\\b.*"
         "|(?&file):\\d+:\\d+: .*(?=[\\s\\S]*\\[build failed\\])"
+        "|(?&file):\\d+:\\d+: (?:Error|ERROR): .*"
         "|^error: could not compile .*"
         "|(?&file)(?:\", line |:)\\d+\\n(?:.*\\n){0,4}(?:E +)?\\K(?:Syntax|Indentation)Error: .*",
         names->str);
@@ -195,6 +210,8 @@ void trial_judge(Trial *trial, const TrialEnding *ending, const TrialRequest *re
     char *compile_error = NULL;
     if (finding != NULL)
         conclude(trial, TRIAL_UNMEASURED, describe(finding));
+    else if (find(findings, lost_its_compiler) != NULL)
+        conclude(trial, TRIAL_UNMEASURED, g_strdup("the build ran out of memory or disk"));
     else if ((compile_error = find_compile_error(trial, findings, request)) != NULL)
         conclude(trial, TRIAL_NOT_BUILT, compile_error);
     else if ((finding = find(findings, is_build_failure)) != NULL)
