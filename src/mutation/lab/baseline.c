@@ -1,56 +1,9 @@
-/* The gates before any trial, and the limits and the number of workers that follow from them. */
+/* The gates before any trial. */
 #include "mutation/lab/state.h"
-
-#include "os/machine.h"
-
-#define MIB(count) ((gint64)(count) << 20)
-
-enum {
-    CPU_FACTOR = 5,
-    CPU_MARGIN_US = 2000000,
-    IDLE_FACTOR = 3,
-    IDLE_MARGIN_US = 5000000,
-    BUILD_FACTOR = 10,
-    BUILD_MARGIN_US = 120000000,
-    TASK_FACTOR = 4,
-    TASK_MARGIN = 400,
-    TASKS_PER_PROCESSOR = 32,
-    LEAST_SPARE_MIB = 256,
-    MOST_MEMORY_MIB = 1 << 20, /* Where the machine does not tell. */
-};
-
-TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us)
-{
-    TrialLimits limits = lab->limits;
-    if (lab->has_baseline) {
-        limits.cpu_us = CPU_FACTOR * (lab->usual.cpu_us + extra_cpu_us) + CPU_MARGIN_US;
-        limits.idle_us = IDLE_FACTOR * lab->usual.wall_us + IDLE_MARGIN_US;
-        limits.build_cpu_us = BUILD_FACTOR * lab->usual.build_cpu_us + BUILD_MARGIN_US;
-        limits.tasks = TASK_FACTOR * lab->usual.tasks + TASK_MARGIN +
-                       (gint64)TASKS_PER_PROCESSOR * g_get_num_processors();
-    }
-    return limits;
-}
-
-gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us)
-{
-    return 2 * lab_limits_for(lab, cpu_us).cpu_us > 3 * lab_limits_for(lab, before_us).cpu_us;
-}
 
 const Trial *lab_reference(const Lab *lab)
 {
     return lab->has_baseline || lab->failed_control == NULL ? lab->reference : lab->failed_control;
-}
-
-static void raise_usual(Lab *lab, const TrialCost *cost)
-{
-    TrialCost *usual = &lab->usual;
-    usual->cpu_us = MAX(usual->cpu_us, cost->cpu_us);
-    usual->wall_us = MAX(usual->wall_us, cost->wall_us);
-    usual->build_cpu_us = MAX(usual->build_cpu_us, cost->build_cpu_us);
-    usual->memory_bytes = MAX(usual->memory_bytes, cost->memory_bytes);
-    usual->disk_bytes = MAX(usual->disk_bytes, cost->disk_bytes);
-    usual->tasks = MAX(usual->tasks, cost->tasks);
 }
 
 static const char *first_flaky_case(const Trial *trial)
@@ -97,7 +50,7 @@ static gboolean run_first(Lab *lab)
     lab->is_keeping = TRUE;
     const Trial *trial = lab->reference = lab_try_one(lab, "baseline", &(TrialRequest){0});
     lab->is_keeping = FALSE;
-    raise_usual(lab, &trial->cost);
+    lab_raise_usual(lab, &trial->cost);
     g_autoptr(GPtrArray) findings = run_result_all_findings(trial->run);
     gboolean is_empty = counts_executed(&trial->run->counts) == 0;
     if (is_empty &&
@@ -109,7 +62,7 @@ static gboolean run_first(Lab *lab)
         return refuse(lab, "baseline-red",
                       lab->options.mode == LAB_CONFINED
                           ? "make `proctor run` pass; if it does, name the other folders that it "
-                            "writes in `mutate.private`"
+                            "writes in `mutate.private`, or else add --unconfined"
                           : "make `proctor run` pass",
                       "the tests do not pass on the unchanged code", trial->reason);
     g_autofree char *flaky = first_flaky_case(trial) != NULL ? find_disagreement(lab, trial) : NULL;
@@ -123,7 +76,7 @@ static char *run_control(Lab *lab, const TrialRequest *request, gboolean own_net
     g_autoptr(Trial) trial = lab_try_one(lab, "baseline again", request);
     char *disagreement = find_disagreement(lab, trial);
     if (disagreement == NULL)
-        raise_usual(lab, &trial->cost);
+        lab_raise_usual(lab, &trial->cost);
     if (trial->outcome != TRIAL_PASSED) {
         trial_free(lab->failed_control);
         lab->failed_control = g_steal_pointer(&trial);
@@ -160,37 +113,6 @@ static gboolean run_controls(Lab *lab, const TrialRequest *request)
     return !lab_is_stopped(lab);
 }
 
-static guint count_workers(const Lab *lab, guint most_trials, gint64 memory)
-{
-    const LabOptions *options = &lab->options;
-    if (options->mode == LAB_IN_PLACE || lab->needs_machine || lab->lock_names->pdata[0] != NULL)
-        return 1;
-    if (options->jobs > 0)
-        return MIN(options->jobs, MAX(most_trials, 1));
-    /* Tests that share a port or a server would fail each other, and that would pass for a kill. */
-    if (!lab_is_sealed(lab))
-        return 1;
-    gint64 need = 2 * (lab->usual.memory_bytes + lab->usual.disk_bytes) + MIB(LEAST_SPARE_MIB);
-    gint64 count = MIN(MIN(g_get_num_processors(), most_trials), memory / need);
-    return (guint)MAX(count, 1);
-}
-
-static void share_machine(Lab *lab, guint workers, gint64 memory)
-{
-    const MutateSetting *setting = &lab->options.settings->mutate;
-    const TrialCost *usual = &lab->usual;
-    gint64 spare = memory / workers - 2 * (usual->memory_bytes + usual->disk_bytes);
-    spare = MAX(spare, MIB(LEAST_SPARE_MIB));
-    lab->limits = (TrialLimits){
-        .memory_bytes = setting->memory_bytes > 0 ? setting->memory_bytes
-                                                  : 2 * usual->memory_bytes + spare / 3 * 2,
-        .disk_bytes =
-            setting->disk_bytes > 0 ? setting->disk_bytes : 2 * usual->disk_bytes + spare / 3,
-        .build_memory_bytes = memory,
-    };
-    lab->inner_jobs = MAX(g_get_num_processors() / workers, 1);
-}
-
 typedef struct {
     const TrialRequest *request;
     gint arrived, count;
@@ -224,7 +146,7 @@ static gboolean rehearse_together(Lab *lab, const TrialRequest *request)
 
 gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint most_trials)
 {
-    gint64 memory = MIN(os_memory_available(), MIB(MOST_MEMORY_MIB)) / 4 * 3;
+    gint64 memory = lab_memory_to_use();
     TrialRequest control = {harmless, count, .stops_early = TRUE};
     gboolean stands = run_first(lab);
     lab->limits.disk_bytes = memory / 2;
@@ -232,7 +154,7 @@ gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint mo
         lab_note_foreign_files(lab);
         return FALSE;
     }
-    guint workers = count_workers(lab, most_trials, memory);
+    guint workers = lab_count_workers(lab, most_trials, memory);
     GError *error = NULL;
     while (lab->workers->len < workers && lab_add_worker(lab, &error))
         continue;
@@ -240,7 +162,7 @@ gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint mo
         lab_break(lab, error);
     if (workers > 1 && !lab_is_sealed(lab) && !rehearse_together(lab, &control))
         return FALSE;
-    share_machine(lab, workers, memory);
+    lab_share_machine(lab, workers, memory);
     lab->has_baseline = TRUE;
     return !lab_is_stopped(lab);
 }

@@ -6,6 +6,8 @@
 
 enum {
     TICK_MS = 100,
+    OVERDUE_FACTOR = 4,
+    OVERDUE_MARGIN_US = 5000000,
 };
 
 typedef struct {
@@ -46,6 +48,10 @@ static void append_time_left(GString *line, const Shift *shift, gint64 now)
     if (shift->done < g_atomic_int_get(&shift->next_worker))
         return;
     gint64 each_us = (shift->last_done_us - shift->began_us) / MAX(shift->done, 1);
+    /* Something hangs, and what came before says nothing of how long. */
+    gint64 trial_us = each_us * g_atomic_int_get(&shift->next_worker);
+    if (now - shift->last_done_us > OVERDUE_FACTOR * trial_us + OVERDUE_MARGIN_US)
+        return;
     gint64 left_us = each_us * (shift->batch->count - shift->done) - (now - shift->last_done_us);
     /* What is overdue, such as a hang, may well take as long again. */
     g_autofree char *left =

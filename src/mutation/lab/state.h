@@ -59,6 +59,12 @@ gboolean lab_make_empty(const char *folder, GError **error);
 gboolean lab_add_worker(Lab *lab, GError **error);
 /* One trial, from the main thread. */
 Trial *lab_try_one(Lab *lab, const char *title, const TrialRequest *request);
+
+void lab_raise_usual(Lab *lab, const TrialCost *cost);
+gint64 lab_memory_to_use(void);
+guint lab_count_workers(const Lab *lab, guint most_trials, gint64 memory);
+/* Sets the limits of memory and disk, and the jobs of each trial. */
+void lab_share_machine(Lab *lab, guint workers, gint64 memory);
 TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us);
 
 /* Fills `folders` and `confinement`, and proves that they work. */
