@@ -11,7 +11,7 @@ typedef struct {
 
 const Explanation *explanation_of(FindingCode code);
 
-/* A finding that only a mutation run gives. No policy weighs it. */
+/* A finding that only mutate, cuts or red gives. No policy weighs it. */
 typedef struct {
     const char *code;
     Severity severity;

@@ -167,7 +167,7 @@ def test_every_finding_of_a_mutation_run_is_explained(project):
     listed = project.proctor("--json", "explain").json
     explained = {finding["code"] for finding in listed["findings"] + listed["mutation_findings"]}
     sources = [*REPOSITORY.glob("src/mutation/**/*.c"), *REPOSITORY.glob("src/source/sites/*.c")]
-    code = r'(?:add_finding\(\s*[\w>-]+,\s*"([a-z-]+)"|"((?:baseline|excuse)-[a-z-]+)")'
+    code = r'(?:"([a-z-]+)",\s*SEVERITY_|"((?:baseline|excuse)-[a-z-]+)")'
     given = {a or b for source in sources for a, b in re.findall(code, source.read_text())}
     assert len(given) > 10
     assert given - explained == set()
