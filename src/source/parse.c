@@ -128,6 +128,13 @@ static const struct {
     const char *rejected, *instead;
 } mends[] = {
     {IN_DART, "(?m)^library;", ""},
+    /* An object pattern with no fields; a built-in word as an argument's name; a loop's label. */
+    {IN_DART, "\\bcase \\K[A-Z]\\w*\\(\\)(?=:)", "T"},
+    {IN_DART, "(?<![$\\w])(?:get|set|operator)(?=:)", "n"},
+    {IN_DART, "(?m)^[ \\t]+\\K(?!default:)\\w+:(?=\\s*(?:await for|for|while|do)\\b)", ""},
+    /* A reserved word as the name of an attribute in JSX; a field's `accessor`. */
+    {1 << LANGUAGE_JAVASCRIPT, "(?<=\\s)(?:class|for|in|default|if)(?==[\"'{])", "n"},
+    {1 << LANGUAGE_JAVASCRIPT, "(?<=\\s)accessor(?= #?\\w+ *[=;\\r\\n])", ""},
     /* GLib's and systemd's clean-up. A qualifier keeps the declaration's start where it is. */
     {IN_C_FAMILY, "\\b(?:g_autofree\\b|_cleanup_(?:\\w+_\\b|\\(\\w+\\)))", "volatile"},
     {IN_C_FAMILY,

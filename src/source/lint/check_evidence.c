@@ -23,6 +23,7 @@ static guint weigh_assertion(const Sketch *sketch, const Chain *chain)
         sketch_find(sketch, "negative-mock-check", chain->range, NULL))
         return BEHAVIOUR;
     return sketch_find(sketch, "bare-mock-check", chain->range, NULL) &&
+                   !sketch_find(sketch, "counted-mock-check", chain->range, NULL) &&
                    !sketch_find(sketch, "callback-check", chain->range, NULL)
                ? MOCK_WAS_CALLED
                : MOCK_GOT_ARGUMENTS;
@@ -43,7 +44,8 @@ static guint look(const LintFile *file, SourceRange range)
             break;
         bits |= sketch_find(sketch, "stub", throw, NULL) ? 0 : BEHAVIOUR;
     }
-    if (bits == 0 && sketch_find(sketch, "type-check", range, NULL))
+    if (sketch_has_chain(sketch, range, ROLE_SCRIPT) ||
+        (bits == 0 && sketch_find(sketch, "type-check", range, NULL)))
         return BEHAVIOUR;
     return bits;
 }

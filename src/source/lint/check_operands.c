@@ -57,7 +57,7 @@ static const char *why_pair_is_constant(const LintFile *file, Phrase pair)
                : NULL;
 }
 
-static void check_assertion(LintFile *file, const Chain *chain)
+static void check_assertion(LintFile *file, const Chain *chain, gboolean is_counted)
 {
     const Sketch *sketch = file->sketch;
     Phrase condition;
@@ -78,7 +78,7 @@ static void check_assertion(LintFile *file, const Chain *chain)
     if (constant == NULL)
         constant = why_pair_is_constant(file, pair);
     if (constant != NULL) {
-        if (!marks_a_path(file, chain) && !sketch_calls_own(sketch, chain->range))
+        if (!is_counted && !marks_a_path(file, chain) && !sketch_calls_own(sketch, chain->range))
             lint_report(file, RULE_CONSTANT_ASSERTION, chain->range.start, "%s", constant);
     } else if (code_equal(&sketch->code, pair.a, pair.b) &&
                is(file, by_identity ? "variable" : "plain", pair.a) &&
@@ -93,6 +93,8 @@ void check_operands(LintFile *file)
 {
     const Sketch *sketch = file->sketch;
     SourceRange rest = lint_test_code(file);
+    /* By file, since a plan also counts what its test's helpers and subtests assert. */
+    gboolean is_counted = is(file, "counts-assertions", rest);
     for (const Chain *chain;
          (chain = sketch_next_chain(sketch, &rest, ROLE_ASSERTION | ROLE_UNFINISHED)) != NULL;) {
         if ((chain->roles & ROLE_UNFINISHED) && sketch_is_statement(sketch, chain->range) &&
@@ -100,6 +102,6 @@ void check_operands(LintFile *file)
             lint_report(file, RULE_UNFINISHED_ASSERTION, chain->range.start,
                         "the assertion is never completed, so it checks nothing");
         else if (chain->range.end - chain->range.start <= LONGEST_ASSERTION)
-            check_assertion(file, chain);
+            check_assertion(file, chain, is_counted);
     }
 }

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-enum {
-    LONGEST_HEAD = 600
-};
-
 typedef struct {
     LintFile *file;
     const Definition *definition;
@@ -22,10 +18,9 @@ static gboolean is_suspect(const LintFile *file, const Definition *definition)
     guint next = first_from(file->tests, definition->name.end);
     if (next > 0 && g_array_index(file->tests, LintTest, next - 1).range.end > start)
         return FALSE;
-    SourceRange before = {start - MIN(start, LONGEST_HEAD), start};
     return !definition->is_class && sketch_has_chain(sketch, definition->range, ROLE_ANY_CHECK) &&
            sketch_find(sketch, "unmarked-test", definition->range, NULL) &&
-           !sketch_find(sketch, "mark-before", before, NULL);
+           !sketch_is_marked(sketch, definition);
 }
 
 /* In the text as it is, since a string may name a method too. */

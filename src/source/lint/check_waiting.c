@@ -41,7 +41,8 @@ static void check_callbacks(LintFile *file)
     }
 }
 
-/* The names (a set) whose every definition in the file is asynchronous and asserts. */
+/* The names (a set) whose every definition in the file is asynchronous and asserts. A decorator
+ * may turn one into a function that waits. */
 static GHashTable *find_async_helpers(const Sketch *sketch)
 {
     GHashTable *helpers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -50,6 +51,7 @@ static GHashTable *find_async_helpers(const Sketch *sketch)
         const Definition *definition = &g_array_index(sketch->definitions, Definition, i);
         char *name = code_copy(&sketch->code, reach_short_name(&sketch->code, definition));
         if (sketch_find(sketch, "async-function", definition->range, NULL) &&
+            !sketch_is_marked(sketch, definition) &&
             sketch_has_chain(sketch, definition->range, ROLE_ANY_CHECK))
             g_hash_table_add(helpers, name);
         else

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_MARK = 600
+};
+
 /* The captures that a query may use:
  *
  *   @comment, @string          a comment or a docstring; any literal in quotes or slashes
@@ -39,6 +43,17 @@ static void take_comment(Reading *reading, TSNode node)
     g_array_append_val(reading->sketch->comments, comment);
 }
 
+static void take_string(Reading *reading, SourceRange range)
+{
+    g_array_append_vals(reading->lexemes, &(Lexeme){range, FALSE}, 1);
+    const char *start = reading->file->text + range.start;
+    if (memchr(start, '\n', range.end - range.start) == NULL)
+        return;
+    g_autofree char *text = g_strndup(start, range.end - range.start);
+    if (vocabulary_matches(reading->sketch->words, "script", text))
+        g_array_append_vals(reading->sketch->chains, &(Chain){range, ROLE_SCRIPT}, 1);
+}
+
 static void take_match(Reading *reading, const QueryRun *run)
 {
     static const char *const parts[] = {"name", "body", NULL};
@@ -52,7 +67,7 @@ static void take_match(Reading *reading, const QueryRun *run)
     if (g_str_equal(kind, "statement")) {
         g_array_append_val(sketch->statements, range);
     } else if (g_str_equal(kind, "string")) {
-        g_array_append_vals(reading->lexemes, &(Lexeme){range, FALSE}, 1);
+        take_string(reading, range);
     } else if (g_str_equal(kind, "comment")) {
         take_comment(reading, node);
     } else if (g_str_equal(kind, "assertion")) {
@@ -215,6 +230,13 @@ gboolean sketch_calls_own(const Sketch *sketch, SourceRange range)
             return TRUE;
     }
     return FALSE;
+}
+
+gboolean sketch_is_marked(const Sketch *sketch, const Definition *definition)
+{
+    guint32 start = definition->range.start;
+    SourceRange before = {start - MIN(start, LONGEST_MARK), start};
+    return sketch_find(sketch, "mark-before", before, NULL);
 }
 
 gboolean sketch_is_statement(const Sketch *sketch, SourceRange range)

@@ -48,6 +48,8 @@ const Chain *sketch_next_chain(const Sketch *sketch, SourceRange *rest, Roles ro
 gboolean sketch_has_chain(const Sketch *sketch, SourceRange within, Roles roles);
 /* Whether `range` starts with a call of a function that this file defines. */
 gboolean sketch_calls_own(const Sketch *sketch, SourceRange range);
+/* Whether a decorator or attribute stands before it, outside its range. */
+gboolean sketch_is_marked(const Sketch *sketch, const Definition *definition);
 /* Whether `range` is a whole statement, so that nothing uses its value. */
 gboolean sketch_is_statement(const Sketch *sketch, SourceRange range);
 /* Whether a comment on or between these lines matches the section. */

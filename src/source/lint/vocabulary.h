@@ -18,6 +18,7 @@ typedef enum {
     ROLE_ASSUMPTION = 1 << 5,
     ROLE_SKIP = 1 << 6,
     ROLE_TEARDOWN = 1 << 7,
+    ROLE_SCRIPT = 1 << 8, /* No chain: a string that holds code which asserts. */
     ROLE_ANY_CHECK = ROLE_ASSERTION | ROLE_MOCK_CHECK,
 } Roles;
 
