@@ -56,7 +56,8 @@ def lint(root: Path, count: int) -> Command:
 def measure(bench: Bench) -> None:
     for language in FORMS:
         roots = {count: generate(bench, language, count) for count in (50, 5000, 50000)}
-        small, usual, large = bench.time(*(lint(roots[count], count) for count in roots), runs=5)
+        small, usual = bench.time(lint(roots[50], 50), lint(roots[5000], 5000), runs=3)
+        large = bench.run(lint(roots[50000], 50000))  # Long enough to be steady.
         bench.under(f"50 tests in {language}", small * 1000, "ms", target=150)
         bench.within(f"50,000 tests in {language}", large, "5,000", usual, target=12)
         if language == "Python":
@@ -68,6 +69,8 @@ def beside_ruff(bench: Bench, root: Path) -> None:
     ruff = shutil.which("ruff") or REPOSITORY / "build" / "tools" / "bin" / "ruff"
     rules = "F631,F811,PLR0124,PLW0129"
     ours, theirs = bench.time(
-        lint(root, 5000), Command([ruff, "check", "--no-cache", "--select", rules], cwd=root)
+        lint(root, 5000),
+        Command([ruff, "check", "--no-cache", "--select", rules], cwd=root),
+        runs=3,
     )
     bench.within("5,000 tests in Python", ours, "ruff", theirs)

@@ -268,14 +268,14 @@ static gboolean write_text(Canvas *canvas, const TestList *list, const Tally *ta
         }
         return TRUE;
     }
-    if (summary) {
+    if (summary && list->tests->len > 0) {
         append_counts(canvas, "suites", tally->suites, "in no suite", tally->in_no_suite);
         append_counts(canvas, "categories", tally->categories, "in no category",
                       tally->in_no_category);
     } else if (!write_tests(canvas, list->tests, error)) {
         return FALSE;
     }
-    if (summary || list->tests->len > 0)
+    if (list->tests->len > 0)
         g_string_append_c(canvas->text, '\n');
     append_closing(canvas, list, invocation->verbose);
     return TRUE;

@@ -132,6 +132,13 @@ static const struct {
     {IN_DART, "\\bcase \\K[A-Z]\\w*\\(\\)(?=:)", "T"},
     {IN_DART, "(?<![$\\w])(?:get|set|operator)(?=:)", "n"},
     {IN_DART, "(?m)^[ \\t]+\\K(?!default:)\\w+:(?=\\s*(?:await for|for|while|do)\\b)", ""},
+    /* An operator's symbol. */
+    {IN_DART, "(?<=[[(, ])#[-+*/%<>~&|^](?=[]),;])", "#n"},
+    /* A generic type from a module that is not imported. */
+    {1 << LANGUAGE_TYPESCRIPT | 1 << LANGUAGE_TSX,
+     "\\bimport\\((['\"])[\\w@./-]+\\1\\)(?=(?:\\.\\w+)+<)", "T"},
+    /* A template's tag with an object type as its argument. */
+    {1 << LANGUAGE_TYPESCRIPT | 1 << LANGUAGE_TSX, "(?<=\\w)<(\\{(?:[^{}`]++|(?1))*\\})>(?=`)", ""},
     /* A reserved word as the name of an attribute in JSX; a field's `accessor`. */
     {1 << LANGUAGE_JAVASCRIPT, "(?<=\\s)(?:class|for|in|default|if)(?==[\"'{])", "n"},
     {1 << LANGUAGE_JAVASCRIPT, "(?<=\\s)accessor(?= #?\\w+ *[=;\\r\\n])", ""},
@@ -164,7 +171,8 @@ static char *mend_for_grammar(const SourceFile *file)
             g_match_info_fetch_pos(match, 0, &start, &end);
             if (mended == NULL)
                 mended = g_memdup2(file->text, file->length);
-            memset(mended + start, ' ', (gsize)(end - start));
+            for (int at = start; at < end; at++)
+                mended[at] = mended[at] == '\n' ? '\n' : ' ';
             memcpy(mended + start, mends[i].instead, strlen(mends[i].instead));
         }
     }
@@ -212,7 +220,8 @@ TSNode source_first_error(const SourceFile *file)
             continue;
         }
         found = node;
-        if (ts_node_is_error(node) || ts_node_is_missing(node))
+        /* Where the parser gave up the whole file, the fault is further in. */
+        if (walk.depth > 0 && (ts_node_is_error(node) || ts_node_is_missing(node)))
             break;
     }
     return found;

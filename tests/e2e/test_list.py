@@ -129,6 +129,19 @@ def test_leaves_out_what_is_excluded_unless_it_is_asked_for(project):
     assert names(project, "examples") == ["examples.M"]
 
 
+def test_an_alias_names_an_attribute_and_a_base_belongs_to_the_part_that_names_it(project):
+    project.write("Base.cs", "abstract class Base { [Test] public void Shared() {} }")
+    project.write("A.cs", "partial class Cart { }")
+    project.write(
+        "B.cs",
+        "using Case = NUnit.Framework.TestAttribute;\n"
+        "partial class Cart : Base { [Case] public void Own() {} }",
+    )
+    project.write("C.cs", "partial class Cart { }")
+    assert names(project, "B.cs") == ["Cart.Own", "Cart.Shared"]
+    assert project.proctor("list", "--summary", "A.cs").stdout == "0 tests\n"
+
+
 def around_csharp(broken):
     before, after = (f"    [Test]\n    public void {name}()\n    {{\n    }}\n" for name in "AZ")
     return "T.cs", f"class T\n{{\n{before}{broken}\n{after}}}\n", ["T.A", "T.Z"]

@@ -202,6 +202,17 @@ static void apply_derived(Collector *collector, const Use *use, const Type *type
           meaning);
 }
 
+/* What `using ALIAS = NAME;` makes of either spelling, or NULL. */
+static const char *aliased(const Type *scope, const char *name, const char *longer)
+{
+    const ClassFile *file = scope->unit->facts;
+    for (const Named *import = file->imports; import != NULL; import = import->next) {
+        if (g_strcmp0(import->value, name) == 0 || g_strcmp0(import->value, longer) == 0)
+            return import->name;
+    }
+    return NULL;
+}
+
 static void apply(Collector *collector, const Use *use, const char *name, Meaning *meaning)
 {
     const KnownMark *known = classes_known_mark(collector->dialect, name);
@@ -217,7 +228,10 @@ static void apply(Collector *collector, const Use *use, const char *name, Meanin
         type = classes_look_up(collector->index, use->scope, name);
     /* Libraries name theirs so: SkippableFact, WpfTheory. */
     gboolean is_theory = g_str_has_suffix(longer, "TheoryAttribute");
-    if (type != NULL)
+    const char *meant = aliased(use->scope, name, longer);
+    if (meant != NULL && classes_known_mark(collector->dialect, meant) != NULL)
+        apply(collector, use, meant, meaning);
+    else if (type != NULL)
         apply_derived(collector, use, type, meaning);
     else if (is_theory || g_str_has_suffix(longer, "FactAttribute"))
         apply(collector, use, is_theory ? "Theory" : "Fact", meaning);
@@ -352,6 +366,14 @@ static void add_members(const Type *part, GHashTable *shapes, GPtrArray *members
     }
 }
 
+/* Of a partial class, the part that names its base. */
+static Unit *home_of_inherited(const Type *type)
+{
+    while (type->bases == NULL && type->next_part != NULL)
+        type = type->next_part;
+    return type->unit;
+}
+
 static void collect_class(Collector *collector, Type *type)
 {
     g_autoptr(GHashTable) shapes = g_hash_table_new(hash_method, have_one_shape);
@@ -369,7 +391,7 @@ static void collect_class(Collector *collector, Type *type)
     for (guint i = 0; i < members->len; i++) {
         const Member *member = members->pdata[i];
         gboolean is_inherited = member->part->first_part != type;
-        collector->home = is_inherited ? type->unit : member->part->unit;
+        collector->home = is_inherited ? home_of_inherited(type) : member->part->unit;
         if (collector->home->in_scope)
             collect_method(collector, type, &of_class, member->versions, is_inherited);
     }

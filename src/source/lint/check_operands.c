@@ -40,7 +40,9 @@ static gboolean tests_equality(const LintFile *file, const Chain *chain, SourceR
     for (const Chain *other; (other = sketch_next_chain(file->sketch, &rest, ROLE_ASSERTION));) {
         if (g_strstr_len(file->sketch->code.text + other->range.start,
                          other->range.end - other->range.start, text) != NULL &&
-            is(file, "inequality", other->range))
+            (is(file, "inequality", other->range) ||
+             (other != chain && is(file, "own-operator", chain->range) &&
+              is(file, "own-operator", other->range))))
             return TRUE;
     }
     return FALSE;
