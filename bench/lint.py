@@ -38,7 +38,7 @@ def generate(bench: Bench, language: str, count: int) -> Path:
     """One test in five asserts through a helper in another file."""
     name, start, direct, helped, end = FORMS[language]
     root = bench.folder(f"{language}-{count}")
-    (root / "proctor.yaml").touch()
+    (root / "proctor.yaml").write_text("lint: {enable: [no-assertion]}\n")
     (root / "tests").mkdir()
     for helper, text in HELPERS.items():
         (root / "tests" / helper).write_text(text)

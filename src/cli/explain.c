@@ -72,6 +72,10 @@ static void put_rule(GString *out, const Rule *rule)
     put_paragraph(out, rule->meaning);
     g_autofree char *advice = g_strdup_printf("What to do: %s.", rule->advice);
     put_paragraph(out, advice);
+    g_autofree char *languages = rule_opt_in_languages(rule);
+    if (languages[0] != '\0')
+        g_string_append_printf(out, "\nTo turn it on for %s: lint: {enable: [%s]}", languages,
+                               rule->code);
     g_string_append_printf(out, "\nTo turn it %s: lint: {%s: [%s]}\n", rule->opt_in ? "on" : "off",
                            rule->opt_in ? "enable" : "disable", rule->code);
 }

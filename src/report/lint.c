@@ -82,6 +82,20 @@ static void add_count(GString *text, guint count, const char *noun, const char *
     g_string_append(text, after);
 }
 
+static void put_not_checked(Canvas *canvas, const LintResult *result)
+{
+    for (RuleId id = 0; id < RULE_COUNT; id++) {
+        if (result->not_checked[id] == 0)
+            continue;
+        const char *code = rule_get(id)->code;
+        g_autoptr(GString) text = g_string_new(NULL);
+        phrase_count(text, result->not_checked[id], "test");
+        g_string_append_printf(
+            text, " not checked for %s, which is opt-in for the language: --enable %s", code, code);
+        put_below(canvas, "", text->str);
+    }
+}
+
 static void put_tally(Canvas *canvas, const LintResult *result)
 {
     g_autofree char *verdict = phrase_verdict(result->verdict);
@@ -99,6 +113,7 @@ static void put_tally(Canvas *canvas, const LintResult *result)
     canvas_put(canvas, style_of_verdict(result->verdict), verdict);
     canvas_put(canvas, PAINT_PLAIN, tally->str);
     g_string_append_c(canvas->text, '\n');
+    put_not_checked(canvas, result);
     if (result->tests_found == 0)
         put_below(
             canvas, "",
@@ -147,6 +162,12 @@ void lint_put_json(GString *out, const LintResult *result)
     json_put_int(&json, "files", result->files);
     json_put_int(&json, "tests_found", result->tests_found);
     json_put_text(&json, "base", result->base);
+    json_open_object(&json, "not_checked");
+    for (RuleId id = 0; id < RULE_COUNT; id++) {
+        if (result->not_checked[id] > 0)
+            json_put_int(&json, rule_get(id)->code, result->not_checked[id]);
+    }
+    json_close(&json);
     put_json_findings(&json, "findings", result->findings);
     put_json_findings(&json, "suppressed", result->suppressed);
     json_open_array(&json, "problems");

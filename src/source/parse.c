@@ -128,15 +128,15 @@ static const struct {
     const char *rejected, *instead;
 } mends[] = {
     {IN_DART, "(?m)^library;", ""},
-    /* An object pattern with no fields; a built-in word as an argument's name; a loop's label. */
+    /* An object pattern with no fields; a built-in word as a name; a loop's label. */
     {IN_DART, "\\bcase \\K[A-Z]\\w*\\(\\)(?=:)", "T"},
-    {IN_DART, "(?<![$\\w])(?:get|set|operator)(?=:)", "n"},
+    {IN_DART, "(?<![$\\w])(?:[gs]et(?= ?[]:;=,.)])|operator(?=:))", "n"},
     {IN_DART, "(?m)^[ \\t]+\\K(?!default:)\\w+:(?=\\s*(?:await for|for|while|do)\\b)", ""},
     /* An operator's symbol. */
     {IN_DART, "(?<=[[(, ])#[-+*/%<>~&|^](?=[]),;])", "#n"},
-    /* A generic type from a module that is not imported. */
+    /* A module as a type argument, or as the home of a generic type. */
     {1 << LANGUAGE_TYPESCRIPT | 1 << LANGUAGE_TSX,
-     "\\bimport\\((['\"])[\\w@./-]+\\1\\)(?=(?:\\.\\w+)+<)", "T"},
+     "\\bimport\\((['\"])[\\w@./-]+\\1\\)(?=(?:\\.\\w+)+<|>\\()", "T"},
     /* A template's tag with an object type as its argument. */
     {1 << LANGUAGE_TYPESCRIPT | 1 << LANGUAGE_TSX, "(?<=\\w)<(\\{(?:[^{}`]++|(?1))*\\})>(?=`)", ""},
     /* A reserved word as the name of an attribute in JSX; a field's `accessor`. */

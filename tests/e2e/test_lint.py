@@ -206,11 +206,12 @@ def test_findings_are_annotated_on_github(project):
 def test_a_name_stays_text(project):
     project.write("package.json", '{"devDependencies": {"jest": "29"}}')
     project.write("cart.test.js", "it('\x1b[31mred', () => { total() })")
-    printed = project.proctor("lint").stdout
+    printed = project.proctor("lint", "--enable", "no-assertion").stdout
     assert "red" in printed and "\x1b" not in printed
 
 
 def test_a_syntax_error_loses_only_its_test_and_is_counted(project):
+    project.configure("lint: {enable: [no-assertion]}")
     project.write(
         "CartTests.cs",
         """
@@ -254,3 +255,19 @@ def test_long_lines_and_deep_nesting_are_read(project):
 def test_a_rule_is_explained(project):
     printed = project.proctor("explain", "own-class-mocked").stdout
     assert "lint: {enable: [own-class-mocked]}" in printed
+
+
+def test_a_rule_that_is_opt_in_for_a_language_says_what_it_left_out(project):
+    project.write("T.cs", "class T { [Test] public void Runs() { Run(); } }")
+    project.write("test_t.py", "def test_runs():\n    run()\n")
+
+    def check(*words):
+        found = project.proctor("--json", "lint", *words).json
+        return [finding["file"] for finding in found["findings"]], found["not_checked"]
+
+    assert check() == (["test_t.py"], {"no-assertion": 1})
+    assert "1 test not checked for no-assertion" in project.proctor("lint", "T.cs").stdout
+    assert check("--enable", "no-assertion") == (["T.cs", "test_t.py"], {})
+    assert check("--rule", "no-assertion") == (["T.cs", "test_t.py"], {})
+    assert check("--disable", "no-assertion") == ([], {})
+    assert "To turn it on for C#, Dart" in project.proctor("explain", "no-assertion").stdout

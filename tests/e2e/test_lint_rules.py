@@ -5,7 +5,7 @@ import re
 import pytest
 from harness import REPOSITORY, Project
 
-OPT_IN = "only-mock-assertions, own-class-mocked, only-mock-called"
+OPT_IN = "no-assertion, only-mock-assertions, own-class-mocked, only-mock-called"
 RULES_PAGE = (REPOSITORY / "docs" / "lint-rules.md").read_text()
 CASES = sorted((REPOSITORY / "tests" / "lint").glob("*.cases"))
 

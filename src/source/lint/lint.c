@@ -109,10 +109,14 @@ static void gather(const LintRequest *request, LintFile *file, LintResult *resul
     }
     result->tests += tests;
     result->files += tests > 0;
+    for (RuleId id = 0; id < RULE_COUNT; id++) {
+        if (rule_set_has(request->rules, id) && !lint_file_has_rule(file, id))
+            result->not_checked[id] += tests;
+    }
     for (guint i = 0; i < file->findings->len; i++) {
         const LintFinding *finding = file->findings->pdata[i];
         guint other = finding->other_line;
-        if (rule_set_has(request->rules, finding->rule) &&
+        if (lint_file_has_rule(file, finding->rule) &&
             (is_changed(request, file->path, finding->first_line, finding->last_line) ||
              (other != 0 && is_changed(request, file->path, other, other))))
             g_ptr_array_add(finding->excuse != NULL ? result->suppressed : result->findings,

@@ -13,6 +13,7 @@ typedef struct {
     const char *const *scope; /* and so is this. */
     const LintSetting *setting;
     RuleSet rules;
+    RuleSet asked;               /* Those of them that the user named. */
     const ChangedLines *changed; /* If set, only the tests that it touches count. */
 } LintRequest;
 
@@ -38,13 +39,14 @@ typedef struct {
     ExitCode exit_code;
     char *root;
     RuleSet rules;
-    GPtrArray *findings;   /* LintFinding *, by file and line. */
-    GPtrArray *suppressed; /* The same, each with its excuse. */
-    GArray *problems;      /* LintProblem */
-    guint files_unread;    /* The problems that have no line. */
-    guint tests, files;    /* Those that were checked. */
-    guint tests_found;     /* Unchanged ones too. */
-    char *base;            /* What `changed` was compared with, or NULL. */
+    GPtrArray *findings;           /* LintFinding *, by file and line. */
+    GPtrArray *suppressed;         /* The same, each with its excuse. */
+    GArray *problems;              /* LintProblem */
+    guint files_unread;            /* The problems that have no line. */
+    guint tests, files;            /* Those that were checked. */
+    guint tests_found;             /* Unchanged ones too. */
+    guint not_checked[RULE_COUNT]; /* Tests in a language for which the rule is opt-in. */
+    char *base;                    /* What `changed` was compared with, or NULL. */
 } LintResult;
 
 LintResult *lint_tests(const LintRequest *request);

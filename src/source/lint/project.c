@@ -133,6 +133,13 @@ GPtrArray *lint_project_load(LintProject *project, const Vocabulary *words, Load
     return loaded;
 }
 
+gboolean lint_file_has_rule(const LintFile *file, RuleId id)
+{
+    const LintRequest *request = file->project->request;
+    gboolean is_opt_in = rule_get(id)->opt_in_languages >> language_for_path(file->path)->id & 1;
+    return rule_set_has(request->rules, id) && (!is_opt_in || rule_set_has(request->asked, id));
+}
+
 GPtrArray *lint_project_vocabularies(const LintProject *project)
 {
     GPtrArray *all = g_ptr_array_new();

@@ -46,6 +46,8 @@ typedef enum {
 
 /* The chosen files (LintFile *) of one vocabulary, or with NULL of all, that could be loaded. */
 GPtrArray *lint_project_load(LintProject *project, const Vocabulary *words, LoadChoice choice);
+/* Whether the rule is on for the file's language. */
+gboolean lint_file_has_rule(const LintFile *file, RuleId id);
 /* The vocabularies of the checked files, each once. */
 GPtrArray *lint_project_vocabularies(const LintProject *project);
 

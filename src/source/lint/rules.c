@@ -12,7 +12,9 @@ static const Rule rules[RULE_COUNT] = {
          "Neither the test nor a helper that it calls asserts anything, so it passes whatever the "
          "code returns.",
          "assert on the result; if a library's function does, name it in `lint.assertions`",
-         .check_project = check_evidence},
+         .check_project = check_evidence,
+         .opt_in_languages = 1 << LANGUAGE_CSHARP | 1 << LANGUAGE_DART | 1 << LANGUAGE_JAVASCRIPT |
+                             1 << LANGUAGE_TYPESCRIPT | 1 << LANGUAGE_TSX},
     [RULE_ONLY_MOCK_CALLED] =
         {"only-mock-called",
          "The test checks that a mock was called, and neither with what nor to what effect.",
@@ -119,6 +121,17 @@ RuleSet rules_on_by_default(void)
     for (RuleId id = 0; id < RULE_COUNT; id++)
         set |= (RuleSet)!rules[id].opt_in << id;
     return set;
+}
+
+char *rule_opt_in_languages(const Rule *rule)
+{
+    GString *names = g_string_new(NULL);
+    for (LanguageId id = 0; id < LANGUAGE_COUNT; id++) {
+        if (rule->opt_in_languages >> id & 1)
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "",
+                                   language_get(id)->name);
+    }
+    return g_string_free(names, FALSE);
 }
 
 gboolean rules_named(char *const *codes, RuleSet *set, GError **error)

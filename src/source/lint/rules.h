@@ -47,12 +47,15 @@ typedef struct {
     void (*check_file)(LintFile *file);
     void (*check_project)(LintProject *project);
     gboolean opt_in;
+    guint opt_in_languages; /* A bit for each LanguageId in which it is wrong too often. */
 } Rule;
 
 const Rule *rule_get(RuleId id);
 /* The error suggests the nearest code. */
 gboolean rule_find(const char *code, RuleId *id, GError **error);
 RuleSet rules_on_by_default(void);
+/* Such as "C#, Dart"; empty if there are none. */
+char *rule_opt_in_languages(const Rule *rule);
 /* `codes` ends in NULL, and may be NULL. */
 gboolean rules_named(char *const *codes, RuleSet *rules, GError **error);
 

@@ -47,7 +47,7 @@ static void excuse(LintFile *file, Place place, RuleId rule, const char *reason)
         if (finding->excuse == NULL)
             finding->excuse = g_strdup(reason);
     }
-    if (!is_used && rule_set_has(file->project->request->rules, rule))
+    if (!is_used && lint_file_has_rule(file, rule))
         lint_report_line(file, RULE_UNUSED_SUPPRESSION, place.test, place.line,
                          "there is no %s finding here to excuse", rule_get(rule)->code);
 }
