@@ -39,7 +39,8 @@ def test_pytests_coverage_limit_and_linters_kill_nothing(project):
 
 def test_a_script_loses_its_linters_and_keeps_its_build(project):
     scripts = {
-        "pretest": "npm run lint:js && touch built && npx eslint missing.js",
+        "pretest": "npm run lint:js && npm run format-messages && npx eslint missing.js",
+        "format-messages": "touch built",
         "test": "c8 --100 node --test --test-coverage-lines=100",
         "posttest": "prettier --check missing.js",
         "lint:js": "false",

@@ -4,7 +4,7 @@
 #include "runners/javascript/script.h"
 
 static const char checking_script[] =
-    "(\\A|[:_-])(pre|post)?(lint|eslint|format|fmt|prettier|check-?coverage)(\\z|[:_-])";
+    "\\A((test|check)[:-])?(lint|eslint|format|fmt|prettier|check-?coverage)(\\z|:)";
 static const char checking_command[] =
     "\\A((\\w+=\\S*|cross-env|npx|bunx|npm|pnpm|yarn|exec)\\s+)*(\\S*/)?"
     "(eslint|oxlint|tslint|jshint|jscs|xo|(semi|ts-)?standard|prettier|biome|dprint|"
