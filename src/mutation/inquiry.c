@@ -234,6 +234,7 @@ static void settle(Asked *asked, Answer answer, const char *reason)
     asked->reason = reason != NULL ? g_strndup(reason, strcspn(reason, "\r\n")) : NULL;
 }
 
+/* A command that fails before any case has begun may only be unable to start. */
 static gboolean broke_off(const Trial *trial, const SuiteResult *suite)
 {
     if (trial->outcome == TRIAL_HUNG)
@@ -241,7 +242,7 @@ static gboolean broke_off(const Trial *trial, const SuiteResult *suite)
     return trial->outcome == TRIAL_FAILED && suite != NULL &&
            (suite->report->unfinished->len > 0 ||
             findings_contain(suite->findings, FINDING_CRASHED) ||
-            findings_contain(suite->findings, FINDING_EXIT_STATUS));
+            (findings_contain(suite->findings, FINDING_EXIT_STATUS) && suite->counts.total > 0));
 }
 
 /* Then not even the cases that it reported are evidence. */

@@ -112,7 +112,7 @@ def test_a_comment_needs_a_reason_and_something_to_excuse(project):
 
 def test_a_base_that_cannot_run_proves_nothing(project):
     suite = "suites: {unit: {run: bash check.sh, results: {format: tap, from: stdout}}}"
-    base = {"proctor.yaml": suite, "check.sh": "echo 'Bail out!'\n"}
+    base = {"proctor.yaml": suite}
     branch(project, base, {"check.sh": "echo 1..1; echo ok 1 test_new\n", "test_new.sh": "true\n"})
     outcome = red(project)
     assert (outcome.code, statuses(outcome)) == (3, {"sh": "unmeasured"}), outcome

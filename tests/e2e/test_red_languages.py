@@ -56,7 +56,10 @@ BRANCHES = {
             'version = "0.1.0"\n[lib]\ndoctest = false\n',
             "src/lib.rs": RUST % ("a", "", "", ""),
         },
-        {"src/lib.rs": RUST % ("a.max(0)", "pub fn tax() -> i32 { 2 }", "tax", RUST_TESTS)},
+        {
+            "src/lib.rs": RUST % ("a.max(0)", "mod rates;\npub use rates::tax;", "tax", RUST_TESTS),
+            "src/rates.rs": "pub fn tax() -> i32 { 2 }\n#[test]\nfn unbuilt() { tax(); }\n",
+        },
     ),
     "go": (
         {
@@ -92,4 +95,5 @@ def test_three_tests_in_one_file_get_three_answers(project, language):
         name.lower().removeprefix("test"): status for name, status in statuses(outcome).items()
     }
     assert found == {"fails": "failed", "green": "green", "unbuilt": "not-built"}, outcome.stdout
+    assert {test["status"] for test in outcome.json["tests"]} == set(found.values())
     assert outcome.verdict == (1, [])

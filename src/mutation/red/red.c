@@ -140,9 +140,8 @@ static void add_changed_tests(Branch *branch, BranchFile *file, const Novelty *n
             continue;
         }
         RedTest *test = add_test(branch, file, source);
-        if (file->base == NULL && file->given == NULL && source->language->id == LANGUAGE_RUST)
-            red_test_settle(test, RED_NOT_BUILT, "it is in a module that the base does not have");
-        else if (!branch_file_gives(file, source))
+        gboolean is_new_module = file->base == NULL && source->language->id == LANGUAGE_RUST;
+        if (!is_new_module && !branch_file_gives(file, source))
             red_test_settle(test, RED_UNMEASURED,
                             "it cannot be taken apart from the production code around it");
     }
