@@ -111,3 +111,11 @@ gboolean out_file_close(OutFile *file, GError **error)
     g_free(file);
     return whole;
 }
+
+gboolean out_file_put_whole(const char *path, const char *text, gssize length, int mode,
+                            GError **error)
+{
+    /* With these flags GLib 2.74 does not wait for the disk, but neither does it truncate. */
+    (void)g_unlink(path);
+    return g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_NONE, mode, error);
+}

@@ -33,4 +33,8 @@ void out_file_put_back(OutFile *file);
 gboolean out_file_flush(OutFile *file, GError **error);
 gboolean out_file_close(OutFile *file, GError **error);
 
+/* A whole file at once, in the place of any other. `length` may be -1. */
+gboolean out_file_put_whole(const char *path, const char *text, gssize length, int mode,
+                            GError **error);
+
 #endif

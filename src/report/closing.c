@@ -151,12 +151,15 @@ static void put_findings(Canvas *canvas, const RunResult *run)
     guint covered = 0;
     for (guint entries = 0; covered < findings->len && entries < MOST_ENTRIES; entries++) {
         guint repeats = count_repeats(findings, covered);
-        put_finding(canvas, findings->pdata[covered++], MOST_FINDING_LINES);
+        const Finding *first = findings->pdata[covered++];
+        put_finding(canvas, first, MOST_FINDING_LINES);
         if (repeats < MOST_ALIKE_NAMED)
             continue;
         g_string_truncate(canvas->text, canvas->text->len - 1);
-        g_string_append_printf(canvas->text, "%sthe same in ", INDENT);
-        phrase_count(canvas->text, repeats, "more suite");
+        const Finding *last = findings->pdata[covered + repeats - 1];
+        gboolean is_one_suite = g_strcmp0(first->suite, last->suite) == 0;
+        g_string_append_printf(canvas->text, "%sthe same %s", INDENT, is_one_suite ? "" : "in ");
+        phrase_count(canvas->text, repeats, is_one_suite ? "more time" : "more suite");
         g_string_append(canvas->text, "\n\n");
         covered += repeats;
     }

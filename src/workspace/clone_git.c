@@ -2,6 +2,7 @@
  * its git folders, and in a plain copy those still lead to the originals. */
 #include "workspace/clone.h"
 
+#include "base/out_file.h"
 #include "tree/git.h"
 #include "workspace/git_folder.h"
 #include "workspace/paths.h"
@@ -63,7 +64,7 @@ static gboolean write_pointer(const char *folder, const char *name, const char *
     g_autofree char *path = path_join(folder, name);
     g_autofree char *text = g_strconcat(prefix, target, "\n", NULL);
     (void)os_remove_tree(path);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, error);
+    return out_file_put_whole(path, text, -1, 0644, error);
 }
 
 static gboolean repoint_setting(const char *git_folder, const char *name, const char *top,

@@ -1,5 +1,6 @@
 #include "workspace/ignore.h"
 
+#include "base/out_file.h"
 #include "workspace/paths.h"
 
 #include <errno.h>
@@ -105,8 +106,7 @@ static gboolean write_file(const char *top, const char *relative, const char *te
 {
     g_autofree char *folder = g_path_get_dirname(relative);
     g_autofree char *path = path_join(top, relative);
-    return make_folder(top, folder, error) &&
-           g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+    return make_folder(top, folder, error) && out_file_put_whole(path, text, -1, 0600, error);
 }
 
 /* An empty repository that holds the remembered rules, and the folders that are asked about, since

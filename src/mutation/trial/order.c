@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/json_writer.h"
+#include "base/out_file.h"
 #include "store/result_json.h"
 
 #include <glib/gstdio.h>
@@ -73,8 +74,7 @@ static char *content_path(const char *folder, guint edit)
 static gboolean write_anew(const char *path, const char *bytes, gsize length, GError **error)
 {
     (void)g_unlink(path);
-    return g_file_set_contents_full(path, length > 0 ? bytes : "", (gssize)length,
-                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
+    return out_file_put_whole(path, length > 0 ? bytes : "", (gssize)length, 0600, error);
 }
 
 static gboolean put_edits(JsonWriter *json, const TrialRequest *request, const char *folder,

@@ -37,7 +37,7 @@ static void close_point(Output *output)
         !g_regex_match_simple("line \\d+: (syntax error|unexpected EOF)", text, G_REGEX_RAW, 0)) {
         draft_commit_error(draft, "%s failed", hook);
     } else {
-        findings_add(output->evidence->findings, FINDING_BUILD_FAILED, "fix the error below",
+        findings_add(output->evidence->findings, FINDING_BUILD_FAILED, "fix that error",
                      "a test file is not valid Bash")
             ->detail = g_steal_pointer(&text);
         output->evidence->ending_explained = TRUE;

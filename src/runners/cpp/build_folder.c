@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/glob.h"
 #include "base/json.h"
+#include "base/out_file.h"
 #include "base/text.h"
 #include "os/file.h"
 #include "runners/cpp/coverage_build.h"
@@ -434,7 +435,7 @@ static gboolean configure_twin(RunnerJob *job, const BuildSystem *system, const 
     if (!configure_anew(job, step, twin))
         return FALSE;
     g_autofree char *path = g_build_filename(twin, record, NULL);
-    g_file_set_contents_full(path, options->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+    out_file_put_whole(path, options->str, -1, 0666, NULL);
     return TRUE;
 }
 

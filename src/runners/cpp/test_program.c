@@ -1,6 +1,7 @@
 #include "runners/cpp/test_program.h"
 
 #include "base/diag.h"
+#include "base/out_file.h"
 #include "runners/cpp/build_folder.h"
 #include "tree/contains.h"
 #include "tree/path.h"
@@ -50,8 +51,7 @@ gboolean test_program_calls(const char *word, const char *scope, const char *fun
 char *test_program_write_names(const char *folder, const GString *text, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "names.txt", NULL);
-    if (!g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
-                                  0666, error))
+    if (!out_file_put_whole(path, text->str, (gssize)text->len, 0666, error))
         return NULL;
     return g_steal_pointer(&path);
 }

@@ -19,7 +19,7 @@ static void explain_failed_load(StepEvidence *evidence, const TestCase *test, co
 {
     const char *said = test->message != NULL ? test->message : "";
     if (matches(": Error: |Compilation failed|Dart compiler exited", said))
-        findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix the error below",
+        findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix that error",
                      "%s does not compile", file)
             ->detail = g_strdup(matches(": Error: ", said) ? said : evidence->log_tail);
     else

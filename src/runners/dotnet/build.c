@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/glob.h"
+#include "base/out_file.h"
 #include "base/text.h"
 #include "base/wsl_path.h"
 #include "embedded/runners/dotnet/describe.targets.h"
@@ -331,7 +332,7 @@ static GPtrArray *build_and_describe(const Build *build)
         modules = read_records(build);
     }
     if (!was_whole && modules->len > 0)
-        g_file_set_contents_full(mark, "", 0, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+        out_file_put_whole(mark, "", 0, 0666, NULL);
     return modules;
 }
 

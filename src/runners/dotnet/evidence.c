@@ -1,5 +1,6 @@
 #include "runners/dotnet/evidence.h"
 
+#include "base/out_file.h"
 #include "results/location.h"
 #include "results/results.h"
 #include "runners/dotnet/mtp.h"
@@ -241,7 +242,7 @@ void dotnet_interpret(RunnerJob *job G_GNUC_UNUSED, const Step *step, StepEviden
     g_autofree char *log = session_file(session, "adapter.log");
     g_autofree char *trx = session_file(session, VSTEST_TRX_NAME);
     if (session->log->len > 0)
-        g_file_set_contents_full(log, session->log->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+        out_file_put_whole(log, session->log->str, -1, 0666, NULL);
     if (!session->through_console && !session->lists)
         dotnet_write_trx(trx, session->module->assembly, report);
     report_absorb(evidence->report, report);

@@ -1,6 +1,7 @@
 #include "runners/dotnet/session.h"
 
 #include "base/diag.h"
+#include "base/out_file.h"
 #include "runners/dotnet/runsettings.h"
 
 #include <errno.h>
@@ -53,7 +54,7 @@ char *session_write_settings(const DotnetSession *session, GError **error)
 {
     g_autofree char *path = session_file(session, "used.runsettings");
     g_autofree char *text = runsettings_format(session->settings);
-    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
+    if (!out_file_put_whole(path, text, -1, 0666, error))
         return NULL;
     return g_steal_pointer(&path);
 }

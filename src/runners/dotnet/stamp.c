@@ -1,5 +1,6 @@
 #include "runners/dotnet/stamp.h"
 
+#include "base/out_file.h"
 #include "os/file.h"
 #include "runners/dotnet/module.h"
 #include "runners/dotnet/projects.h"
@@ -110,5 +111,5 @@ void dotnet_stamp_write(const char *stamp, const char *root, const GPtrArray *mo
     }
     g_autofree char *sum = modules->len > 0 ? sum_tree(root, began_us - CLOCK_SLACK_US) : NULL;
     if (sum != NULL)
-        g_file_set_contents_full(stamp, sum, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+        out_file_put_whole(stamp, sum, -1, 0666, NULL);
 }

@@ -219,7 +219,7 @@ gboolean go_find_build_failure(StepEvidence *evidence, gboolean tested_nothing)
     g_autofree char *said = readable_output(evidence->output, FALSE);
     if (!failed && strstr(said, "no packages to test") != NULL)
         return FALSE;
-    findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix the error below",
+    findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix that error",
                  "the tests did not build")
         ->detail = g_steal_pointer(&said);
     return TRUE;

@@ -257,8 +257,8 @@ void jvm_explain_build(StepEvidence *evidence, const char *words)
          "install one (Debian: apt install default-jdk-headless); or correct JAVA_HOME"},
         {"[Cc]ould not (be )?resolve|Non-resolvable|No cached version|was not found in any of",
          FINDING_NOT_STARTED, "a dependency or plugin is missing",
-         "check its name and version below, and build once with its repository in reach"},
-        {"", FINDING_BUILD_FAILED, "the tests did not build", "fix the error below"},
+         "check its name and version, and build once with its repository in reach"},
+        {"", FINDING_BUILD_FAILED, "the tests did not build", "fix that error"},
     };
     gsize i = 0;
     while (!g_regex_match_simple(causes[i].pattern, words != NULL ? words : "", G_REGEX_RAW, 0))

@@ -4,6 +4,7 @@
 #include "runners/rust/cargo.h"
 
 #include "base/escape.h"
+#include "base/out_file.h"
 #include "os/file.h"
 #include "tree/contains.h"
 
@@ -52,6 +53,6 @@ gboolean cargo_build_if_changed(RunnerJob *job, const Step *step)
     if (!runner_job_build(job, step))
         return FALSE;
     g_mkdir_with_parents(folder, 0777);
-    g_file_set_contents_full(stamp, now->str, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
+    out_file_put_whole(stamp, now->str, -1, 0666, NULL);
     return TRUE;
 }

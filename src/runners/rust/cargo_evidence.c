@@ -165,7 +165,7 @@ static void read_transcript(const Step *step, Reading *reading, StepEvidence *ev
                                         reading, &build_failed));
     if (build_failed && evidence->ending == ENDING_EXITED) {
         evidence->ending_explained = TRUE;
-        findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix the error below",
+        findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix that error",
                      "the tests did not build")
             ->detail = without_events(evidence->log_tail);
     }

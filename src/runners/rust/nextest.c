@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/glob.h"
 #include "base/json.h"
+#include "base/out_file.h"
 #include "base/xml.h"
 #include "runners/arguments.h"
 #include "runners/picking.h"
@@ -126,7 +127,7 @@ static char *configure(RunnerJob *job, Step *step, GError **error)
     step->report_format = g_strdup("junit");
 
     g_autofree char *file = g_build_filename(folder, "nextest.toml", NULL);
-    if (!g_file_set_contents_full(file, text->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
+    if (!out_file_put_whole(file, text->str, -1, 0666, error))
         return NULL;
     return g_steal_pointer(&file);
 }
