@@ -142,6 +142,13 @@ def test_an_alias_names_an_attribute_and_a_base_belongs_to_the_part_that_names_i
     assert project.proctor("list", "--summary", "A.cs").stdout == "0 tests\n"
 
 
+def test_a_no_break_space_is_a_space(project):
+    text = "class T { [Test] public void A() { Assert.True( true ); } }"
+    (project.root / "T.cs").write_bytes(text.replace(" ", "\u00a0").encode())
+    assert names(project) == ["T.A"]
+    assert "[constant-assertion]" in project.proctor("lint").stdout
+
+
 def around_csharp(broken):
     before, after = (f"    [Test]\n    public void {name}()\n    {{\n    }}\n" for name in "AZ")
     return "T.cs", f"class T\n{{\n{before}{broken}\n{after}}}\n", ["T.A", "T.Z"]
@@ -170,6 +177,12 @@ BROKEN = [
         "it('a', () => {});\nit('b', () => { let = ; = });\nit('z', () => {});\n",
         ["a.test.js::a", "a.test.js::z"],
         2,
+    ),
+    (
+        "a.test.js",
+        "describe('g', () => {\n  it('b', () => {\n    f(1,\n  })\n  it('z', () => {})\n})\n",
+        ["a.test.js::z"],  # The parser gives up the group.
+        4,
     ),
     (
         "a_test.go",

@@ -170,7 +170,7 @@ void calls_read(CallReader *reader)
             add_test(reader, &call, &outer, &scope, title);
         if (call.is_group || call.holds_tests)
             g_array_append_val(scopes, scope);
-        else
+        else if (!ts_node_has_error(node)) /* A broken test may have taken in those after it. */
             skip_to = call.range.end;
     }
 }

@@ -85,6 +85,12 @@ static guint continuation(const Lexer *lexer)
     return ahead(lexer, 1) == '\n' ? 2 : ahead(lexer, 1) == '\r' && ahead(lexer, 2) == '\n' ? 3 : 0;
 }
 
+/* C# takes it for a space, and some keyboards type it by accident. */
+static gboolean at_no_break_space(const Lexer *lexer)
+{
+    return ahead(lexer, 0) == '\xC2' && ahead(lexer, 1) == '\xA0';
+}
+
 /* Whether a line ended in it. */
 static gboolean skip_space(Lexer *lexer)
 {
@@ -103,6 +109,8 @@ static gboolean skip_space(Lexer *lexer)
             skip_block_comment(lexer);
         } else if (next == '\\' && continuation(lexer) > 0) {
             lexer->at += continuation(lexer);
+        } else if (at_no_break_space(lexer)) {
+            lexer->at += 2;
         } else if (next == '\xEF' && ahead(lexer, 1) == '\xBB' && ahead(lexer, 2) == '\xBF') {
             lexer->at += 3; /* A byte order mark, where files were joined. */
         } else {
@@ -265,8 +273,8 @@ static TokenKind read_word(Lexer *lexer)
     guint32 start = lexer->at++;
     gboolean has_separators = is_c(lexer) && g_ascii_isdigit(lexer->text[start]);
     char next = 0;
-    while (is_word_part(next = ahead(lexer, 0)) || (next == '\'' && has_separators) ||
-           (next == '@' && lexer->text[start] == '$'))
+    while ((is_word_part(next = ahead(lexer, 0)) && !at_no_break_space(lexer)) ||
+           (next == '\'' && has_separators) || (next == '@' && lexer->text[start] == '$'))
         lexer->at++;
     char prefix[5] = {0};
     if ((next != '"' && next != '\'' && next != '#') || lexer->at - start >= sizeof prefix)

@@ -93,6 +93,9 @@ static void append_plain(Builder *builder, const char *text, guint32 from, guint
         if ((guchar)text[at] <= ' ' || text[at] == '\\' || text[at] == '"') {
             note_line_ends(builder, text + at, 1);
             builder->after_gap = TRUE;
+        } else if (text[at] == '\xC2' && text[at + 1] == '\xA0') { /* A no-break space. */
+            builder->after_gap = TRUE;
+            at++;
         } else {
             start_token(builder, at, text[at]);
             g_string_append_c(builder->out, text[at]);
