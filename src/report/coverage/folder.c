@@ -15,8 +15,8 @@ static const char *const openings[] = {
     [COVERAGE_COBERTURA] = "<coverage\\b",
     [COVERAGE_LCOV] = "^\\s*(TN|SF):",
     [COVERAGE_MARKDOWN] = "^## Coverage: (\\d+\\.\\d% of lines|no lines)",
-    [COVERAGE_HTML] = "<title>(Coverage: (\\d+\\.\\d% of lines|no lines)|LCOV - "
-                      "|[^<]*(?i:coverage report))",
+    [COVERAGE_HTML] = ("<title>(Coverage: (\\d+\\.\\d% of lines|no lines)|LCOV - "
+                       "|[^<]*(?i:coverage report))"),
 };
 
 static gboolean holds_a_report(const char *path, CoverageFormat format)
