@@ -90,7 +90,9 @@ const char *own_path(void)
 
 const char *const *own_environment(void)
 {
+#ifdef __APPLE__
     extern char **environ;
+#endif
     return (const char *const *)environ;
 }
 

@@ -109,6 +109,12 @@ static inline void scene_close(Scene *scene)
     if (IS(#field))        \
     return g_free((owner)->field), (owner)->field = g_strcompress(value), TRUE
 
+static inline TestCase *last_case(const Scene *scene)
+{
+    g_assert(scene->report != NULL);
+    return LAST(scene->report->cases, TestCase);
+}
+
 static inline gboolean scene_set_field(Scene *scene, const char *name, const char *value)
 {
     NUMBER(scene->step, code);
@@ -146,9 +152,9 @@ static inline gboolean scene_set_field(Scene *scene, const char *name, const cha
     NUMBER(&scene->metrics, min_baselines);
     NUMBER(LAST(scene->metrics.gates, MetricGate), better);
     NUMBER(LAST(scene->entries, Quarantine), has_expired);
-    NUMBER(LAST(scene->report->cases, TestCase), flaky);
-    NUMBER(LAST(scene->report->cases, TestCase), artifact_check);
-    NUMBER(LAST(scene->report->cases, TestCase), quarantined);
+    NUMBER(last_case(scene), flaky);
+    NUMBER(last_case(scene), artifact_check);
+    NUMBER(last_case(scene), quarantined);
     NUMBER((Finding *)TOP(scene->findings), tentative);
     NUMBER((Finding *)TOP(scene->findings), follows_failure);
     return FALSE;
@@ -199,9 +205,9 @@ static inline gboolean scene_add_to_report(Scene *scene, const char *name, const
     if (g_strv_contains(statuses, name))
         report_add_case(scene->report, value, place_in(statuses, name));
     else if (IS("message"))
-        LAST(scene->report->cases, TestCase)->message = value;
+        last_case(scene)->message = value;
     else if (IS("detail"))
-        LAST(scene->report->cases, TestCase)->detail = value;
+        last_case(scene)->detail = value;
     else if (IS("unfinished"))
         report_add_unfinished(scene->report, value);
     else if (IS("defect"))

@@ -96,7 +96,7 @@ static void test_every_cut_is_unsound(void)
 #define LCOV(records) "SF:a\n" records "end_of_record\n"
 #define COBERTURA(lines)                                                                    \
     "<coverage><packages><class filename='a'><lines>" lines "</lines></class></packages></" \
-                                                            "coverage>"
+    "coverage>"
 #define OPENCOVER(points) \
     "<CoverageSession><Module><File uid='1' fullPath='a'/>" points "</Module></CoverageSession>"
 #define JACOCO(lines) \
