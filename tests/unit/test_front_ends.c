@@ -93,7 +93,7 @@ static void tell_end(gpointer story, const char *name)
 }
 
 /* All that a caller learns of the document, and what is left after it. */
-static char *tell(const GString *xml, const char *leaf)
+static char *tell_elements(const GString *xml, const char *leaf)
 {
     GString *story = g_string_new(NULL);
     g_autoptr(TextSource) source = text_open_bytes(xml->str, xml->len, "t");
@@ -138,7 +138,7 @@ static void test_xml_leaves_read_as_expat_reads_them(void)
                                      ? oddities[(guint)g_test_rand_int() % G_N_ELEMENTS(oddities)]
                                      : plain[(guint)g_test_rand_int() % G_N_ELEMENTS(plain)]);
         g_string_append(xml, round % 3 == 0 ? "\n</x>" : "</r>");
-        g_autofree char *quickly = tell(xml, "l"), *slowly = tell(xml, NULL);
+        g_autofree char *quickly = tell_elements(xml, "l"), *slowly = tell(xml, NULL);
         g_assert_cmpstr(quickly, ==, slowly);
     }
 }
