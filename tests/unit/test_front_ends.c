@@ -138,7 +138,7 @@ static void test_xml_leaves_read_as_expat_reads_them(void)
                                      ? oddities[(guint)g_test_rand_int() % G_N_ELEMENTS(oddities)]
                                      : plain[(guint)g_test_rand_int() % G_N_ELEMENTS(plain)]);
         g_string_append(xml, round % 3 == 0 ? "\n</x>" : "</r>");
-        g_autofree char *quickly = tell_elements(xml, "l"), *slowly = tell(xml, NULL);
+        g_autofree char *quickly = tell_elements(xml, "l"), *slowly = tell_elements(xml, NULL);
         g_assert_cmpstr(quickly, ==, slowly);
     }
 }
