@@ -1,9 +1,11 @@
 """Runs the real program in a scratch project. PROCTOR_BINARY chooses the build."""
 
 import atexit
+import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import textwrap
@@ -159,6 +161,14 @@ def wait_until(condition, what):
         assert time.monotonic() < deadline, f"gave up waiting until {what}"
         time.sleep(0.01)
     return value
+
+
+def kill_together(pids):
+    """Takes parents first. They die last, since an orphan would be woken, ended or reaped."""
+    for number, order in ((signal.SIGSTOP, pids), (signal.SIGKILL, reversed(pids))):
+        for pid in order:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
 
 
 def is_alive(pid):

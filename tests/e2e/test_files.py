@@ -4,13 +4,12 @@ import itertools
 import json
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 import xml.etree.ElementTree as ET
 
 import pytest
-from harness import REPOSITORY, is_alive, wait_until
+from harness import REPOSITORY, is_alive, kill_together, wait_until
 from workspaces import notes_of, workspace_of
 
 SAMPLES = """
@@ -66,9 +65,7 @@ def start_holding(place):
 
 def kill_outright(place):
     run, *pids = start_holding(place)
-    for number in (signal.SIGSTOP, signal.SIGKILL):
-        for pid in (run.pid, *reversed(pids)):
-            os.kill(pid, number)
+    kill_together([run.pid, *reversed(pids)])
     place.finish(run)
     wait_until(lambda: not any(map(is_alive, pids)), "they are gone")
 

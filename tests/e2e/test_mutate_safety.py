@@ -2,14 +2,13 @@
 
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import PROCTOR, Project, is_alive, wait_until
+from harness import PROCTOR, Project, is_alive, kill_together, wait_until
 from mutants import PYTHON, by_function, contents, fates, mutate, plant, statuses
 
 FAIL = "sys.exit(1)"
@@ -181,10 +180,7 @@ def test_a_run_in_place_that_is_killed_leaves_no_mutant_to_use(repo, whole_famil
     process = repo.start("mutate", "lib.py", "--in-place")
     wait_until(built.exists, "the mutant is built")
     family = descendants(process.pid)
-    victims = [process.pid, *(family if whole_family else [])]
-    for number in (signal.SIGSTOP, signal.SIGKILL):
-        for pid in victims:
-            os.kill(pid, number)
+    kill_together([process.pid, *(family if whole_family else [])])
     repo.finish(process)
     wait_until(lambda: not any(map(is_alive, family)), "its processes are gone")
     assert ((repo.root / "lib.py").read_bytes() != original) == whole_family

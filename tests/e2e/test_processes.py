@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import PROCTOR, Project, is_alive, wait_until
+from harness import PROCTOR, Project, is_alive, kill_together, wait_until
 
 # Leaves one of each kind that is hard to end, and writes `pids` when all are there. One that
 # ignores SIGTERM costs the whole grace, so tests that are about something else ask for `polite`.
@@ -209,9 +209,7 @@ def test_nothing_survives_the_killing_of_supervisors(project, victims):
     process = project.start("run")
     pids = read_pids(project)
     chain = supervisors(pids[0])
-    for number in (signal.SIGSTOP, signal.SIGKILL):
-        for victim in victims.split():
-            os.kill(chain[victim], number)
+    kill_together([chain[victim] for victim in victims.split()])
     assert process.wait(60) != 0
     if "front" in victims:
         wait_until(lambda: not survivors([*pids, *chain.values()]), "all have ended")
