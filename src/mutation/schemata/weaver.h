@@ -1,0 +1,56 @@
+/* weaver.h: what the schemata engine knows about one language. A weaver is one folder and one row.
+ *
+ * A weaver writes text and describes processes. It starts none, and decides nothing about a
+ * mutant but whether it can be placed. docs/schemata.md says what its runtime must do. */
+#ifndef MUTATION_SCHEMATA_WEAVER_H
+#define MUTATION_SCHEMATA_WEAVER_H
+
+#include "model/mutant.h"
+#include "model/step.h"
+#include "runners/job.h"
+
+#include <glib.h>
+
+/* One mutant's part in a woven file. The engine sets the first two, and the weaver the rest. */
+typedef struct {
+    const Mutant *mutant;
+    guint number; /* Turns it on. From 0, and unique in the run. */
+
+    const char *refusal; /* NULL if it was placed; otherwise static words that say why not. */
+    /* The counter that rises whenever the mutant, if it were on, could make a difference: the
+     * `number` of one of the file's strands. Mutants of one place share it. */
+    guint counter;
+    /* The lines of the woven file, as a compiler reports them, whose errors are this mutant's. */
+    guint first_line, last_line;
+} Strand;
+
+typedef struct {
+    const char *root;           /* The project's, absolute. */
+    const char *runtime_folder; /* Absolute and outside the project; holds `Weaver.runtime`. */
+    guint strand_count;         /* In the whole run. */
+} Loom;
+
+typedef struct {
+    const char *name;
+    const char *text;
+} RuntimeFile;
+
+/* Only `languages` and `weave` are required. */
+typedef struct {
+    const char *const *languages; /* As in MutantFile. Ends with NULL. */
+    const RuntimeFile *runtime;   /* Ends with a NULL name. */
+
+    /* Any thread. The file with the mutants of `strands`, which are in the file's order. With none
+     * of them on it behaves as the original does. NULL if every one was refused. */
+    GBytes *(*weave)(const Loom *loom, const MutantFile *file, Strand *strands, guint count);
+
+    /* Given a step that the suite's runner planned for all its cases, adds a Step * for each warm
+     * host that together run the same cases. FALSE if it has no host for that step, which then
+     * runs in a new process for each mutant. */
+    gboolean (*host)(const Loom *loom, RunnerJob *job, const Step *planned, GPtrArray *hosts);
+} Weaver;
+
+/* NULL if only the naive engine serves the language. */
+const Weaver *weaver_for(const char *language);
+
+#endif
