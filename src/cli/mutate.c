@@ -8,6 +8,8 @@
 static MutateRequest wanted;
 static gboolean only_lists;
 static char *shard;
+static char *sample_size;
+static char *seed;
 
 static const GOptionEntry options[] = {
     {"all", 0, 0, G_OPTION_ARG_NONE, &wanted.sites.all, "Mutate every file, changed or not"},
@@ -21,6 +23,8 @@ static const GOptionEntry options[] = {
     {"by-test", 0, 0, G_OPTION_ARG_NONE, &wanted.by_test,
      "Run every test on every mutant, and list those that killed nothing"},
     {"shard", 0, 0, G_OPTION_ARG_STRING, &shard, "Take the I-th of N equal parts", "I/N"},
+    {"sample", 0, 0, G_OPTION_ARG_STRING, &sample_size, "Take only N of the mutants", "N"},
+    {"seed", 0, 0, G_OPTION_ARG_STRING, &seed, "Choose another sample (default: 1)", "S"},
     {"fresh", 0, 0, G_OPTION_ARG_NONE, &wanted.is_fresh, "Do not resume an interrupted run"},
     {"out", 0, 0, G_OPTION_ARG_FILENAME, &wanted.out_folder,
      "Write the reports to DIR (default: .proctor/mutation)", "DIR"},
@@ -65,11 +69,12 @@ static int run(const Invocation *invocation, GError **error)
     wanted.settings = (SettingsRequest){invocation->config_file, lab_flags.params};
     wanted.sites.paths = invocation->words[0] != NULL ? invocation->words : NULL;
     if (!shard_parse(shard, &wanted.shard, error) ||
+        !sample_parse(sample_size, seed, &wanted.sample, error) ||
         !lab_options_read(invocation, &wanted.lab, error))
         return EXIT_BAD_INPUT;
-    if (wanted.by_test && (wanted.sites.arrange || wanted.shard.count > 1)) {
-        diag_set(error, "--by-test needs all the mutants of the code, so it goes with neither "
-                        "--arrange nor --shard");
+    if (wanted.by_test && (wanted.sites.arrange || wanted.shard.count > 1 || sample_size != NULL)) {
+        diag_set(error, "--by-test needs all the mutants of the code, so it goes with none of "
+                        "--arrange, --shard and --sample");
         diag_next(error, "leave out one of them");
         return EXIT_BAD_INPUT;
     }

@@ -47,6 +47,7 @@ Mutation *mutate_plan(const MutateRequest *request, GError **error)
     mutation->result = sites_find(&sites, error);
     if (mutation->result == NULL)
         return NULL;
+    mutation->is_part = sample_keep(mutation->result, request->sample) || request->shard.count > 1;
     if (request->shard.count > 1)
         keep_shard(mutation, request->shard);
     return g_steal_pointer(&mutation);
@@ -145,7 +146,7 @@ static void judge(Mutation *mutation)
         if (mutant->status == MUTANT_PENDING)
             mutant->status = MUTANT_UNMEASURED;
     }
-    sites_apply_excuses(result, mutation->request->shard.count <= 1 && result->signal == 0);
+    sites_apply_excuses(result, !mutation->is_part && result->signal == 0);
     guint counts[MUTANT_STATUS_COUNT];
     mutation_result_count(result, counts);
     guint untested = counts[MUTANT_UNCOMPILABLE] + counts[MUTANT_INACTIVE];

@@ -5,6 +5,7 @@
 #include "model/mutant.h"
 #include "model/shard.h"
 #include "mutation/lab.h"
+#include "mutation/sample.h"
 #include "source/sites/sites.h"
 
 #include <glib.h>
@@ -14,7 +15,8 @@ typedef struct {
     SettingsRequest settings;
     SitesRequest sites; /* The settings add the root and the globs. */
     char **lanes;       /* NULL: those of the settings. */
-    Shard shard;
+    Sample sample;
+    Shard shard; /* Of the sample. */
     gboolean by_test;
     gboolean is_fresh;      /* It resumes nothing. */
     const char *out_folder; /* NULL: in .proctor. */
@@ -25,6 +27,7 @@ typedef struct {
     const MutateRequest *request;
     Settings *settings;
     MutationResult *result;
+    gboolean is_part;        /* A sample or a shard: the scope has other mutants. */
     gboolean is_empty_shard; /* Other shards have all the mutants. */
     char *baseline_failures; /* NULL, or what failed before any mutant, as `run` shows it. */
 } Mutation;

@@ -232,6 +232,20 @@ def test_shards_share_out_the_mutants(project):
     assert mutate(project, "--shard", "4/4").verdict == (0, [])
 
 
+def test_a_sample_depends_on_the_seed_and_the_ids_alone(project):
+    def sample(*words):
+        found = mutate(project, "--list", "--sample", *words).json
+        return {mutant["id"] for mutant in found["mutants"]}, found["notes"]
+
+    plant(project, dict.fromkeys("abcdefghijkl", ""))
+    four, notes = sample("4")
+    assert (len(four), notes) == (4, ["a sample: 4 of the 12 mutants, with --seed 1"])
+    assert four < sample("8")[0] and four != sample("4", "--seed", "2")[0]
+    assert sample("12")[1] == []
+    plant(project, dict.fromkeys("lkjihgfedcba", ""))
+    assert sample("4")[0] == four
+
+
 def test_an_interrupted_run_resumes_on_the_same_files_only(project):
     hold = 'if [ -n "$HOLD" ] && grep -A1 get_b lib.py | grep None; then sleep 300; fi'
     killer = "sys.exit('HOLD' in os.environ)"
@@ -315,6 +329,9 @@ def test_an_edit_during_the_run_spoils_it(project):
     [
         (["--in-place", "-j2"], "", "one edit at a time"),
         (["--by-test", "--shard", "1/2"], "", "--by-test needs all"),
+        (["--by-test", "--sample", "1"], "", "--by-test needs all"),
+        (["--sample", "0"], "", "--sample takes a whole number"),
+        (["--seed", "1"], "", "add --sample"),
         (["--shard", "3/2"], "", "3/2"),
         (["--lane", "unti"], "", "did you mean 'unit'"),
         ([], "mutate: {lanes: [nope]}", "nope"),
