@@ -3,16 +3,54 @@
 
 #include "base/diag.h"
 #include "model/boundary.h"
+#include "os/machine.h"
 
 #include <string.h>
 
-static gboolean read_forbid(Node *node, gpointer field, GError **error)
+static gboolean read_boundaries(Node *node, gpointer field, GError **error)
 {
     for (guint i = 0; i < node_item_count(node); i++) {
         int choice = node_expect_choice(node_item(node, i), boundary_names, error);
         if (choice < 0)
             return FALSE;
         *(guint *)field |= BOUNDARY_BIT(choice);
+    }
+    return TRUE;
+}
+
+#define NAME_SCHEMA "{\"enum\": [\"spawn\", \"network\", \"listen\", \"database\"]}"
+#define NAMES_SCHEMA "{\"anyOf\": [" NAME_SCHEMA ", {\"type\": \"array\", \"items\": " NAME_SCHEMA "}]}"
+
+static const KeyType type_boundaries = {NAMES_SCHEMA, .read = read_boundaries};
+
+static const Key system_keys[] = {
+    {"linux", &type_boundaries, KEY_READ_LATER, "What the tests must not do on Linux."},
+    {"windows", &type_boundaries, KEY_READ_LATER, "The same on Windows."},
+    {"macos", &type_boundaries, KEY_READ_LATER, "The same on macOS."},
+    {NULL},
+};
+
+static gboolean is_this_system(const Key *key)
+{
+    OsMachine machine;
+    os_machine_describe(&machine);
+    const char *name = g_str_equal(machine.system, "Darwin") ? "macos" : machine.system;
+    return g_ascii_strcasecmp(key->name, name) == 0;
+}
+
+static gboolean read_forbid(Node *node, gpointer field, GError **error)
+{
+    if (node->kind != NODE_MAP)
+        return read_boundaries(node, field, error);
+    for (guint i = 0; i < node->count; i++) {
+        Node *entry = node->children[i];
+        const Key *key = key_find(system_keys, entry->name);
+        if (key == NULL)
+            return keys_refuse(system_keys, NULL, entry, error);
+        /* Another system's list is read too, so that a slip in it shows everywhere. */
+        guint elsewhere = 0;
+        if (!read_boundaries(entry, is_this_system(key) ? field : &elsewhere, error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -79,11 +117,8 @@ static gboolean read_allow(Node *node, gpointer field, GError **error)
     return TRUE;
 }
 
-#define NAME_SCHEMA "{\"enum\": [\"spawn\", \"network\", \"listen\", \"database\"]}"
-
-const KeyType type_forbid = {"{\"anyOf\": [" NAME_SCHEMA
-                             ", {\"type\": \"array\", \"items\": " NAME_SCHEMA "}]}",
-                             .read = read_forbid, .accumulates = TRUE};
+const KeyType type_forbid = {NAMES_SCHEMA, .keys = system_keys, .read = read_forbid,
+                             .accumulates = TRUE};
 const KeyType type_allow = {"{\"type\": [\"string\", \"number\", \"array\"], \"items\": {\"type\": "
                             "[\"string\", \"number\"]}}",
                             .keys = allow_keys, .read = read_allow, .accumulates = TRUE};

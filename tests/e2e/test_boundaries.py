@@ -155,10 +155,19 @@ def test_a_suite_adds_to_what_its_lane_forbids(project):
     assert len(crossings(project.run())) == 2
 
 
+def test_only_the_boundaries_of_this_system_hold(project):
+    forbid = {"linux": ["listen"], "windows": ["spawn"], "macos": "spawn"}
+    (crossing,) = crossings(play(project, f"{TOUCH}\n{SERVE}", forbid=forbid))
+    assert "`listen`" in crossing
+    assert (project.root / "touched").exists()
+
+
 @pytest.mark.parametrize(
     ("keys", "text"),
     [
         ({"forbid": ["netwrk"]}, "network"),
+        ({"forbid": {"linx": ["spawn"]}}, "did you mean 'linux'"),
+        ({"forbid": {"windows": ["netwrk"]}}, "did you mean 'network'"),
         ({"allow": {"spwan": ["git"]}}, "spawn"),
         ({"allow": {"network": ["example.com"]}}, "not an address in numbers"),
     ],

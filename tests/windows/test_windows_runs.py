@@ -153,3 +153,5 @@ def test_memory_that_is_not_counted_is_unmeasured(project):
 def test_forbid_is_unmeasured(project):
     configure(project, run=["actor"], forbid=["spawn"])
     assert project.run().verdict == (3, ["unmeasured"])
+    configure(project, run=["actor"], forbid={"linux": ["spawn"]})
+    assert project.run().verdict == (0, [])

@@ -201,7 +201,8 @@ static void report_unseen(const SuiteWatch *watch, GPtrArray *findings)
                                    boundary_names[each]);
     }
     findings_add(findings, FINDING_UNMEASURED,
-                 "lift that with `allow`, or accept it here with `policy: {unmeasured: warn}`",
+                 "lift that with `allow`, keep it to one system with `forbid: {linux: [...]}`, "
+                 "or accept it here with `policy: {unmeasured: warn}`",
                  "it forbids %s, which could not be watched: %s", names->str, watch->why_unseen);
 }
 
