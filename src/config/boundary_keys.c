@@ -19,7 +19,8 @@ static gboolean read_boundaries(Node *node, gpointer field, GError **error)
 }
 
 #define NAME_SCHEMA "{\"enum\": [\"spawn\", \"network\", \"listen\", \"database\"]}"
-#define NAMES_SCHEMA "{\"anyOf\": [" NAME_SCHEMA ", {\"type\": \"array\", \"items\": " NAME_SCHEMA "}]}"
+#define NAMES_SCHEMA \
+    "{\"anyOf\": [" NAME_SCHEMA ", {\"type\": \"array\", \"items\": " NAME_SCHEMA "}]}"
 
 static const KeyType type_boundaries = {NAMES_SCHEMA, .read = read_boundaries};
 

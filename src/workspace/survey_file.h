@@ -1,4 +1,4 @@
-/* survey_file.h: a survey that was taken to restore, as a file. docs/workspace.md outlines the
+/* survey_file.h: a survey that was taken to restore, as a file. docs/internals.md outlines the
  * format.
  */
 #ifndef WORKSPACE_SURVEY_FILE_H

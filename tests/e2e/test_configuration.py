@@ -162,7 +162,7 @@ def test_check_raises_no_false_alarm_and_runs_nothing(project):
 
 
 def test_the_manual_has_every_key_and_its_examples_load(project):
-    manual = (REPOSITORY / "docs/configuration.md").read_text()
+    manual = (REPOSITORY / "docs/reference/configuration.md").read_text()
     everything = "".join(page.read_text() for page in (REPOSITORY / "docs").rglob("*.md"))
     sources = "".join(file.read_text() for file in (REPOSITORY / "src/config").glob("*.c"))
     keys = set(re.findall(r'\{"([a-z-]+)",\s+&type_', sources))

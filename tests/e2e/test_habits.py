@@ -155,7 +155,7 @@ def test_the_schema_catches_a_slip(validator, text):
 
 def test_every_finding_is_explained_and_documented(project):
     findings = project.proctor("--json", "explain").json["findings"]
-    manual = (REPOSITORY / "docs" / "verdicts.md").read_text()
+    manual = (REPOSITORY / "docs/reference/verdicts.md").read_text()
     assert len(findings) > 20
     for finding in findings:
         assert finding["meaning"] and finding["advice"], finding

@@ -6,7 +6,7 @@ import pytest
 from harness import REPOSITORY, Project
 
 OPT_IN = "no-assertion, only-mock-assertions, own-class-mocked, only-mock-called"
-RULES_PAGE = (REPOSITORY / "docs" / "lint-rules.md").read_text()
+RULES_PAGE = (REPOSITORY / "docs/reference/lint-rules.md").read_text()
 CASES = sorted((REPOSITORY / "tests" / "lint").glob("*.cases"))
 
 # For a fenced language: the file that an example goes in, and what stands before and after it.

@@ -5,7 +5,7 @@
 
 G_STATIC_ASSERT(RULE_COUNT <= 32);
 
-/* Each also has a section in docs/lint-rules.md, whose examples are tested. */
+/* Each also has a section in docs/reference/lint-rules.md, whose examples are tested. */
 static const Rule rules[RULE_COUNT] = {
     [RULE_NO_ASSERTION] =
         {"no-assertion",
