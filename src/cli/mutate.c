@@ -11,6 +11,8 @@ static char *shard;
 static char *sample_size;
 static char *seed;
 
+static char *engine;
+
 static const GOptionEntry options[] = {
     {"all", 0, 0, G_OPTION_ARG_NONE, &wanted.sites.all, "Mutate every file, changed or not"},
     {"base", 0, 0, G_OPTION_ARG_STRING, &wanted.sites.base,
@@ -20,6 +22,8 @@ static const GOptionEntry options[] = {
     {"list", 0, 0, G_OPTION_ARG_NONE, &only_lists, "Show the mutants, and run nothing"},
     {"lane", 0, 0, G_OPTION_ARG_STRING_ARRAY, &wanted.lanes,
      "Run this lane or suite on each mutant", "NAME"},
+    {"engine", 0, 0, G_OPTION_ARG_STRING, &engine,
+     "naive builds each mutant; schemata (default) builds them all at once", "NAME"},
     {"by-test", 0, 0, G_OPTION_ARG_NONE, &wanted.by_test,
      "Run every test on every mutant, and list those that killed nothing"},
     {"shard", 0, 0, G_OPTION_ARG_STRING, &shard, "Take the I-th of N equal parts", "I/N"},
@@ -72,6 +76,12 @@ static int run(const Invocation *invocation, GError **error)
         !sample_parse(sample_size, seed, &wanted.sample, error) ||
         !lab_options_read(invocation, &wanted.lab, error))
         return EXIT_BAD_INPUT;
+    wanted.engine = mutant_engine_from_name(engine);
+    if (engine != NULL && wanted.engine == MUTANT_ENGINE_NONE) {
+        diag_set(error, "there is no engine '%s'", engine);
+        diag_next(error, "give --engine naive or --engine schemata");
+        return EXIT_BAD_INPUT;
+    }
     if (wanted.by_test && (wanted.sites.arrange || wanted.shard.count > 1 || sample_size != NULL)) {
         diag_set(error, "--by-test needs all the mutants of the code, so it goes with none of "
                         "--arrange, --shard and --sample");

@@ -68,8 +68,12 @@ static gboolean plan_parts(Attempt *attempt, const GPtrArray *parts, GPtrArray *
             return suite_run_give_up(run, error);
         part->end_step = steps->len;
     }
-    for (guint i = 0; i < steps->len; i++)
+    const StepWatcher *watcher = run->engine->watcher;
+    for (guint i = 0; i < steps->len; i++) {
         collection_equip(run, steps->pdata[i]);
+        if (watcher != NULL)
+            watcher->equip(&run->job, steps->pdata[i], watcher->data);
+    }
     Step *last = steps->len > 0 ? steps->pdata[steps->len - 1] : NULL;
     if (last != NULL && last->log_file == NULL)
         last->log_file = g_strdup(run->log_file);

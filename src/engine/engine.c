@@ -301,6 +301,7 @@ char *engine_run(const EngineTask *task, RunResult *result)
     engine->bundle = task->bundle;
     engine->sink = task->sink;
     engine->calls_witness = task->calls_witness;
+    engine->watcher = task->watcher;
     director.build = (ProjectBuild){engine, &engine_services, result->findings, result->notes,
                                     task->only_builds};
     take_plan(&director, EVENT_RUN_STARTED);

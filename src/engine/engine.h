@@ -3,6 +3,7 @@
 #define ENGINE_ENGINE_H
 
 #include "engine/options.h"
+#include "engine/watcher.h"
 #include "model/event.h"
 #include "plan/plan.h"
 #include "store/bundle.h"
@@ -27,6 +28,7 @@ typedef struct {
     gboolean calls_witness; /* Holds each report against the tests in source. */
     /* NULL, or set by any thread to end the run, as if by ENGINE_CANCELLED. */
     const gint *is_cancelled;
+    const StepWatcher *watcher; /* May be NULL. */
 } EngineTask;
 
 /* Call from the keeper's main thread. Builds, runs and judges the suites into `result`, and sends

@@ -49,12 +49,7 @@ static char **environment_for(const SuiteRun *run, const Step *step, const Slot 
     char **env = g_environ_setenv(g_strdupv(run->env), "PROCTOR_SLOT", number, TRUE);
     if (step->cwd != NULL)
         env = g_environ_setenv(env, "PWD", step->cwd, TRUE);
-    for (char **entry = step->env; entry != NULL && *entry != NULL; entry++) {
-        g_auto(GStrv) pair = g_strsplit(*entry, "=", 2);
-        env = pair[1] != NULL ? g_environ_setenv(env, pair[0], pair[1], TRUE)
-                              : g_environ_unsetenv(env, pair[0]);
-    }
-    return env;
+    return step_apply_env(step, env);
 }
 
 static Process *process_new(SuiteRun *run, const Step *step, StepPurpose purpose, Slot *slot)

@@ -5,6 +5,7 @@
 #include "engine/guard.h"
 #include "engine/pool.h"
 #include "engine/secrets.h"
+#include "engine/watcher.h"
 #include "model/event.h"
 #include "store/bundle.h"
 
@@ -37,6 +38,7 @@ struct Engine {
     gint interrupts;
     gint failed_fast;
     gboolean calls_witness;
+    const StepWatcher *watcher; /* May be NULL. */
 };
 
 void engine_init(Engine *engine, const Settings *settings, const Plan *plan,

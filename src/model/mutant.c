@@ -43,6 +43,20 @@ gboolean mutant_status_from_name(const char *name, MutantStatus *status)
     return FALSE;
 }
 
+const char *mutant_engine_name(MutantEngine engine)
+{
+    static const char *const names[MUTANT_ENGINE_COUNT] = {NULL, "naive", "schemata"};
+    return names[engine];
+}
+
+MutantEngine mutant_engine_from_name(const char *name)
+{
+    MutantEngine engine = MUTANT_ENGINE_COUNT - 1;
+    while (engine != MUTANT_ENGINE_NONE && g_strcmp0(mutant_engine_name(engine), name) != 0)
+        engine--;
+    return engine;
+}
+
 const char *mutant_operator_name(MutantOperator operator_)
 {
     return operator_names[operator_];

@@ -33,6 +33,13 @@ typedef enum {
     OPERATOR_COUNT,
 } MutantOperator;
 
+typedef enum {
+    MUTANT_ENGINE_NONE,
+    MUTANT_ENGINE_NAIVE,
+    MUTANT_ENGINE_SCHEMATA,
+    MUTANT_ENGINE_COUNT,
+} MutantEngine;
+
 /* From `start` up to `end`. Both 0: there is none. */
 typedef struct {
     guint32 start, end;
@@ -89,6 +96,8 @@ typedef struct {
     GPtrArray *killed_by; /* NULL, or the names (char *) of the cases that failed. */
     char *reason;         /* NULL, or why it has its status, on one line. */
     gint64 duration_us;
+    MutantEngine engine;   /* The one that gave it its status. */
+    const char *why_naive; /* NULL, or static words for why the schemata engine left it. */
 } Mutant;
 
 /* A fault that is no mutant's: in a comment, a file that cannot be parsed, or the baseline. */
@@ -123,6 +132,8 @@ typedef struct {
 
 const char *mutant_status_name(MutantStatus status);
 gboolean mutant_status_from_name(const char *name, MutantStatus *status);
+const char *mutant_engine_name(MutantEngine engine); /* NULL for none. */
+MutantEngine mutant_engine_from_name(const char *name); /* Accepts NULL. */
 const char *mutant_operator_name(MutantOperator operator_);
 
 /* Whether no test noticed it, and no comment answers for that. */

@@ -97,3 +97,13 @@ void step_evidence_free(StepEvidence *evidence)
     g_ptr_array_unref(evidence->findings);
     g_free(evidence);
 }
+
+char **step_apply_env(const Step *step, char **env)
+{
+    for (char **entry = step->env; entry != NULL && *entry != NULL; entry++) {
+        g_auto(GStrv) pair = g_strsplit(*entry, "=", 2);
+        env = pair[1] != NULL ? g_environ_setenv(env, pair[0], pair[1], TRUE)
+                              : g_environ_unsetenv(env, pair[0]);
+    }
+    return env;
+}

@@ -65,6 +65,8 @@ void step_add_all(Step *step, char *const *words); /* Accepts NULL. */
 void step_insert(Step *step, guint place, const char *word, ...) G_GNUC_NULL_TERMINATED;
 /* A NULL value removes the variable. */
 void step_set_env(Step *step, const char *name, const char *value);
+/* Takes `env`, and gives it with the step's own variables. */
+char **step_apply_env(const Step *step, char **env);
 
 typedef enum {
     ENDING_EXITED,      /* `code` is the status. */

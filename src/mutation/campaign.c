@@ -40,6 +40,8 @@ void campaign_decide(Campaign *campaign, Mutant *mutant, MutantStatus status, co
     campaign->counts[counted_as(mutant, mutant->status)]--;
     campaign->counts[counted_as(mutant, status)]++;
     mutant->status = status;
+    if (mutant->engine == MUTANT_ENGINE_NONE)
+        mutant->engine = MUTANT_ENGINE_NAIVE;
     g_autofree char *earlier = mutant->reason;
     mutant->reason = g_strdup(reason);
 }
@@ -48,6 +50,7 @@ static void take_entry(Campaign *campaign, Mutant *mutant, const LedgerEntry *en
 {
     campaign_decide(campaign, mutant, entry->status, entry->reason);
     mutant->duration_us = entry->duration_us;
+    mutant->engine = entry->engine;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
     for (guint i = 0; i + 1 < entry->killers->len; i += 2) {
         const char *suite = entry->killers->pdata[i];
@@ -176,12 +179,23 @@ void campaign_settle(Campaign *campaign, guint worker, Mutant *mutant, const Tri
                                       ? trial_difference(lab_reference(campaign->lab), trial)
                                       : NULL;
     LedgerEntry entry = {statuses[trial->outcome], difference != NULL ? difference : trial->reason,
-                         killers, trial->duration_us};
+                         killers, trial->duration_us,
+                         trial->is_woven ? MUTANT_ENGINE_SCHEMATA : MUTANT_ENGINE_NAIVE};
     take_entry(campaign, mutant, &entry);
     if (record(campaign, mutant, &entry, trial) && lab_check(campaign->lab, worker)) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
         prove(campaign);
     }
+}
+
+void campaign_enter(Campaign *campaign, Mutant *mutant, const LedgerEntry *entry)
+{
+    if (lab_is_stopped(campaign->lab))
+        return;
+    take_entry(campaign, mutant, entry);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    ledger_add(campaign->ledger, mutant, entry);
+    prove(campaign);
 }
 
 static void note_cost(Campaign *campaign, const MutantFile *file, const Trial *trial)

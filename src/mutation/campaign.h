@@ -35,6 +35,8 @@ void campaign_end(Campaign *campaign);
 
 /* Gives the mutant the status that follows from its trial, and records that. */
 void campaign_settle(Campaign *campaign, guint worker, Mutant *mutant, const Trial *trial);
+/* The same for a result from a sealed lab that is no trial's. */
+void campaign_enter(Campaign *campaign, Mutant *mutant, const LedgerEntry *entry);
 /* For a status that no trial of the mutant itself shows. Copies `reason`. */
 void campaign_decide(Campaign *campaign, Mutant *mutant, MutantStatus status, const char *reason);
 

@@ -25,6 +25,16 @@ typedef struct {
     gpointer data;
 } LabViewer;
 
+typedef struct Lab Lab;
+
+/* May take the place of the baseline's second run, with trials from lab_lay(). Says whether one of
+ * them, which edited the same files, agreed with the baseline. Asked again if it did not, and the
+ * tests then turn out to need the machine's network. */
+typedef struct {
+    gboolean (*run)(Lab *lab, gpointer data);
+    gpointer data;
+} LabStandIn;
+
 /* Borrowed until the lab is closed. */
 typedef struct {
     const Settings *settings; /* After settings_detect_all(), unless it declares its suites. */
@@ -33,10 +43,9 @@ typedef struct {
     guint jobs; /* 0: as many as the processors, the memory and the tests allow. */
     gint64 lock_wait_us;
     LabViewer viewer;
+    LabStandIn stand_in;
     MutationResult *result; /* Gets the lab's findings and notes, and its `signal`. */
 } LabOptions;
-
-typedef struct Lab Lab;
 
 /* An error that sets `*is_refusal` is the machine's fault; any other is bad input. */
 Lab *lab_open(const LabOptions *options, gboolean *is_refusal, GError **error);
@@ -47,6 +56,12 @@ Lab *lab_open(const LabOptions *options, gboolean *is_refusal, GError **error);
 gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint most_trials);
 /* The baseline, or the trial that kept it from standing. NULL before it. */
 const Trial *lab_reference(const Lab *lab);
+
+/* Only from a stand-in, in a confined lab. Runs a trial that `lays`, in the place of any earlier
+ * one. Unless it agrees with the baseline, `*disagreement` says how. */
+Trial *lab_lay(Lab *lab, const char *title, const TrialRequest *request, char **disagreement);
+/* In a confined lab: a folder outside the workspace that trials see, and can write in. */
+const char *lab_runtime_folder(const Lab *lab);
 
 typedef struct {
     const char *title; /* "mutants" */
@@ -66,6 +81,8 @@ Trial *lab_try(Lab *lab, guint worker, const TrialRequest *request);
 gboolean lab_is_stopped(const Lab *lab);
 /* Whether a trial that takes `cpu_us` more would be allowed much more than one with `before_us`. */
 gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us);
+
+guint lab_worker_count(const Lab *lab);
 
 /* Whether trials are shut in altogether, so that none can break what the next one needs. */
 gboolean lab_is_sealed(const Lab *lab);

@@ -44,6 +44,7 @@ static void take_line(Ledger *ledger, const char *line, gsize length)
         return;
     entry.reason = g_strdup(json_text(json, "reason"));
     entry.duration_us = json_integer(json, "duration_us", 0);
+    entry.engine = mutant_engine_from_name(json_text(json, "engine"));
     entry.killers = g_ptr_array_new_with_free_func(g_free);
     g_autofree char **killers = json_texts(json, "killers");
     for (char **text = killers; *text != NULL; text++)
@@ -121,6 +122,7 @@ void ledger_add(Ledger *ledger, const Mutant *mutant, const LedgerEntry *entry)
     json_put_optional_text(&json, "reason", entry->reason);
     json_put_texts(&json, "killers", entry->killers);
     json_put_int(&json, "duration_us", entry->duration_us);
+    json_put_optional_text(&json, "engine", mutant_engine_name(entry->engine));
     json_close(&json);
 }
 

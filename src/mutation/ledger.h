@@ -14,6 +14,7 @@ typedef struct {
     const char *reason;
     GPtrArray *killers; /* Pairs of char *: a suite's id, then a case's name. */
     gint64 duration_us;
+    MutantEngine engine;
 } LedgerEntry;
 
 /* `key` must cover all that the results depend on. With `is_fresh`, earlier ones are dropped. */

@@ -103,10 +103,20 @@ static GBytes *without_type_checks(const MutantFile *file, GBytes *content)
     return mutant_file_splice(&version, (ByteRange){at, at}, line);
 }
 
+static gboolean is_typescript(LanguageId language)
+{
+    return language == LANGUAGE_TYPESCRIPT || language == LANGUAGE_TSX;
+}
+
+guint lenient_added_lines(const MutantFile *file)
+{
+    return is_typescript(language_of(file)) ? 1 : 0;
+}
+
 GBytes *lenient_at_once(const MutantFile *file, GBytes *content)
 {
     LanguageId language = language_of(file);
-    if (language == LANGUAGE_TYPESCRIPT || language == LANGUAGE_TSX)
+    if (is_typescript(language))
         return without_type_checks(file, content);
     if (language == LANGUAGE_CSHARP)
         return with_prefix(file, content, "#pragma warning disable\n#line 1\n");

@@ -2,12 +2,12 @@
 
 #include "changes/digest.h"
 #include "config/detect.h"
-#include "mutation/lenient.h"
+#include "mutation/harmless.h"
 #include "mutation/naive.h"
 #include "mutation/probes.h"
+#include "mutation/schemata/schemata.h"
 #include "report/closing.h"
 #include "report/mutation.h"
-#include "source/language.h"
 #include "store/layout.h"
 #include "tree/path.h"
 #include "verdict/weight.h"
@@ -63,17 +63,6 @@ void mutation_free(Mutation *mutation)
     g_free(mutation);
 }
 
-/* It offends a formatter or a linter among the tests, which would otherwise seem to kill mutants.
- * ESLint as a rule lets empty lines pass, but no constant condition. */
-static const char *harmless_ending(const MutantFile *file)
-{
-    const Language *language = language_for_path(file->path);
-    LanguageId id = language != NULL ? language->id : LANGUAGE_COUNT;
-    return id == LANGUAGE_JAVASCRIPT || id == LANGUAGE_TYPESCRIPT || id == LANGUAGE_TSX
-               ? "\n\nif (false) {}\n"
-               : "\n\n";
-}
-
 /* Each file is built again as a mutant's would be. */
 static gboolean pass_gates(const Mutation *mutation, Lab *lab)
 {
@@ -82,10 +71,7 @@ static gboolean pass_gates(const Mutation *mutation, Lab *lab)
     g_autofree TrialEdit *edits = g_new(TrialEdit, files->len);
     for (guint i = 0; i < files->len; i++) {
         const MutantFile *file = files->pdata[i];
-        guint32 end = (guint32)g_bytes_get_size(file->bytes);
-        g_autoptr(GBytes) longer =
-            mutant_file_splice(file, (ByteRange){end, end}, harmless_ending(file));
-        edits[i] = (TrialEdit){file->path, lenient_at_once(file, longer)};
+        edits[i] = (TrialEdit){file->path, harmless_version(file, file->bytes)};
         g_ptr_array_add(contents, edits[i].content);
     }
     return lab_baseline(lab, edits, files->len, mutation->result->mutants->len);
@@ -106,6 +92,7 @@ static guint64 key_of(const Mutation *mutation, const Lab *lab, const TrialSelec
     key = digest_text(key, mutation->settings->file);
     key = digest_number(digest_number(key, request->shard.number), request->shard.count);
     key = digest_number(digest_number(key, request->by_test), request->lab.mode);
+    key = digest_number(key, request->engine == MUTANT_ENGINE_NAIVE);
     /* A variable can turn tests on. */
     return digest_number(key, (guint64)lab_reference(lab)->run->counts.passed);
 }
@@ -120,7 +107,8 @@ static void explain_baseline(Mutation *mutation, const Trial *baseline)
 }
 
 /* Takes `lab`. */
-static void run_mutants(Mutation *mutation, Lab *lab, const TrialSelection *selection)
+static void run_mutants(Mutation *mutation, Lab *lab, const TrialSelection *selection,
+                        Schemata *schemata)
 {
     const MutateRequest *request = mutation->request;
     if (!pass_gates(mutation, lab)) {
@@ -132,7 +120,10 @@ static void run_mutants(Mutation *mutation, Lab *lab, const TrialSelection *sele
     campaign.ledger =
         ledger_open(mutation->settings->root, key_of(mutation, lab, selection), request->is_fresh);
     campaign_begin(&campaign);
-    probes_find_inactive(&campaign);
+    if (schemata != NULL)
+        schemata_run(schemata, &campaign);
+    else
+        probes_find_inactive(&campaign, NULL);
     naive_run(&campaign);
     probes_check_reach(&campaign);
     campaign_end(&campaign);
@@ -210,11 +201,16 @@ static ExitCode open_lab_and_run(Mutation *mutation, GError **error)
     options.result = mutation->result;
     options.selection.words = request->lanes != NULL ? request->lanes : settings->mutate.lanes;
     options.selection.params = request->settings.params;
+    g_autoptr(Schemata) schemata = NULL;
+    if (request->engine != MUTANT_ENGINE_NAIVE)
+        schemata = schemata_new(mutation->result, &options);
+    if (request->engine == MUTANT_ENGINE_SCHEMATA && !schemata_check(schemata, error))
+        return EXIT_BAD_INPUT;
     gboolean is_refusal = FALSE;
     Lab *lab = lab_open(&options, &is_refusal, error);
     if (lab == NULL)
         return is_refusal ? EXIT_REFUSED : EXIT_BAD_INPUT;
-    run_mutants(mutation, lab, &options.selection);
+    run_mutants(mutation, lab, &options.selection, schemata);
     return EXIT_PASSED;
 }
 

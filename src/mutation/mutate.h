@@ -17,6 +17,7 @@ typedef struct {
     char **lanes;       /* NULL: those of the settings. */
     Sample sample;
     Shard shard; /* Of the sample. */
+    MutantEngine engine; /* None: schemata, where it applies. */
     gboolean by_test;
     gboolean is_fresh;      /* It resumes nothing. */
     const char *out_folder; /* NULL: in .proctor. */

@@ -1,5 +1,7 @@
 #include "mutation/naive.h"
 
+#include "mutation/solo.h"
+
 enum {
     /* How much longer a forced failure may take, to learn what a rebuild costs. */
     CALIBRATION_US = 60000000,
@@ -16,58 +18,10 @@ typedef struct {
     GArray *tasks;
 } Work;
 
-/* A test that fails whenever it runs alone would seem to kill everything. */
-static gboolean passes_alone(Campaign *campaign, guint worker, const Guess *guess)
-{
-    Alone alone = killers_alone(campaign->killers, guess);
-    if (alone != ALONE_UNKNOWN)
-        return alone == ALONE_PASSES;
-    TrialRequest request = {.first_suite = guess->suite,
-                            .first_cases = guess->cases,
-                            .only_first = TRUE,
-                            .stops_early = TRUE};
-    g_autoptr(Trial) trial = lab_try(campaign->lab, worker, &request);
-    gboolean passes = trial->outcome == TRIAL_PASSED;
-    killers_set_alone(campaign->killers, guess, passes ? ALONE_PASSES : ALONE_FAILS);
-    return passes;
-}
-
 static Trial *try_mutant(Campaign *campaign, guint worker, const Task *task)
 {
-    const Mutant *mutant = task->mutant;
-    g_autoptr(GBytes) content = mutant_apply(mutant);
-    TrialRequest request = {.extra_cpu_us = task->extra_cpu_us};
-    if (campaign->by_test)
-        return campaign_try(campaign, worker, mutant->file, content, &request);
-    g_auto(Guess) guess = killers_guess(campaign->killers, mutant);
-    request.stops_early = TRUE;
-    request.suite_order = guess.suite_order;
-    request.first_suite = guess.suite;
-    request.first_cases = guess.cases;
-    request.only_first = mutant->test != NULL;
-    Trial *trial = campaign_try(campaign, worker, mutant->file, content, &request);
-    if (!trial->by_first || trial->outcome == TRIAL_PASSED || trial->outcome == TRIAL_NOT_BUILT ||
-        (trial->outcome != TRIAL_UNMEASURED && passes_alone(campaign, worker, &guess)))
-        return trial;
-    trial_free(trial);
-    request.first_suite = NULL;
-    return campaign_try(campaign, worker, mutant->file, content, &request);
-}
-
-/* Frameworks time their tests by the clock, which a busy machine can run out. */
-static gboolean failed_only_on_time(const Trial *trial)
-{
-    guint late = 0;
-    for (guint i = 0; trial->outcome == TRIAL_FAILED && i < trial->run->suites->len; i++) {
-        const Report *report = ((const SuiteResult *)trial->run->suites->pdata[i])->report;
-        for (guint n = 0; n < report->cases->len; n++) {
-            const TestCase *test = report_case(report, n);
-            late += test->status == CASE_FAILED && test->message != NULL &&
-                    g_regex_match_simple("timed? ?out|deadline exceeded", test->message,
-                                         G_REGEX_CASELESS | G_REGEX_RAW, 0);
-        }
-    }
-    return late > 0 && late == trial->run->counts.failed;
+    return solo_try(campaign, worker, task->mutant,
+                    &(TrialRequest){.extra_cpu_us = task->extra_cpu_us}, NULL);
 }
 
 static void run_task(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer data)
@@ -76,7 +30,7 @@ static void run_task(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer 
     Task *task = &g_array_index(work->tasks, Task, item);
     task->extra_cpu_us = campaign_extra_cpu(work->campaign, task->mutant->file);
     g_autoptr(Trial) trial = try_mutant(work->campaign, worker, task);
-    if (failed_only_on_time(trial)) {
+    if (trial_failed_only_on_time(trial)) {
         trial_free(trial);
         trial = try_mutant(work->campaign, worker, task);
     }

@@ -1,5 +1,8 @@
 #include "mutation/probes.h"
 
+#include "mutation/lenient.h"
+#include "mutation/rewrite.h"
+
 /* No language takes this. */
 #define BROKEN_SOURCE "\n@ ) proctor forces a failure here ( @\n"
 
@@ -54,24 +57,86 @@ static void ask(Probing *probing, Mutant *mutant, guint32 at, const char *text)
     g_ptr_array_add(probe->mutants, mutant);
 }
 
+/* `content` is a version of the probe's file that is unchanged up to its place. */
+static GBytes *insert(const Probe *probe, GBytes *content)
+{
+    MutantFile version = *probe->file;
+    version.bytes = content;
+    Mutant first = *(const Mutant *)probe->mutants->pdata[0];
+    first.file = &version;
+    return probe->text != NULL
+               ? mutant_file_splice(&version, (ByteRange){probe->at, probe->at}, probe->text)
+               : mutant_trap(&first);
+}
+
+static TrialOutcome outcome_of(const Campaign *campaign, const Trial *trial)
+{
+    g_autofree char *difference = trial->outcome == TRIAL_PASSED
+                                      ? trial_difference(lab_reference(campaign->lab), trial)
+                                      : NULL;
+    return difference != NULL ? TRIAL_FAILED : trial->outcome;
+}
+
 static void run_probe(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer data)
 {
     const Probing *probing = data;
     Campaign *campaign = probing->campaign;
     Probe *probe = probing->probes->pdata[item];
-    g_autoptr(GBytes) content =
-        probe->text != NULL
-            ? mutant_file_splice(probe->file, (ByteRange){probe->at, probe->at}, probe->text)
-            : mutant_trap(probe->mutants->pdata[0]);
+    g_autoptr(GBytes) content = insert(probe, probe->file->bytes);
     g_auto(Guess) guess = killers_guess(campaign->killers, probe->mutants->pdata[0]);
     TrialRequest request = {.stops_early = TRUE,
                             .suite_order = guess.suite_order,
                             .extra_cpu_us = campaign_extra_cpu(campaign, probe->file)};
     g_autoptr(Trial) trial = campaign_try(campaign, worker, probe->file, content, &request);
-    g_autofree char *difference = trial->outcome == TRIAL_PASSED
-                                      ? trial_difference(lab_reference(campaign->lab), trial)
-                                      : NULL;
-    probe->outcome = difference != NULL ? TRIAL_FAILED : trial->outcome;
+    probe->outcome = outcome_of(campaign, trial);
+}
+
+static int from_the_end(gconstpointer a, gconstpointer b)
+{
+    const Probe *left = *(Probe *const *)a;
+    const Probe *right = *(Probe *const *)b;
+    int order = g_strcmp0(left->file->path, right->file->path);
+    return order != 0 ? order : (left->at < right->at) - (left->at > right->at);
+}
+
+static void run_together(Lab *lab, guint worker, guint item G_GNUC_UNUSED, gpointer data)
+{
+    const Probing *probing = data;
+    GPtrArray *probes = probing->probes;
+    g_ptr_array_sort(probes, from_the_end);
+    g_autoptr(GArray) edits = trial_edits_new();
+    for (guint i = 0; i < probes->len;) {
+        const MutantFile *file = ((const Probe *)probes->pdata[i])->file;
+        g_autoptr(GBytes) content = g_bytes_ref(file->bytes);
+        for (; i < probes->len && ((const Probe *)probes->pdata[i])->file == file; i++) {
+            g_autoptr(GBytes) before = content;
+            content = insert(probes->pdata[i], before);
+        }
+        trial_edits_add(edits, file->path, lenient_at_once(file, content));
+    }
+    g_autoptr(Trial) trial = lab_try(
+        lab, worker, &(TrialRequest){(TrialEdit *)(gpointer)edits->data, edits->len, .stops_early = TRUE});
+    TrialOutcome outcome = outcome_of(probing->campaign, trial);
+    for (guint i = 0; i < probes->len; i++)
+        ((Probe *)probes->pdata[i])->outcome = outcome;
+}
+
+static gboolean all_pass_together(Probing *probing, const char *title)
+{
+    return probing->probes->len == 0 ||
+           (lab_each(probing->campaign->lab, &(LabBatch){title, 1, run_together, .data = probing}) &&
+            ((const Probe *)probing->probes->pdata[0])->outcome == TRIAL_PASSED);
+}
+
+gboolean probes_pass_traps(Campaign *campaign, const GPtrArray *mutants)
+{
+    g_auto(Probing) probing = probing_new(campaign);
+    for (guint i = 0; i < mutants->len; i++) {
+        Mutant *mutant = mutants->pdata[i];
+        if (mutant->statement.end != 0)
+            ask(&probing, mutant, mutant->statement.start, NULL);
+    }
+    return all_pass_together(&probing, "unreached files");
 }
 
 static gboolean run_probes(Probing *probing, const char *title)
@@ -87,16 +152,18 @@ static void decide_all(Campaign *campaign, const Probe *probe, MutantStatus stat
         campaign_decide(campaign, probe->mutants->pdata[i], status, reason);
 }
 
-void probes_find_inactive(Campaign *campaign)
+void probes_find_inactive(Campaign *campaign, GHashTable *active)
 {
     g_auto(Probing) probing = probing_new(campaign);
     g_autoptr(GPtrArray) pending = campaign_select(campaign, MUTANT_PENDING);
     for (guint i = 0; i < pending->len; i++) {
         Mutant *mutant = pending->pdata[i];
-        if (mutant->branch != NULL)
+        if (mutant->branch != NULL && (active == NULL || !g_hash_table_contains(active, mutant->branch)))
             ask(&probing, mutant, mutant->branch->probe_at, mutant->branch->probe);
     }
-    run_probes(&probing, "conditional code");
+    /* Where the tests came to no branch that is left, most likely none is built. */
+    if (active == NULL || probing.probes->len < 2 || !all_pass_together(&probing, "conditional code"))
+        run_probes(&probing, "conditional code");
     for (guint i = 0; i < probing.probes->len; i++) {
         const Probe *probe = probing.probes->pdata[i];
         const MutantBranch *branch = ((const Mutant *)probe->mutants->pdata[0])->branch;
@@ -123,6 +190,8 @@ static gboolean trap_survivors(Campaign *campaign, GHashTable *loaded)
         if (was_noticed(mutant)) {
             g_hash_table_add(reached, place_key(mutant->file, mutant->statement.start));
             g_hash_table_add(loaded, (gpointer)mutant->file);
+        } else if (mutant->status == MUTANT_SURVIVED && mutant->engine == MUTANT_ENGINE_SCHEMATA) {
+            g_hash_table_add(loaded, (gpointer)mutant->file);
         }
     }
     g_auto(Probing) probing = probing_new(campaign);
@@ -130,6 +199,7 @@ static gboolean trap_survivors(Campaign *campaign, GHashTable *loaded)
         Mutant *mutant = mutants->pdata[i];
         g_autofree char *key = place_key(mutant->file, mutant->statement.start);
         if (mutant->status == MUTANT_SURVIVED && mutant->statement.end != 0 &&
+            mutant->engine != MUTANT_ENGINE_SCHEMATA &&
             !g_hash_table_contains(reached, key))
             ask(&probing, mutant, mutant->statement.start, NULL);
     }
@@ -165,6 +235,9 @@ void probes_check_reach(Campaign *campaign)
     g_auto(Probing) probing = probing_new(campaign);
     for (guint i = 0; i < campaign->result->mutants->len; i++) {
         Mutant *mutant = campaign->result->mutants->pdata[i];
+        /* Its counter has told whether the tests come to it. */
+        if (mutant->engine == MUTANT_ENGINE_SCHEMATA && g_hash_table_size(loaded) > 0)
+            continue;
         if ((mutant_escaped(mutant) || mutant->status == MUTANT_INACTIVE) &&
             !g_hash_table_contains(loaded, mutant->file))
             ask(&probing, mutant, (guint32)g_bytes_get_size(mutant->file->bytes), BROKEN_SOURCE);

@@ -3,6 +3,7 @@
 #define MUTATION_TRIAL_H
 
 #include "model/result.h"
+#include "model/step.h"
 
 #include <glib.h>
 
@@ -17,6 +18,17 @@ typedef struct {
     char *const *params; /* NAME=VALUE */
     const char *filter;  /* Known to parse. */
 } TrialSelection;
+
+/* What a trial has to do with the woven build; see docs/schemata.md. All zero is nothing. */
+typedef struct {
+    /* Its edits are the woven files, and what it writes is kept for the trials with `mutants`. */
+    gboolean lays;
+    const GPtrArray *languages; /* With it: those (char *) whose weavers are asked for hosts. */
+    guint strand_count;
+
+    const char *mutants; /* Unless NULL, it builds nothing, and this is PROCTOR_MUTANTS. */
+    gint64 hit_limit;    /* 0: none. */
+} TrialWeave;
 
 /* Borrowed for the call. All zero is the unchanged project. */
 typedef struct {
@@ -33,7 +45,35 @@ typedef struct {
     gboolean only_first;
 
     gint64 extra_cpu_us; /* What these tests are known to take beyond the baseline's. */
+    TrialWeave weave;
 } TrialRequest;
+
+static inline gboolean trial_request_is_woven(const TrialRequest *request)
+{
+    return request->weave.lays || request->weave.mutants != NULL;
+}
+
+typedef struct {
+    guint counter;
+    gint64 count;
+} Hit;
+
+typedef enum {
+    FOOTPRINT_TESTS,
+    FOOTPRINT_BUILD,  /* What it made of the code would not change with a mutant. */
+    FOOTPRINT_STRAYS, /* Processes that lack the variables which turn mutants on. */
+} FootprintKind;
+
+/* The counters that some processes of a woven trial came to. */
+typedef struct {
+    FootprintKind kind;
+    char *suite;      /* NULL, unless they are those of one step of a trial that `lays`. */
+    GArray *hits;     /* Hit; a counter may repeat. */
+    GPtrArray *hosts; /* Step *, each with its whole environment: the warm hosts for that step. */
+} Footprint;
+
+Footprint *footprint_new(FootprintKind kind, const char *suite);
+void footprint_free(Footprint *footprint);
 
 typedef enum {
     TRIAL_UNMEASURED, /* Nothing can be concluded; also after an interrupt. */
@@ -59,14 +99,23 @@ typedef struct {
     gboolean spent_cpu; /* It hung by passing the limit on CPU time. */
     TrialCost cost;
     gint64 duration_us;
+
+    gboolean is_woven;
+    GPtrArray *footprints; /* Footprint * */
+    gboolean went_over; /* The hit limit ended a process, so the outcome means nothing. */
+    char *log;          /* NULL, or all that was printed in one that `lays` and did not pass. */
 } Trial;
 
+Trial *trial_new(void);
 void trial_free(Trial *trial); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
 /* How `later` differs from `earlier`, such as "a.b passed, and then was skipped"; NULL if the same
  * cases gave the same results. Names that only one has do not count, since some are random. */
 char *trial_difference(const Trial *earlier, const Trial *later);
+
+/* Whether all that failed was a framework's own time limit, which a busy machine can run out. */
+gboolean trial_failed_only_on_time(const Trial *trial);
 
 /* The process of one trial is this program, started again. Call first in main(); in such a process
  * it never returns. */

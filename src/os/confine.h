@@ -17,6 +17,9 @@ typedef struct {
      * later ones with the same folders start from it. `room` is empty, and stays so outside. */
     const char *kept, *room;
     bool keeps;
+    /* 0, or the number of a second layer in `kept`: written on top of the first if it `keeps`, and
+     * otherwise started from as well. */
+    int layer;
     int64_t room_bytes; /* The most that may be written, unless it `keeps`. */
     int most_tasks;     /* Processes and threads; 0 is no limit. Not every kernel can hold it. */
     bool own_network;   /* It has only a loopback of its own, and none of the system's sockets. */

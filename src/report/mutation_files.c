@@ -44,6 +44,24 @@ static void put_mutant(JsonWriter *json, const Mutant *mutant)
     json_put_text(json, "status", mutant_status_name(mutant->status));
     put_killers(json, "killed_by", mutant);
     json_put_optional_text(json, "reason", mutant->reason);
+    json_put_optional_text(json, "engine", mutant_engine_name(mutant->engine));
+    if (mutant->engine == MUTANT_ENGINE_NAIVE)
+        json_put_optional_text(json, "why_naive", mutant->why_naive);
+    json_close(json);
+}
+
+static void put_engines(JsonWriter *json, const MutationResult *result)
+{
+    guint counts[MUTANT_ENGINE_COUNT];
+    g_autoptr(GArray) handovers = mutation_count_engines(result, counts);
+    json_open_object(json, "engines");
+    for (MutantEngine engine = MUTANT_ENGINE_NAIVE; engine < MUTANT_ENGINE_COUNT; engine++)
+        json_put_int(json, mutant_engine_name(engine), counts[engine]);
+    json_open_object(json, "why_naive");
+    for (guint i = 0; i < handovers->len; i++)
+        json_put_int(json, g_array_index(handovers, Handover, i).why,
+                     g_array_index(handovers, Handover, i).count);
+    json_close(json);
     json_close(json);
 }
 
@@ -60,6 +78,7 @@ static void put_outcome(JsonWriter *json, const MutationResult *result)
     for (int status = 0; status < MUTANT_STATUS_COUNT; status++)
         json_put_int(json, mutant_status_name((MutantStatus)status), counts[status]);
     json_close(json);
+    put_engines(json, result);
     json_open_array(json, "tests");
     for (guint i = 0; i < result->tests->len; i++) {
         const MutationTest *test = result->tests->pdata[i];
@@ -126,6 +145,8 @@ static void put_page_data(OutFile *file, gconstpointer subject)
     json_open_object(&json, NULL);
     put_members(&json, result, FALSE);
     json_put_text(&json, "tally", tally);
+    g_autofree char *engines = mutation_engines(result, G_MAXUINT);
+    json_put_optional_text(&json, "engines_said", engines);
     json_put_text(&json, "advice", mutation_advice(result));
     json_open_array(&json, "files");
     for (guint i = 0; i < result->files->len; i++) {

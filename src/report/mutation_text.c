@@ -11,6 +11,7 @@ enum {
     MOST_ESCAPES = 30,
     MOST_OTHERS = 10,
     MOST_TESTS = 100,
+    MOST_REASONS = 3,
     LONGEST_SNIPPET = 48,
     OPERATOR_WIDTH = 12,
 };
@@ -201,6 +202,9 @@ void mutation_summary_text(GString *out, const MutationResult *result, const Mut
     canvas_put(&canvas, style_of_verdict(result->verdict), verdict);
     g_string_append_printf(out, "  %s", tally);
     put_scope(&canvas, result, "\nmutated: ");
+    g_autofree char *engines = mutation_engines(result, view->verbose ? G_MAXUINT : MOST_REASONS);
+    if (engines != NULL)
+        g_string_append_printf(out, "\nengines: %s", engines);
     if (result->report != NULL) {
         g_string_append(out, "\ndetails: ");
         canvas_put(&canvas, PAINT_PLAIN, result->report);

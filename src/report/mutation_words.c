@@ -34,6 +34,55 @@ char *mutation_tally(const MutationResult *result)
     return g_string_free(tally, FALSE);
 }
 
+static int commonest_first(gconstpointer a, gconstpointer b)
+{
+    return (int)((const Handover *)b)->count - (int)((const Handover *)a)->count;
+}
+
+GArray *mutation_count_engines(const MutationResult *result, guint counts[MUTANT_ENGINE_COUNT])
+{
+    memset(counts, 0, MUTANT_ENGINE_COUNT * sizeof *counts);
+    GArray *handovers = g_array_new(FALSE, FALSE, sizeof(Handover));
+    for (guint i = 0; i < result->mutants->len; i++) {
+        const Mutant *mutant = result->mutants->pdata[i];
+        counts[mutant->engine]++;
+        if (mutant->engine != MUTANT_ENGINE_NAIVE || mutant->why_naive == NULL)
+            continue;
+        guint place = 0;
+        while (place < handovers->len &&
+               !g_str_equal(g_array_index(handovers, Handover, place).why, mutant->why_naive))
+            place++;
+        if (place == handovers->len)
+            g_array_append_vals(handovers, &(Handover){mutant->why_naive}, 1);
+        g_array_index(handovers, Handover, place).count++;
+    }
+    g_array_sort(handovers, commonest_first);
+    return handovers;
+}
+
+char *mutation_engines(const MutationResult *result, guint most_reasons)
+{
+    guint counts[MUTANT_ENGINE_COUNT];
+    g_autoptr(GArray) handovers = mutation_count_engines(result, counts);
+    if (counts[MUTANT_ENGINE_SCHEMATA] == 0 && handovers->len == 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    digits_append_grouped(text, counts[MUTANT_ENGINE_SCHEMATA]);
+    g_string_append(text, " by schemata, ");
+    digits_append_grouped(text, counts[MUTANT_ENGINE_NAIVE]);
+    g_string_append(text, " by naive");
+    for (guint i = 0; i < handovers->len && i <= most_reasons; i++) {
+        const Handover *handover = &g_array_index(handovers, Handover, i);
+        g_string_append(text, i == 0 ? " (" : "; ");
+        if (i == most_reasons)
+            g_string_append(text, "...");
+        else
+            g_string_append_printf(text, "%u: %s", handover->count, handover->why);
+    }
+    g_string_append(text, handovers->len > 0 ? ")" : "");
+    return g_string_free(text, FALSE);
+}
+
 GPtrArray *mutation_escapes(const MutationResult *result)
 {
     GPtrArray *escapes = g_ptr_array_new();

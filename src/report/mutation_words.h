@@ -6,6 +6,17 @@
 
 /* "40 mutants: 37 killed, 3 survived in 4.2s" */
 char *mutation_tally(const MutationResult *result);
+/* A reason for which the schemata engine left mutants to the naive one. */
+typedef struct {
+    const char *why;
+    guint count;
+} Handover;
+
+/* Counts the mutants that each engine settled, and gives the Handovers, the commonest first. */
+GArray *mutation_count_engines(const MutationResult *result, guint counts[MUTANT_ENGINE_COUNT]);
+/* "412 by schemata, 9 by naive (6: it is a constant; 3: the build runs it)". NULL if the schemata
+ * engine had no say. */
+char *mutation_engines(const MutationResult *result, guint most_reasons);
 /* The mutants (borrowed) that escaped: the survivors, then the unreached. */
 GPtrArray *mutation_escapes(const MutationResult *result);
 /* What to do about them. */

@@ -1,6 +1,8 @@
 /* The gates before any trial. */
 #include "mutation/lab/state.h"
 
+#include "os/file.h"
+
 const Trial *lab_reference(const Lab *lab)
 {
     return lab->has_baseline || lab->failed_control == NULL ? lab->reference : lab->failed_control;
@@ -84,6 +86,18 @@ static char *run_control(Lab *lab, const TrialRequest *request, gboolean own_net
     return disagreement;
 }
 
+Trial *lab_lay(Lab *lab, const char *title, const TrialRequest *request, char **disagreement)
+{
+    g_autofree char *earlier = g_strdup_printf("%s/%d", lab->kept, lab->woven_layer);
+    if (lab->woven_layer++ > 0)
+        (void)os_remove_tree(earlier);
+    Trial *trial = lab_try_one(lab, title, request);
+    *disagreement = find_disagreement(lab, trial);
+    if (*disagreement == NULL)
+        lab_raise_usual(lab, &trial->cost);
+    return trial;
+}
+
 /* With a network each, trials neither fight over a port nor reach a real server. Tests that need
  * the machine's are those that fail twice without it, and pass with it in between. */
 static gboolean run_controls(Lab *lab, const TrialRequest *request)
@@ -111,6 +125,21 @@ static gboolean run_controls(Lab *lab, const TrialRequest *request)
         return refuse_as_flaky(lab, without);
     lab_note(lab, "the tests need the machine's network, so mutants can reach it too (%s)", again);
     return !lab_is_stopped(lab);
+}
+
+static gboolean run_second(Lab *lab, const TrialRequest *control)
+{
+    const LabStandIn *stand_in = &lab->options.stand_in;
+    if (stand_in->run == NULL)
+        return run_controls(lab, control);
+    lab->confinement.own_network = TRUE;
+    if (stand_in->run(lab, stand_in->data))
+        return TRUE;
+    if (!run_controls(lab, control))
+        return FALSE;
+    if (!lab_is_sealed(lab))
+        stand_in->run(lab, stand_in->data);
+    return TRUE;
 }
 
 typedef struct {
@@ -150,7 +179,7 @@ gboolean lab_baseline(Lab *lab, const TrialEdit *harmless, guint count, guint mo
     TrialRequest control = {harmless, count, .stops_early = TRUE};
     gboolean stands = run_first(lab);
     lab->limits.disk_bytes = memory / 2;
-    if (!stands || !run_controls(lab, &control)) {
+    if (!stands || !run_second(lab, &control)) {
         lab_note_foreign_files(lab);
         return FALSE;
     }

@@ -192,9 +192,10 @@ gboolean lab_plan_confinement(Lab *lab, GError **error)
     lab->confinement.kept = lab->kept = path_join(lab->scratch, "kept");
     lab->confinement.room = lab->room = path_join(lab->scratch, "room");
     lab->private_folder = path_join(lab->scratch, "own");
+    lab->runtime_folder = path_join(lab->private_folder, "weave");
     g_autofree char *temporary = path_join(lab->private_folder, "tmp");
     if (!lab_make_empty(lab->room, error) || !lab_make_empty(lab->kept, error) ||
-        !lab_make_empty(temporary, error))
+        !lab_make_empty(temporary, error) || !lab_make_empty(lab->runtime_folder, error))
         return FALSE;
     g_autofree char *runtime = path_join(lab->private_folder, "run");
     if (g_getenv("XDG_RUNTIME_DIR") != NULL)

@@ -125,6 +125,16 @@ guint64 lab_fingerprint(const Lab *lab)
     return lab->fingerprint;
 }
 
+const char *lab_runtime_folder(const Lab *lab)
+{
+    return lab->runtime_folder;
+}
+
+guint lab_worker_count(const Lab *lab)
+{
+    return lab->workers->len;
+}
+
 static gboolean prepare(Lab *lab, GError **error)
 {
     lab->survey = survey_take(lab->bounds, SURVEY_TO_AUDIT, error);
@@ -162,6 +172,7 @@ static void lab_free(Lab *lab)
     g_free(lab->kept);
     g_free(lab->room);
     g_free(lab->private_folder);
+    g_free(lab->runtime_folder);
     g_mutex_clear(&lab->lock);
     g_free(lab);
 }

@@ -19,11 +19,18 @@ enum {
     MOST_MEMORY_MIB = 1 << 20, /* Where the machine does not tell. */
 };
 
-TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us)
+static gint64 cpu_limit(const Lab *lab, gint64 extra_cpu_us)
+{
+    return CPU_FACTOR * (lab->usual.cpu_us + extra_cpu_us) + CPU_MARGIN_US;
+}
+
+TrialLimits lab_limits_for(const Lab *lab, const TrialRequest *request)
 {
     TrialLimits limits = lab->limits;
-    if (lab->has_baseline) {
-        limits.cpu_us = CPU_FACTOR * (lab->usual.cpu_us + extra_cpu_us) + CPU_MARGIN_US;
+    if (request->weave.lays)
+        limits.disk_bytes = 0;
+    if (lab->has_baseline || request->weave.lays) {
+        limits.cpu_us = cpu_limit(lab, request->extra_cpu_us);
         limits.idle_us = IDLE_FACTOR * lab->usual.wall_us + IDLE_MARGIN_US;
         limits.build_cpu_us = BUILD_FACTOR * lab->usual.build_cpu_us + BUILD_MARGIN_US;
         limits.tasks = TASK_FACTOR * lab->usual.tasks + TASK_MARGIN +
@@ -34,7 +41,7 @@ TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us)
 
 gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us)
 {
-    return 2 * lab_limits_for(lab, cpu_us).cpu_us > 3 * lab_limits_for(lab, before_us).cpu_us;
+    return 2 * cpu_limit(lab, cpu_us) > 3 * cpu_limit(lab, before_us);
 }
 
 void lab_raise_usual(Lab *lab, const TrialCost *cost)

@@ -29,7 +29,8 @@ struct Lab {
     char **declared_folders;
     GPtrArray *folders, *wanted_folders;
     OsConfinement confinement;
-    char *kept, *room, *private_folder;
+    char *kept, *room, *private_folder, *runtime_folder;
+    int woven_layer; /* See OsConfinement. */
 
     /* The locks of all the suites, which each trial holds. */
     GPtrArray *lock_names;
@@ -65,7 +66,7 @@ gint64 lab_memory_to_use(void);
 guint lab_count_workers(const Lab *lab, guint most_trials, gint64 memory);
 /* Sets the limits of memory and disk, and the jobs of each trial. */
 void lab_share_machine(Lab *lab, guint workers, gint64 memory);
-TrialLimits lab_limits_for(const Lab *lab, gint64 extra_cpu_us);
+TrialLimits lab_limits_for(const Lab *lab, const TrialRequest *request);
 
 /* Fills `folders` and `confinement`, and proves that they work. */
 gboolean lab_plan_confinement(Lab *lab, GError **error);

@@ -119,15 +119,17 @@ static gboolean carry_out(Lab *lab, const Worker *worker, const TrialRequest *re
     TrialOrder order = {
         .request = *request,
         .config_file = config_file,
+        .runtime_folder = lab->runtime_folder,
         .only_probes = lab->is_probing,
         .is_in_place = lab->options.mode == LAB_IN_PLACE,
         .jobs = lab->inner_jobs,
         .lock_wait_us = lab->options.lock_wait_us,
-        .limits = lab_limits_for(lab, request->extra_cpu_us),
+        .limits = lab_limits_for(lab, request),
         .confinement = lab->confinement,
     };
     order.request.edit_count = worker->tree == NULL ? request->edit_count : 0;
-    order.confinement.keeps = lab->is_keeping;
+    order.confinement.keeps = lab->is_keeping || request->weave.lays;
+    order.confinement.layer = trial_request_is_woven(request) ? lab->woven_layer : 0;
     /* Past the meter's limits, so that it sees them passed. */
     order.confinement.room_bytes = order.limits.disk_bytes + order.limits.disk_bytes / 8;
     order.confinement.most_tasks = (int)(order.limits.tasks + order.limits.tasks / 2);
@@ -175,8 +177,8 @@ static gboolean edit_and_carry_out(Lab *lab, const Worker *worker, const TrialRe
 
 Trial *lab_try(Lab *lab, guint worker, const TrialRequest *request)
 {
-    Trial *trial = g_new0(Trial, 1);
-    trial->run = run_result_new();
+    Trial *trial = trial_new();
+    trial->is_woven = trial_request_is_woven(request);
     g_auto(GStrv) paths = g_new0(char *, request->edit_count + 1);
     g_autofree TrialEdit *edits = g_new(TrialEdit, request->edit_count);
     for (guint i = 0; i < request->edit_count; i++) {
@@ -194,7 +196,7 @@ Trial *lab_try(Lab *lab, guint worker, const TrialRequest *request)
     GError *error = NULL;
     if (!lab_is_stopped(lab) && take_locks(lab, &holding, &error) && !lab_is_stopped(lab)) {
         gint64 began_us = g_get_monotonic_time();
-        g_atomic_int_add(&lab->trials_with_edits, lab->has_baseline && whole.edit_count > 0);
+        g_atomic_int_add(&lab->trials_with_edits, lab->has_baseline && (whole.edit_count > 0 || trial->is_woven));
         edit_and_carry_out(lab, lab->workers->pdata[worker], &whole, holding.key, trial, &error);
         trial->duration_us = g_get_monotonic_time() - began_us;
     }

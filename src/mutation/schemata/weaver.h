@@ -22,6 +22,9 @@ typedef struct {
     guint counter;
     /* The lines of the woven file, as a compiler reports them, whose errors are this mutant's. */
     guint first_line, last_line;
+    /* Those lines have this mutant alone, as the naive engine would write it. So an error in them
+     * shows that it is uncompilable. */
+    gboolean is_verbatim;
 } Strand;
 
 typedef struct {
@@ -45,8 +48,8 @@ typedef struct {
     GBytes *(*weave)(const Loom *loom, const MutantFile *file, Strand *strands, guint count);
 
     /* Given a step that the suite's runner planned for all its cases, adds a Step * for each warm
-     * host that together run the same cases. FALSE if it has no host for that step, which then
-     * runs in a new process for each mutant. */
+     * host that together run the same cases. Only their `argv`, `cwd` and `env` count. FALSE if it
+     * has no host for that step, which then runs in a new process for each mutant. */
     gboolean (*host)(const Loom *loom, RunnerJob *job, const Step *planned, GPtrArray *hosts);
 } Weaver;
 

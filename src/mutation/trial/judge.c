@@ -5,12 +5,38 @@
 
 #include <string.h>
 
+Footprint *footprint_new(FootprintKind kind, const char *suite)
+{
+    Footprint *footprint = g_new(Footprint, 1);
+    *footprint = (Footprint){kind, g_strdup(suite), g_array_new(FALSE, FALSE, sizeof(Hit)),
+                     g_ptr_array_new_with_free_func((GDestroyNotify)step_free)};
+    return footprint;
+}
+
+void footprint_free(Footprint *footprint)
+{
+    g_free(footprint->suite);
+    g_array_unref(footprint->hits);
+    g_ptr_array_unref(footprint->hosts);
+    g_free(footprint);
+}
+
+Trial *trial_new(void)
+{
+    Trial *trial = g_new0(Trial, 1);
+    trial->run = run_result_new();
+    trial->footprints = g_ptr_array_new_with_free_func((GDestroyNotify)footprint_free);
+    return trial;
+}
+
 void trial_free(Trial *trial)
 {
     if (trial == NULL)
         return;
     run_result_free(trial->run);
     g_free(trial->reason);
+    g_ptr_array_unref(trial->footprints);
+    g_free(trial->log);
     g_free(trial);
 }
 
@@ -224,6 +250,21 @@ void trial_judge(Trial *trial, const TrialEnding *ending, const TrialRequest *re
         conclude(trial, TRIAL_UNMEASURED, describe(finding));
     else
         conclude(trial, TRIAL_UNMEASURED, g_strdup("the tests were interrupted"));
+}
+
+gboolean trial_failed_only_on_time(const Trial *trial)
+{
+    guint late = 0;
+    for (guint i = 0; trial->outcome == TRIAL_FAILED && i < trial->run->suites->len; i++) {
+        const Report *report = ((const SuiteResult *)trial->run->suites->pdata[i])->report;
+        for (guint n = 0; n < report->cases->len; n++) {
+            const TestCase *test = report_case(report, n);
+            late += test->status == CASE_FAILED && test->message != NULL &&
+                    g_regex_match_simple("timed? ?out|deadline exceeded", test->message,
+                                         G_REGEX_CASELESS | G_REGEX_RAW, 0);
+        }
+    }
+    return late > 0 && late == trial->run->counts.failed;
 }
 
 static const char *const outcomes[] = {

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/json_writer.h"
 #include "base/out_file.h"
+#include "mutation/trial/hits.h"
 #include "store/result_json.h"
 
 #include <glib/gstdio.h>
@@ -112,8 +113,14 @@ gboolean order_write(const TrialOrder *order, const char *folder, GError **error
     put_text(&json, "first_suite", request->first_suite);
     put_array(&json, "first_cases", request->first_cases);
     json_put_bool(&json, "only_first", request->only_first);
+    json_put_bool(&json, "lays", request->weave.lays);
+    put_array(&json, "languages", request->weave.languages);
+    json_put_int(&json, "strand_count", request->weave.strand_count);
+    put_text(&json, "mutants", request->weave.mutants);
+    json_put_int(&json, "hit_limit", request->weave.hit_limit);
 
     put_text(&json, "config_file", order->config_file);
+    put_text(&json, "runtime_folder", order->runtime_folder);
     json_put_bool(&json, "only_probes", order->only_probes);
     json_put_bool(&json, "is_in_place", order->is_in_place);
     json_put_int(&json, "jobs", order->jobs);
@@ -127,6 +134,7 @@ gboolean order_write(const TrialOrder *order, const char *folder, GError **error
     put_text(&json, "kept", confinement->kept);
     put_text(&json, "room", confinement->room);
     json_put_bool(&json, "keeps", confinement->keeps);
+    json_put_int(&json, "layer", confinement->layer);
     json_put_int(&json, "room_bytes", confinement->room_bytes);
     json_put_int(&json, "most_tasks", confinement->most_tasks);
     json_put_bool(&json, "own_network", confinement->own_network);
@@ -210,7 +218,12 @@ gboolean order_read(const char *folder, TrialOrder *order, GPtrArray *storage, G
                     .suite_order = take_array(json, "suite_order", storage),
                     .first_suite = take_text(json, "first_suite", storage),
                     .first_cases = take_array(json, "first_cases", storage),
-                    .only_first = json_is_true(json, "only_first")},
+                    .only_first = json_is_true(json, "only_first"),
+                    .weave = {json_is_true(json, "lays"), take_array(json, "languages", storage),
+                              (guint)json_integer(json, "strand_count", 0),
+                              take_text(json, "mutants", storage),
+                              json_integer(json, "hit_limit", 0)}},
+        .runtime_folder = take_text(json, "runtime_folder", storage),
         .config_file = take_text(json, "config_file", storage),
         .only_probes = json_is_true(json, "only_probes"),
         .is_in_place = json_is_true(json, "is_in_place"),
@@ -222,12 +235,58 @@ gboolean order_read(const char *folder, TrialOrder *order, GPtrArray *storage, G
                         .kept = take_text(json, "kept", storage),
                         .room = take_text(json, "room", storage),
                         .keeps = json_is_true(json, "keeps"),
+                        .layer = (int)json_integer(json, "layer", 0),
                         .room_bytes = json_integer(json, "room_bytes", 0),
                         .most_tasks = (int)json_integer(json, "most_tasks", 0),
                         .own_network = json_is_true(json, "own_network")},
     };
     take_amounts(json, limit_amounts, &order->limits);
     return take_edits(json_member(json, "edits"), folder, &order->request, storage, error);
+}
+
+static void put_host(JsonWriter *json, const Step *host)
+{
+    json_open_object(json, NULL);
+    put_array(json, "argv", host->argv);
+    put_text(json, "cwd", host->cwd);
+    put_list(json, "env", (const char *const *)host->env, G_MAXSIZE);
+    json_close(json);
+}
+
+static Step *take_host(const Json *json)
+{
+    g_autoptr(GPtrArray) storage =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    Step *host = step_new();
+    step_add_all(host, take_list(json, "argv", storage));
+    host->cwd = g_strdup(take_text(json, "cwd", storage));
+    host->env = g_strdupv(take_list(json, "env", storage));
+    return host;
+}
+
+static void put_footprint(JsonWriter *json, const Footprint *footprint)
+{
+    json_open_object(json, NULL);
+    json_put_int(json, "kind", footprint->kind);
+    json_put_text(json, "suite", footprint->suite);
+    g_autoptr(GString) hits = g_string_new(NULL);
+    hits_write(footprint->hits, hits);
+    json_put_text(json, "hits", hits->str);
+    json_open_array(json, "hosts");
+    for (guint i = 0; i < footprint->hosts->len; i++)
+        put_host(json, footprint->hosts->pdata[i]);
+    json_close(json);
+    json_close(json);
+}
+
+static Footprint *take_footprint(const Json *json)
+{
+    Footprint *footprint = footprint_new((FootprintKind)json_integer(json, "kind", 0), json_text(json, "suite"));
+    hits_read(json_text(json, "hits"), footprint->hits);
+    const Json *hosts = json_member(json, "hosts");
+    for (gsize i = 0; i < json_length(hosts); i++)
+        g_ptr_array_add(footprint->hosts, take_host(json_item(hosts, i)));
+    return footprint;
 }
 
 void answer_write(GString *out, const Trial *trial, const TrialEnding *ending)
@@ -239,6 +298,12 @@ void answer_write(GString *out, const Trial *trial, const TrialEnding *ending)
     json_put_bool(&json, "is_unconfined", ending->is_unconfined);
     json_put_bool(&json, "by_first", trial->by_first);
     put_amounts(&json, cost_amounts, &trial->cost);
+    json_put_bool(&json, "went_over", trial->went_over);
+    json_put_text(&json, "log", trial->log);
+    json_open_array(&json, "footprints");
+    for (guint i = 0; i < trial->footprints->len; i++)
+        put_footprint(&json, trial->footprints->pdata[i]);
+    json_close(&json);
     result_json_put_ending(&json, trial->run);
     json_open_array(&json, "suites");
     for (guint i = 0; i < trial->run->suites->len; i++) {
@@ -262,6 +327,11 @@ gboolean answer_read(const GString *text, Trial *trial, TrialEnding *ending)
                       json_is_true(json, "was_building"), json_is_true(json, "is_unconfined")};
     trial->by_first = json_is_true(json, "by_first");
     take_amounts(json, cost_amounts, &trial->cost);
+    trial->went_over = json_is_true(json, "went_over");
+    trial->log = g_strdup(json_text(json, "log"));
+    const Json *footprints = json_member(json, "footprints");
+    for (gsize i = 0; i < json_length(footprints); i++)
+        g_ptr_array_add(trial->footprints, take_footprint(json_item(footprints, i)));
     result_json_take_ending(json, trial->run);
     const Json *suites = json_member(json, "suites");
     for (gsize i = 0; i < json_length(suites); i++) {

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     TrialRequest request; /* With a selection, and with absolute paths. */
     const char *config_file;
+    const char *runtime_folder; /* For a woven trial; see Loom. */
     gboolean only_probes; /* Whether it can be confined. */
     gboolean is_in_place;
     guint jobs;
@@ -52,7 +53,7 @@ typedef struct {
 } TrialEnding;
 
 void answer_write(GString *out, const Trial *trial, const TrialEnding *ending);
-/* Fills `run`, `by_first` and `cost`. FALSE if the text is no whole answer. */
+/* Fills all that the trial's own process knows. FALSE if the text is no whole answer. */
 gboolean answer_read(const GString *text, Trial *trial, TrialEnding *ending);
 
 #endif

@@ -3,6 +3,7 @@
 #include "config/detect.h"
 #include "engine/engine.h"
 #include "mutation/trial/meter.h"
+#include "mutation/trial/recorder.h"
 #include "os/file.h"
 #include "verdict/verdict.h"
 
@@ -17,8 +18,21 @@ typedef struct {
     Settings *settings;
     Filter *filter;
     Bundle *bundle;
+    Recorder *recorder;
     gboolean builds_apart;
 } Rounds;
+
+static void follow(const Event *event, gpointer data)
+{
+    Rounds *rounds = data;
+    meter_follow(event, &rounds->meter);
+    recorder_follow(rounds->recorder, event);
+}
+
+static gboolean is_built(const Rounds *rounds)
+{
+    return rounds->order->request.weave.mutants != NULL;
+}
 
 /* The meter ends a trial by CPU time, which a busy machine does not change. The clock is left only
  * as a last resort. */
@@ -77,14 +91,16 @@ static RunResult *carry_out(Rounds *rounds, const Plan *plan, gboolean only_buil
                           .retries = -1,
                           .repeat = 1,
                           .lock_wait_us = order->lock_wait_us,
-                          .fail_fast = order->request.stops_early};
+                          .fail_fast = order->request.stops_early,
+                          .no_build = is_built(rounds)};
     EngineTask task = {.settings = rounds->settings,
                        .plan = plan,
                        .options = &options,
                        .bundle = rounds->bundle,
-                       .sink = &(EventSink){meter_follow, &rounds->meter},
+                       .sink = &(EventSink){follow, rounds},
                        .only_builds = only_builds,
-                       .is_cancelled = &rounds->meter.is_cancelled};
+                       .is_cancelled = &rounds->meter.is_cancelled,
+ .watcher = recorder_watcher(rounds->recorder)};
     run_result_free(rounds->trial->run);
     RunResult *result = rounds->trial->run = run_result_new();
     g_free(engine_run(&task, result));
@@ -187,7 +203,7 @@ static gboolean test(Rounds *rounds, gboolean is_first, GError **error)
 static gboolean build_and_test(Rounds *rounds, GError **error)
 {
     const TrialRequest *request = &rounds->order->request;
-    if (!load_settings(rounds, TRUE, error))
+    if (!load_settings(rounds, !is_built(rounds), error))
         return FALSE;
     if (rounds->builds_apart) {
         build_project(rounds);
@@ -195,6 +211,8 @@ static gboolean build_and_test(Rounds *rounds, GError **error)
             return TRUE;
         if (!load_settings(rounds, FALSE, error))
             return FALSE;
+    }
+    if (rounds->builds_apart || is_built(rounds)) {
         command_clear(&rounds->settings->build.run);
         g_clear_pointer(&rounds->settings->build.inputs, g_strfreev);
     }
@@ -214,10 +232,12 @@ gboolean rounds_run(const TrialOrder *order, Trial *trial, TrialEnding *ending, 
         return FALSE;
     const char *room = order->confinement.folders != NULL ? order->confinement.room : NULL;
     Rounds rounds = {order, trial,  {&order->limits, room, &trial->cost, ending},
-                     NULL,  filter, bundle};
+                     NULL,  filter, bundle, recorder_begin(order, trial)};
     gboolean ran = build_and_test(&rounds, error);
+    recorder_end(rounds.recorder);
     settings_free(rounds.settings);
-    if (order->confinement.keeps)
+    /* Hosts have their files there. */
+    if (order->confinement.keeps && !order->request.weave.lays)
         (void)os_remove_tree(folder);
     return ran;
 }

@@ -59,8 +59,7 @@ static gboolean serve(const char *folder)
 {
     g_autoptr(GPtrArray) storage =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(Trial) trial = g_new0(Trial, 1);
-    trial->run = run_result_new();
+    g_autoptr(Trial) trial = trial_new();
     g_autoptr(GError) error = NULL;
     TrialOrder order = {0};
     TrialEnding ending = {0};

@@ -94,18 +94,34 @@ static int open_room(const OsConfinement *plan)
     if (mount("proctor", plan->room, "tmpfs", 0, options) != 0 || chdir(plan->room) != 0 ||
         mkdir("shm", 0) != 0 || chmod("shm", 01777) != 0)
         return errno;
-    return plan->keeps ? code_of(chdir(plan->kept)) : 0;
+    if (!plan->keeps)
+        return 0;
+    char layer[SHORT_PATH];
+    (void)snprintf(layer, sizeof layer, "%d", plan->layer);
+    return chdir(plan->kept) != 0 || mkdir(layer, S_IRWXU) != 0 || chdir(layer) != 0 ? errno : 0;
+}
+
+static int open_layer(const OsConfinement *plan, int layer, size_t place)
+{
+    char kept[PATH_MAX];
+    (void)snprintf(kept, sizeof kept, "%s/%d/upper%zu", plan->kept, layer, place);
+    return open(kept, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 static int cover(const OsConfinement *plan, size_t place, bool privileged)
 {
-    char kept[PATH_MAX];
-    (void)snprintf(kept, sizeof kept, "%s/upper%zu", plan->kept, place);
-    int between = plan->keeps ? -1 : open(kept, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int between[] = {-1, -1, -1};
+    size_t count = 0;
+    if (!plan->keeps && plan->layer != 0)
+        between[count++] = open_layer(plan, plan->layer, place);
+    if (!plan->keeps || plan->layer != 0)
+        between[count++] = open_layer(plan, 0, place);
     int error = view_cover(plan->folders[place], between, place, privileged,
-                           plan->keeps && !privileged ? plan->inner : NULL);
-    if (between >= 0)
-        close(between);
+                           count == 0 && !privileged ? plan->inner : NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (between[i] >= 0)
+            close(between[i]);
+    }
     return error;
 }
 

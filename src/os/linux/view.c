@@ -139,11 +139,12 @@ static int link_passage(const OsViewPlan *plan, int lower, const char *upper_nam
 }
 
 /* Layers are named through handles, as options cannot hold every path. */
-static int mount_overlay(const char *folder, int lower, int between, size_t place, bool privileged)
+static int mount_overlay(const char *folder, int lower, const int *between, size_t place,
+                         bool privileged)
 {
     char more[SHORT_PATH] = "";
-    if (between >= 0)
-        snprintf(more, sizeof more, "/proc/self/fd/%d:", between);
+    for (size_t used = 0; *between >= 0; used = strlen(more))
+        snprintf(more + used, sizeof more - used, "/proc/self/fd/%d:", *between++);
     /* The first lets folders be renamed, and is for the machine's own administrator alone. Without
      * `volatile`, closing the view would flush the whole disk. */
     static const char *const abilities[] = {"redirect_dir=on", "userxattr"};
@@ -159,7 +160,7 @@ static int mount_overlay(const char *folder, int lower, int between, size_t plac
 }
 
 /* `plan` is NULL unless its passage lies in this folder. */
-static int cover(const char *folder, int between, size_t place, bool privileged,
+static int cover(const char *folder, const int *between, size_t place, bool privileged,
                  const char *const *inner, const OsViewPlan *plan)
 {
     char upper[SHORT_PATH];
@@ -182,7 +183,7 @@ static int cover(const char *folder, int between, size_t place, bool privileged,
     return error;
 }
 
-int view_cover(const char *folder, int between, size_t place, bool privileged,
+int view_cover(const char *folder, const int *between, size_t place, bool privileged,
                const char *const *inner)
 {
     return cover(folder, between, place, privileged, inner, NULL);
@@ -197,7 +198,7 @@ static int build(const OsViewPlan *plan, bool in_memory)
     if (error == 0)
         error = code_of(chdir(plan->scratch));
     for (size_t place = 0; error == 0 && plan->folders[place] != NULL; place++)
-        error = cover(plan->folders[place], -1, place, privileged, NULL,
+        error = cover(plan->folders[place], (const int[]){-1}, place, privileged, NULL,
                       place == 0 && plan->passage != NULL ? plan : NULL);
     return error;
 }

@@ -10,8 +10,9 @@ int view_enter(const OsView *view);
 /* Each gives 0 or an errno value. The first leaves this process with mounts of its own. */
 int view_leave_namespace(bool *privileged);
 /* Mounts an overlay on `folder`, whose upper layer is "upperPLACE" in the working folder. `between`
- * is -1, or an open folder that goes between the two. `inner` is NULL, or as in OsConfinement. */
-int view_cover(const char *folder, int between, size_t place, bool privileged,
+ * has open folders that go between the two, from the top, and ends with -1. `inner` is NULL, or as
+ * in OsConfinement. */
+int view_cover(const char *folder, const int *between, size_t place, bool privileged,
                const char *const *inner);
 int view_write_setting(const char *path, const char *text);
 

@@ -8,11 +8,11 @@ import { startPage } from "./shell.js";
  * @typedef {{ id: string, file: string, line: number, column: number, end_line: number,
  *   end_column: number, operator: string, original: string, replacement: string, status: string,
  *   killed_by: string[], function?: string, test?: string, branch?: string, excuse?: string,
- *   reason?: string }} Mutant
+ *   reason?: string, engine?: string, why_naive?: string }} Mutant
  * @typedef {{ code: string, severity: string, file?: string, line?: number, message: string,
  *   hint: string | null }} MutationFinding
  * @type {{ verdict: string, exit_code: number, tally: string, advice: string, scope?: string,
- *   findings: MutationFinding[], notes: string[], mutants: Mutant[],
+ *   engines_said?: string, findings: MutationFinding[], notes: string[], mutants: Mutant[],
  *   tests: { suite: string, name: string, kills: number }[],
  *   files: { path: string, text: string }[] }}
  */
@@ -112,6 +112,8 @@ function mutantFold(mutant, classes, open = false) {
     mutant.reason && el("p", mutant.reason),
     mutant.excuse && el("p", `Excused as ${mutant.excuse}`),
     mutant.branch && el("p.faint", "Under ", el("code", mutant.branch)),
+    mutant.engine &&
+      el("p.faint", `By the ${mutant.engine} engine`, mutant.why_naive && `: ${mutant.why_naive}`),
   ];
   return fold(classes, heading, body, open);
 }
@@ -217,6 +219,7 @@ const banner = el(
   ),
   statusBar(result.mutants),
   escapes.length && el("p.faint", `Next: ${result.advice}`),
+  result.engines_said && el("p.faint", `Engines: ${result.engines_said}`),
   paged(result.findings, 6, findingRow),
   ...result.notes.map((note) => el("p.meaning", `Note: ${note}`)),
 );

@@ -1,0 +1,37 @@
+/* mill.h: what the stages of the schemata engine share, once there is a woven build. */
+#ifndef MUTATION_SCHEMATA_MILL_H
+#define MUTATION_SCHEMATA_MILL_H
+
+#include "mutation/campaign.h"
+#include "mutation/schemata/fabric.h"
+
+#include <glib.h>
+
+typedef enum {
+    GATE_UNKNOWN,
+    GATE_OPEN,
+    GATE_SHUT,
+} Gate;
+
+typedef struct {
+    Campaign *campaign;
+    Fabric *fabric;
+    GPtrArray **footprints; /* For each counter: NULL, or the Footprint * of the woven run that have it. */
+    gint64 total_hits;
+
+    GMutex gate_lock;
+    /* Gate: whether the tests pass with no mutant, and whether a mutant can make them fail. */
+    gint passes, fails;
+} Mill;
+
+static inline Mutant *mill_mutant(const Mill *mill, const Strand *strand)
+{
+    return mill->campaign->result->mutants->pdata[strand->number];
+}
+
+static inline void mill_tally(GString *line, const Mill *mill)
+{
+    campaign_tally(mill->campaign, line);
+}
+
+#endif
