@@ -132,7 +132,7 @@ typedef struct {
 
 const char *mutant_status_name(MutantStatus status);
 gboolean mutant_status_from_name(const char *name, MutantStatus *status);
-const char *mutant_engine_name(MutantEngine engine); /* NULL for none. */
+const char *mutant_engine_name(MutantEngine engine);    /* NULL for none. */
 MutantEngine mutant_engine_from_name(const char *name); /* Accepts NULL. */
 const char *mutant_operator_name(MutantOperator operator_);
 

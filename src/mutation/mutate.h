@@ -16,7 +16,7 @@ typedef struct {
     SitesRequest sites; /* The settings add the root and the globs. */
     char **lanes;       /* NULL: those of the settings. */
     Sample sample;
-    Shard shard; /* Of the sample. */
+    Shard shard;         /* Of the sample. */
     MutantEngine engine; /* None: schemata, where it applies. */
     gboolean by_test;
     gboolean is_fresh;      /* It resumes nothing. */

@@ -115,7 +115,8 @@ static void run_together(Lab *lab, guint worker, guint item G_GNUC_UNUSED, gpoin
         trial_edits_add(edits, file->path, lenient_at_once(file, content));
     }
     g_autoptr(Trial) trial = lab_try(
-        lab, worker, &(TrialRequest){(TrialEdit *)(gpointer)edits->data, edits->len, .stops_early = TRUE});
+        lab, worker,
+        &(TrialRequest){(TrialEdit *)(gpointer)edits->data, edits->len, .stops_early = TRUE});
     TrialOutcome outcome = outcome_of(probing->campaign, trial);
     for (guint i = 0; i < probes->len; i++)
         ((Probe *)probes->pdata[i])->outcome = outcome;
@@ -124,7 +125,8 @@ static void run_together(Lab *lab, guint worker, guint item G_GNUC_UNUSED, gpoin
 static gboolean all_pass_together(Probing *probing, const char *title)
 {
     return probing->probes->len == 0 ||
-           (lab_each(probing->campaign->lab, &(LabBatch){title, 1, run_together, .data = probing}) &&
+           (lab_each(probing->campaign->lab,
+                     &(LabBatch){title, 1, run_together, .data = probing}) &&
             ((const Probe *)probing->probes->pdata[0])->outcome == TRIAL_PASSED);
 }
 
@@ -158,11 +160,13 @@ void probes_find_inactive(Campaign *campaign, GHashTable *active)
     g_autoptr(GPtrArray) pending = campaign_select(campaign, MUTANT_PENDING);
     for (guint i = 0; i < pending->len; i++) {
         Mutant *mutant = pending->pdata[i];
-        if (mutant->branch != NULL && (active == NULL || !g_hash_table_contains(active, mutant->branch)))
+        if (mutant->branch != NULL &&
+            (active == NULL || !g_hash_table_contains(active, mutant->branch)))
             ask(&probing, mutant, mutant->branch->probe_at, mutant->branch->probe);
     }
     /* Where the tests came to no branch that is left, most likely none is built. */
-    if (active == NULL || probing.probes->len < 2 || !all_pass_together(&probing, "conditional code"))
+    if (active == NULL || probing.probes->len < 2 ||
+        !all_pass_together(&probing, "conditional code"))
         run_probes(&probing, "conditional code");
     for (guint i = 0; i < probing.probes->len; i++) {
         const Probe *probe = probing.probes->pdata[i];
@@ -199,8 +203,7 @@ static gboolean trap_survivors(Campaign *campaign, GHashTable *loaded)
         Mutant *mutant = mutants->pdata[i];
         g_autofree char *key = place_key(mutant->file, mutant->statement.start);
         if (mutant->status == MUTANT_SURVIVED && mutant->statement.end != 0 &&
-            mutant->engine != MUTANT_ENGINE_SCHEMATA &&
-            !g_hash_table_contains(reached, key))
+            mutant->engine != MUTANT_ENGINE_SCHEMATA && !g_hash_table_contains(reached, key))
             ask(&probing, mutant, mutant->statement.start, NULL);
     }
     gboolean goes_on = run_probes(&probing, "reach of survivors");

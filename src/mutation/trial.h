@@ -102,8 +102,8 @@ typedef struct {
 
     gboolean is_woven;
     GPtrArray *footprints; /* Footprint * */
-    gboolean went_over; /* The hit limit ended a process, so the outcome means nothing. */
-    char *log;          /* NULL, or all that was printed in one that `lays` and did not pass. */
+    gboolean went_over;    /* The hit limit ended a process, so the outcome means nothing. */
+    char *log;             /* NULL, or all that was printed in one that `lays` and did not pass. */
 } Trial;
 
 Trial *trial_new(void);

@@ -196,7 +196,8 @@ Trial *lab_try(Lab *lab, guint worker, const TrialRequest *request)
     GError *error = NULL;
     if (!lab_is_stopped(lab) && take_locks(lab, &holding, &error) && !lab_is_stopped(lab)) {
         gint64 began_us = g_get_monotonic_time();
-        g_atomic_int_add(&lab->trials_with_edits, lab->has_baseline && (whole.edit_count > 0 || trial->is_woven));
+        g_atomic_int_add(&lab->trials_with_edits,
+                         lab->has_baseline && (whole.edit_count > 0 || trial->is_woven));
         edit_and_carry_out(lab, lab->workers->pdata[worker], &whole, holding.key, trial, &error);
         trial->duration_us = g_get_monotonic_time() - began_us;
     }

@@ -29,7 +29,7 @@ typedef struct {
     guint cloth_count;
     const char *root;
 
-    Trial *trial;  /* The one that made the build. NULL if there is none; `trouble` may say why. */
+    Trial *trial; /* The one that made the build. NULL if there is none; `trouble` may say why. */
     char *trouble;
 } Fabric;
 

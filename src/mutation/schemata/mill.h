@@ -16,7 +16,8 @@ typedef enum {
 typedef struct {
     Campaign *campaign;
     Fabric *fabric;
-    GPtrArray **footprints; /* For each counter: NULL, or the Footprint * of the woven run that have it. */
+    GPtrArray *
+        *footprints; /* For each counter: NULL, or the Footprint * of the woven run that have it. */
     gint64 total_hits;
 
     GMutex gate_lock;

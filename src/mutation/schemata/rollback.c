@@ -8,8 +8,8 @@
 static const char file_not_compiled[] = "its file does not compile when woven";
 
 typedef enum {
-    MENTION_FILE,  /* With no line, as a linker's. */
-    MENTION_LINE,  /* Such as "in expansion of macro", for an error that stands elsewhere. */
+    MENTION_FILE, /* With no line, as a linker's. */
+    MENTION_LINE, /* Such as "in expansion of macro", for an error that stands elsewhere. */
     MENTION_ERROR,
 } Weight;
 

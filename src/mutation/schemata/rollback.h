@@ -1,4 +1,5 @@
-/* rollback.h: reads a compiler's errors about the woven files, and takes out the strands at fault. */
+/* rollback.h: reads a compiler's errors about the woven files, and takes out the strands at fault.
+ */
 #ifndef MUTATION_SCHEMATA_ROLLBACK_H
 #define MUTATION_SCHEMATA_ROLLBACK_H
 

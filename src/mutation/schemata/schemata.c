@@ -90,7 +90,7 @@ static const char *find_obstacle(const Mill *mill, const Strand *strand)
         FootprintKind kind = ((const Footprint *)footprints->pdata[i])->kind;
         if (kind != FOOTPRINT_TESTS)
             return kind == FOOTPRINT_BUILD ? "the build runs it"
-                                       : "it runs in a process with an environment of its own";
+                                           : "it runs in a process with an environment of its own";
     }
     return NULL;
 }

@@ -1,6 +1,9 @@
 #include "mutation/schemata/weaver.h"
 
+extern const Weaver weaver_python;
+
 static const Weaver *const weavers[] = {
+    &weaver_python,
     NULL,
 };
 

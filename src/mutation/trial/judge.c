@@ -9,7 +9,7 @@ Footprint *footprint_new(FootprintKind kind, const char *suite)
 {
     Footprint *footprint = g_new(Footprint, 1);
     *footprint = (Footprint){kind, g_strdup(suite), g_array_new(FALSE, FALSE, sizeof(Hit)),
-                     g_ptr_array_new_with_free_func((GDestroyNotify)step_free)};
+                             g_ptr_array_new_with_free_func((GDestroyNotify)step_free)};
     return footprint;
 }
 

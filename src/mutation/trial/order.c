@@ -281,7 +281,8 @@ static void put_footprint(JsonWriter *json, const Footprint *footprint)
 
 static Footprint *take_footprint(const Json *json)
 {
-    Footprint *footprint = footprint_new((FootprintKind)json_integer(json, "kind", 0), json_text(json, "suite"));
+    Footprint *footprint =
+        footprint_new((FootprintKind)json_integer(json, "kind", 0), json_text(json, "suite"));
     hits_read(json_text(json, "hits"), footprint->hits);
     const Json *hosts = json_member(json, "hosts");
     for (gsize i = 0; i < json_length(hosts); i++)

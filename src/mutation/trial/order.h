@@ -24,7 +24,7 @@ typedef struct {
     TrialRequest request; /* With a selection, and with absolute paths. */
     const char *config_file;
     const char *runtime_folder; /* For a woven trial; see Loom. */
-    gboolean only_probes; /* Whether it can be confined. */
+    gboolean only_probes;       /* Whether it can be confined. */
     gboolean is_in_place;
     guint jobs;
     gint64 lock_wait_us;

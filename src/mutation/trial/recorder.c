@@ -125,8 +125,8 @@ Recorder *recorder_begin(const TrialOrder *order, Trial *trial)
     if (!trial_request_is_woven(&order->request))
         return NULL;
     Recorder *recorder = g_new0(Recorder, 1);
-    *recorder = (Recorder){order, trial, {equip, recorder},
-                           path_join(order->runtime_folder, "hits")};
+    *recorder =
+        (Recorder){order, trial, {equip, recorder}, path_join(order->runtime_folder, "hits")};
     g_mutex_init(&recorder->lock);
     g_autofree char *folder = add_footprint(recorder, footprint_new(FOOTPRINT_TESTS, NULL));
     g_autofree char *limit = g_strdup_printf("%" G_GINT64_FORMAT, weave->hit_limit);

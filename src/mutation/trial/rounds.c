@@ -100,7 +100,7 @@ static RunResult *carry_out(Rounds *rounds, const Plan *plan, gboolean only_buil
                        .sink = &(EventSink){follow, rounds},
                        .only_builds = only_builds,
                        .is_cancelled = &rounds->meter.is_cancelled,
- .watcher = recorder_watcher(rounds->recorder)};
+                       .watcher = recorder_watcher(rounds->recorder)};
     run_result_free(rounds->trial->run);
     RunResult *result = rounds->trial->run = run_result_new();
     g_free(engine_run(&task, result));
@@ -231,8 +231,13 @@ gboolean rounds_run(const TrialOrder *order, Trial *trial, TrialEnding *ending, 
     if (bundle == NULL)
         return FALSE;
     const char *room = order->confinement.folders != NULL ? order->confinement.room : NULL;
-    Rounds rounds = {order, trial,  {&order->limits, room, &trial->cost, ending},
-                     NULL,  filter, bundle, recorder_begin(order, trial)};
+    Rounds rounds = {order,
+                     trial,
+                     {&order->limits, room, &trial->cost, ending},
+                     NULL,
+                     filter,
+                     bundle,
+                     recorder_begin(order, trial)};
     gboolean ran = build_and_test(&rounds, error);
     recorder_end(rounds.recorder);
     settings_free(rounds.settings);
