@@ -18,6 +18,8 @@ from proctor_link import Link, leave_python_path
 # As in unittest's own modules, this keeps our frames out of tracebacks.
 __unittest = True
 
+link: Link
+
 
 def stands_for_module(test: Any) -> bool:
     """The loader makes up a test for a module that it could not import, or that skipped itself."""
@@ -208,8 +210,13 @@ class Program(unittest.TestProgram):
             super().runTests()
 
 
-if __name__ == "__main__":
+def main(link_class: type[Link], runner_class: type[unittest.TextTestRunner]) -> None:
+    global link
     leave_python_path()
-    link = Link(sys.argv.pop(1))
+    link = link_class(sys.argv.pop(1))
     sys.argv[0] = f"{os.path.basename(sys.executable)} -m unittest"
-    Program(module=None, testRunner=Runner)
+    Program(module=None, testRunner=runner_class)
+
+
+if __name__ == "__main__":
+    main(Link, Runner)
