@@ -1,9 +1,11 @@
 #include "mutation/schemata/weaver.h"
 
 extern const Weaver weaver_python;
+extern const Weaver weaver_script;
 
 static const Weaver *const weavers[] = {
     &weaver_python,
+    &weaver_script,
     NULL,
 };
 

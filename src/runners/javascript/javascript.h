@@ -41,6 +41,9 @@ extern const Collector jest_collector, vitest_collector, v8_collector;
 
 /* link.c: the C end of link.cjs. */
 
+/* Transpilers and coverage tools leave alone what is in a folder of this name. */
+#define JAVASCRIPT_MODULES "node_modules/proctor"
+
 /* Writes the request into a new folder, which becomes the step's `data`. With `listing`, the cases
  * are named and not run. Returns the folder of proctor's modules. */
 char *javascript_link_open(RunnerJob *job, Step *step, const Selection *selection, gboolean listing,

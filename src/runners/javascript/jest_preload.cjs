@@ -3,9 +3,13 @@
 "use strict";
 const Module = /** @type {any} */ (require("module"));
 
+/** A warm host has the last word. */
+const hooks = { settings: (/** @type {any} */ resolved) => resolved };
+module.exports = hooks;
+
 /** Tests and their children must see the NODE_OPTIONS that the user set. */
 function leaveNodeOptions() {
-  const rest = process.env.NODE_OPTIONS?.replace(/ ?--require "[^"]*jest_preload\.cjs"/, "");
+  const rest = process.env.NODE_OPTIONS?.replace(/ ?--require "[^"]*proctor\/\w+\.cjs"/, "");
   if (rest) process.env.NODE_OPTIONS = rest;
   else delete process.env.NODE_OPTIONS;
 }
@@ -59,7 +63,7 @@ function withOurSettings(jestConfig) {
     leaveNodeOptions();
     const read = await jestConfig.readConfigs({ ...argv, watch: false, watchAll: false }, ...rest);
     const configs = read.configs.map(projectSettings);
-    return { ...read, configs, globalConfig: globalSettings(read.globalConfig) };
+    return hooks.settings({ ...read, configs, globalConfig: globalSettings(read.globalConfig) });
   }
   return Object.create(jestConfig, { readConfigs: { value: readConfigs } });
 }

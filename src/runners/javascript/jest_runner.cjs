@@ -25,10 +25,10 @@ function hear(file, { name, test }, state) {
 
 /** @param {any} globalConfig @param {any} config @param {any} environment @param {any} runtime
  * @param {string} file @param {unknown[]} rest */
-module.exports = async function (globalConfig, config, environment, runtime, file, ...rest) {
+async function runFile(globalConfig, config, environment, runtime, file, ...rest) {
   const users = environment.handleTestEvent?.bind(environment);
   environment.handleTestEvent = (/** @type {any} */ event, /** @type {any} */ state) => {
-    hear(file, event, state);
+    runFile.hear(file, event, state, environment.global);
     return users?.(event, state);
   };
   const runner = require(config.usersTestRunner);
@@ -45,4 +45,10 @@ module.exports = async function (globalConfig, config, environment, runtime, fil
   } finally {
     link.finishFile(file);
   }
-};
+}
+
+// For a warm host, which listens in its own way.
+/** @type {(file: string, event: any, state: any, sandbox: any) => void} */
+runFile.hear = hear;
+runFile.titles = titles;
+module.exports = runFile;

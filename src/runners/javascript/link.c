@@ -18,9 +18,6 @@
 
 #include <string.h>
 
-/* Transpilers and coverage tools leave alone what is in a folder of this name. */
-#define MODULES "node_modules/proctor"
-
 static const LinkModule modules[] = {
     {"link.cjs", embedded_link_cjs},
     {"watchdog.cjs", embedded_watchdog_cjs},
@@ -58,5 +55,5 @@ char *javascript_link_open(RunnerJob *job, Step *step, const Selection *selectio
     if (!link_request_write(job, step, selection, listing, error))
         return NULL;
     step_set_env(step, "PROCTOR_LINK", step->data);
-    return link_modules_write(job, step, MODULES, modules, error);
+    return link_modules_write(job, step, JAVASCRIPT_MODULES, modules, error);
 }

@@ -3,12 +3,13 @@
 "use strict";
 const link = require("./link.cjs");
 
-/** The copy that is running, whichever the project's folders would give. @returns {any} */
+/** The copy that is running, whichever the project's folders would give. */
 function findMocha() {
   const main = require("fs").realpathSync(process.argv[1]);
   const home = /^.*[/\\]mocha(?=[/\\](bin|lib)[/\\])/.exec(main)?.[0];
-  const exported = require(home ?? require.resolve("mocha", { paths: [main, process.cwd()] }));
-  return exported.default ?? exported;
+  const entry = home ?? require.resolve("mocha", { paths: [main, process.cwd()] });
+  const exported = require(entry);
+  return { Mocha: exported.default ?? exported, home: home ?? require("path").dirname(entry) };
 }
 
 /** @param {any} test */
@@ -125,7 +126,7 @@ function listen(runner, options) {
   runner.on("end", () => answered.size < planned && link.sendStopped("Mocha"));
 }
 
-const Mocha = findMocha();
+const { Mocha, home } = findMocha();
 const { loadFilesAsync, run } = Mocha.prototype;
 // Tests may make a Mocha of their own, which is none of proctor's business.
 let isRunning = false;
@@ -161,3 +162,5 @@ Mocha.prototype.run = function (/** @type {(result: unknown) => void} */ done) {
   if (!isParallel) listen(runner, options);
   return runner;
 };
+
+module.exports = { Mocha, home };

@@ -3,7 +3,7 @@
 // select one test exactly. So this wraps the methods of node:test's own Test class.
 "use strict";
 
-/** @param {string} file */
+/** Returns what stops the search for its tests. @param {string} file */
 function attach(file) {
   const link = require("./link.cjs");
   if (!link.maySelectIn(file)) process.exit(0);
@@ -140,7 +140,10 @@ function attach(file) {
     }
     link.finishFile(file);
   });
+  return () => hook.disable();
 }
+
+module.exports = { attach };
 
 const position = process.execArgv.findIndex((word) => word.endsWith("node_preload.cjs"));
 if (process.env.NODE_TEST_CONTEXT && require("worker_threads").isMainThread) {

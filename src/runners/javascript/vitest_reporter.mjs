@@ -36,6 +36,16 @@ function narrowFiles(specifications) {
     (await find(filters)).filter((/** @type {any} */ each) => link.maySelectIn(each.moduleId));
 }
 
+/** Applies the request. Returns the URL of Vitest's modules, which workers get too.
+ * @param {any} vitest */
+export function attach(vitest) {
+  const dist = vitest.distPath ?? join(realpathSync(process.argv[1]), "../dist");
+  for (const { config } of vitest.projects)
+    if (link.caseTimeoutMs > 0) config.testTimeout = link.caseTimeoutMs;
+  narrowFiles(vitest.specifications);
+  return (process.env.PROCTOR_VITEST = pathToFileURL(dist).href);
+}
+
 /** Under --coverage. What the project's command collects, reports and demands stays as it is.
  * @param {any} options */
 function reportCoverage(options) {
@@ -79,16 +89,11 @@ export default class {
   async onInit(vitest) {
     this.vitest = vitest;
     link.send("begin");
-    const dist = pathToFileURL(
-      vitest.distPath ?? join(realpathSync(process.argv[1]), "../dist"),
-    ).href;
-    process.env.PROCTOR_VITEST = dist;
+    const dist = attach(vitest);
     const runner = fileURLToPath(new URL("vitest_runner.mjs", import.meta.url));
     for (const { config } of vitest.projects) {
       if (NODE_POOLS.includes(config.pool) && !config.browser?.enabled) config.runner ??= runner;
-      if (link.caseTimeoutMs > 0) config.testTimeout = link.caseTimeoutMs;
     }
-    narrowFiles(vitest.specifications);
     if (link.waivesCoverage) delete vitest.coverageProvider?.options?.thresholds;
     if (link.lcovFolder && vitest.coverageProvider) reportCoverage(vitest.coverageProvider.options);
     if (vitest.reporters.length > 1 || link.listing) return;
