@@ -1,6 +1,7 @@
 # make         build/proctor
 # make demo    a real example
-# make test    the tests
+# make test    the tests; RETRIES=1 gives a failed one a second try
+# make quick   those of them that take under a minute together
 # make lint    format, linters, types and layers
 # make bench   the benchmarks; ONLY=name picks some
 # make fuzz    the readers of reports, binaries and source under libFuzzer, for FUZZ_SECONDS
@@ -15,9 +16,11 @@
 # Each installs what it lacks (tools/install.sh). OPTIONS go to CMake.
 
 PYTHON = tools/python.sh
+RETRIES = 0
+PYTEST = $(PYTHON) -m pytest --reruns $(RETRIES) -rfER
 export PATH := $(PATH):$(CURDIR)/build/tools/bin:$(CURDIR)/tools/node_modules/.bin
 
-.PHONY: all demo test sanitized test-sanitized lint bench fuzz corpus clean
+.PHONY: all demo test quick sanitized test-sanitized lint bench fuzz corpus clean
 
 all:
 	@tools/install.sh build
@@ -31,7 +34,11 @@ demo: all
 HEAVY_BINARY = build/proctor
 test: all test-tools
 	@cmake --build build --target units
-	build/proctor run -p binary=$(HEAVY_BINARY) --report junit=build/tests.xml
+	build/proctor run -p binary=$(HEAVY_BINARY) --retries $(RETRIES) --report junit=build/tests.xml
+
+quick: all test-tools
+	@cmake --build build --target units
+	build/proctor run unit quick
 
 sanitized:
 	@tools/install.sh build
@@ -41,7 +48,7 @@ sanitized:
 # Without proctor, so that a proctor that passes everything cannot pass itself.
 # Many tests wait for a timeout or a signal, which leaves room for one more worker than cores.
 test-sanitized: sanitized test-tools
-	PROCTOR_BINARY=build/asan/proctor $(PYTHON) -m pytest -n $$(($$(nproc) + 1)) -m '$(MARKS)' \
+	PROCTOR_BINARY=build/asan/proctor $(PYTEST) -n $$(($$(nproc) + 1)) -m '$(MARKS)' \
 		--junitxml=build/asan/tests.xml
 
 lint: all
@@ -64,7 +71,7 @@ windows-tested:
 	@tests/windows/tools.sh
 
 test-windows: all windows-tested test-tools
-	$(PYTHON) -m pytest tests/windows --junitxml=build/windows-tested/tests.xml
+	$(PYTEST) tests/windows --junitxml=build/windows-tested/tests.xml
 
 .PHONY: package test-packages test-clean-root
 package: all windows
@@ -72,7 +79,7 @@ package: all windows
 
 test-packages: all windows-tested test-tools
 	@tools/install.sh packages
-	$(PYTHON) -m pytest tests/packages --junitxml=build/packages.xml
+	$(PYTEST) tests/packages --junitxml=build/packages.xml
 
 test-clean-root: package
 	@tools/install.sh packages

@@ -40,6 +40,10 @@ def take_sanitizer_reports():
     for log in SANITIZER_LOGS.iterdir():
         text += log.read_text(errors="replace")
         log.unlink()
+    # A second try of the test must not hide one.
+    if text and "KEPT_SANITIZER_REPORTS" in os.environ:
+        with open(os.environ["KEPT_SANITIZER_REPORTS"], "a") as kept:
+            kept.write(text)
     return text
 
 

@@ -37,6 +37,9 @@ class MoneyTest {
     @Test
     @Tag("slow")
     void ends() throws InterruptedException {
+        // Gradle tells of this test's start from another thread, which nothing here can wait for.
+        if (in("exit") || in("crash"))
+            Thread.sleep(1500);
         if (in("exit"))
             System.exit(0);
         if (in("crash"))
