@@ -130,6 +130,12 @@ const char *json_text(const Json *json, const char *key)
     return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
 }
 
+const char *json_text_or_empty(const Json *json, const char *key)
+{
+    const char *text = json_text(json, key);
+    return text != NULL ? text : "";
+}
+
 gboolean json_text_is(const Json *json, const char *key, const char *expected)
 {
     return g_strcmp0(json_text(json, key), expected) == 0;

@@ -40,6 +40,7 @@ JsonOutcome json_read_value(TextSource *source, Json **value, GError **error);
  * return what `json` owns. A NULL `key` means `json` itself. */
 Json *json_member(const Json *json, const char *key);
 const char *json_text(const Json *json, const char *key); /* NULL unless it is a string. */
+const char *json_text_or_empty(const Json *json, const char *key);
 gboolean json_text_is(const Json *json, const char *key, const char *expected);
 gint64 json_integer(const Json *json, const char *key, gint64 otherwise);
 double json_number(const Json *json, const char *key, double otherwise);

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "drivers/list.h"
 #include "report/phrase.h"
+#include "report/source_problems.h"
 #include "tree/find.h"
 
 #include <string.h>
@@ -153,16 +154,7 @@ static gboolean write_json(GString *out, const TestList *list, const Tally *tall
         }
         json_close(&json);
     }
-    json_open_array(&json, "problems");
-    for (guint i = 0; i < list->discovery->problems->len; i++) {
-        const SourceProblem *problem = &g_array_index(list->discovery->problems, SourceProblem, i);
-        json_open_object(&json, NULL);
-        json_put_text(&json, "file", problem->file);
-        json_put_int(&json, "line", problem->line);
-        json_put_text(&json, "message", problem->message);
-        json_close(&json);
-    }
-    json_close(&json);
+    source_problems_put_json(&json, list->discovery->problems);
     json_close(&json);
     return TRUE;
 }

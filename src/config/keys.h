@@ -80,4 +80,7 @@ Node *node_item(Node *node, guint index);
 
 gboolean is_variable_name(const char *text);
 
+/* As type_text reads, but "" is allowed. */
+gboolean type_read_text_or_empty(Node *node, gpointer field, GError **error);
+
 #endif

@@ -80,19 +80,11 @@ static gboolean read_values(Node *node, gpointer field, GError **error)
     return diag_next(error, "list the values, or remove the key to allow any text");
 }
 
-static gboolean read_default(Node *node, gpointer field, GError **error)
-{
-    if (!node->quoted)
-        return type_text.read(node, field, error);
-    *(char **)field = g_strdup(node->text);
-    return TRUE;
-}
-
 static const KeyType type_value_variables = {.values = &type_text};
 static const KeyType type_values = {"{\"type\": \"array\"}", .values = &type_value_variables,
                                     .read = read_values};
 static const KeyType type_default = {"{\"type\": [\"string\", \"number\", \"boolean\"]}",
-                                     .read = read_default};
+                                     .read = type_read_text_or_empty};
 
 static const Key param_keys[] = {
     {"default", &type_default, offsetof(Param, fallback), "The value when -p gives none, or all."},

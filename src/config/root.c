@@ -1,9 +1,10 @@
 #include "config/root.h"
 
 #include "base/glob.h"
-#include "base/text.h"
 #include "config/settings.h"
 #include "os/file.h"
+#include "tree/contains.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -26,13 +27,6 @@ static const struct {
     {"meson.build", "^\\s*project\\s*\\("},
 };
 
-static gboolean step_up(char **folder)
-{
-    g_autofree char *child = *folder;
-    *folder = g_path_get_dirname(child);
-    return strcmp(*folder, child) != 0;
-}
-
 char *root_find_file(const char *folder)
 {
     g_autofree char *at = g_strdup(folder);
@@ -43,7 +37,7 @@ char *root_find_file(const char *folder)
             if (os_file_info(path, false, &info) == 0)
                 return g_steal_pointer(&path);
         }
-    } while (step_up(&at));
+    } while (path_go_up(&at));
     return NULL;
 }
 
@@ -54,8 +48,7 @@ typedef struct {
 
 static gboolean has_line(const char *folder, const char *name, const char *line)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    g_autofree char *text = tree_read_file(folder, name);
     return text != NULL && g_regex_match_simple(line, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
@@ -86,7 +79,7 @@ char *root_find_project(const char *folder)
         os_folder_list(at, look_at_entry, &visit);
         if (visit.starts_project)
             return g_steal_pointer(&at);
-        step_up(&at);
+        path_go_up(&at);
     }
     return g_strdup(folder);
 }

@@ -188,6 +188,14 @@ static gboolean read_policy(Node *node, gpointer field, GError **error)
 
 static const KeyType type_policy_choice = {"{\"enum\": [\"allow\", \"warn\", \"fail\"]}"};
 
+gboolean type_read_text_or_empty(Node *node, gpointer field, GError **error)
+{
+    if (!node->quoted)
+        return read_text(node, field, error);
+    *(char **)field = g_strdup(node->text);
+    return TRUE;
+}
+
 const KeyType type_text = {TEXT_SCHEMA, .read = read_text};
 const KeyType type_texts = {TEXTS_SCHEMA, .read = read_texts};
 const KeyType type_words = {TEXTS_SCHEMA, .read = read_words};

@@ -41,7 +41,4 @@ const char *os_account_home(void);
 bool os_confine_is_foreign(const char *path);
 bool os_has_mount_inside(const char *folder);
 
-/* What starts this program again, as the first word of an OsCommand. Static. */
-const char *os_own_program(void);
-
 #endif

@@ -16,6 +16,9 @@ void os_machine_describe(OsMachine *machine);
 /* The processor's model, or "" if that is not known. */
 void os_machine_processor(char *model, size_t size);
 
+/* What starts this program again, as the first word of an OsCommand. Static. */
+const char *os_own_program(void);
+
 /* The absolute path of the running program, to be freed with free(); NULL if it is not known. */
 char *os_machine_own_program(void);
 

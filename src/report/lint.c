@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "report/github.h"
 #include "report/phrase.h"
+#include "report/source_problems.h"
 #include "tree/path.h"
 
 static void put_place(Canvas *canvas, const LintResult *result, const char *file, guint line)
@@ -42,7 +43,7 @@ static void put_findings(Canvas *canvas, const LintResult *result, const GPtrArr
 static void put_problems(Canvas *canvas, const LintResult *result)
 {
     for (guint i = 0; i < result->problems->len; i++) {
-        const LintProblem *problem = &g_array_index(result->problems, LintProblem, i);
+        const SourceProblem *problem = &g_array_index(result->problems, SourceProblem, i);
         put_place(canvas, result, problem->file, problem->line);
         canvas_put(canvas, PAINT_DOUBT, problem->message);
         g_string_append_c(canvas->text, '\n');
@@ -73,15 +74,6 @@ static void put_advice(Canvas *canvas, const GPtrArray *findings)
     g_string_append_c(canvas->text, '\n');
 }
 
-static void add_count(GString *text, guint count, const char *noun, const char *after)
-{
-    if (count == 0)
-        return;
-    g_string_append(text, ", ");
-    phrase_count(text, count, noun);
-    g_string_append(text, after);
-}
-
 static void put_not_checked(Canvas *canvas, const LintResult *result)
 {
     for (RuleId id = 0; id < RULE_COUNT; id++) {
@@ -107,9 +99,10 @@ static void put_tally(Canvas *canvas, const LintResult *result)
         g_string_append_printf(tally, " (since %s, of %u)", result->base, result->tests_found);
     g_string_append(tally, ", ");
     phrase_count(tally, result->findings->len, "finding");
-    add_count(tally, result->suppressed->len, "suppressed finding", "");
-    add_count(tally, result->problems->len - result->files_unread, "file", " with syntax errors");
-    add_count(tally, result->files_unread, "file", " not read");
+    phrase_count_if_any(tally, result->suppressed->len, "suppressed finding", "");
+    phrase_count_if_any(tally, result->problems->len - result->files_unread, "file",
+                        " with syntax errors");
+    phrase_count_if_any(tally, result->files_unread, "file", " not read");
     canvas_put(canvas, style_of_verdict(result->verdict), verdict);
     canvas_put(canvas, PAINT_PLAIN, tally->str);
     g_string_append_c(canvas->text, '\n');
@@ -170,16 +163,7 @@ void lint_put_json(GString *out, const LintResult *result)
     json_close(&json);
     put_json_findings(&json, "findings", result->findings);
     put_json_findings(&json, "suppressed", result->suppressed);
-    json_open_array(&json, "problems");
-    for (guint i = 0; i < result->problems->len; i++) {
-        const LintProblem *problem = &g_array_index(result->problems, LintProblem, i);
-        json_open_object(&json, NULL);
-        json_put_text(&json, "file", problem->file);
-        json_put_int(&json, "line", problem->line);
-        json_put_text(&json, "message", problem->message);
-        json_close(&json);
-    }
-    json_close(&json);
+    source_problems_put_json(&json, result->problems);
     json_close(&json);
 }
 

@@ -113,7 +113,7 @@ static void put_invocation(Sarif *sarif)
     json_put_int(json, "exitCode", result->exit_code);
     json_open_array(json, "toolExecutionNotifications");
     for (guint i = 0; i < result->problems->len; i++) {
-        const LintProblem *problem = &g_array_index(result->problems, LintProblem, i);
+        const SourceProblem *problem = &g_array_index(result->problems, SourceProblem, i);
         json_open_object(json, NULL);
         json_put_text(json, "level", problem->line != 0 ? "warning" : "error");
         put_result_message(json, problem->message);

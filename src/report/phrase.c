@@ -38,7 +38,7 @@ void phrase_counts(GString *out, const Counts *counts)
     }
 }
 
-static void append_if_any(GString *out, gint64 count, const char *noun, const char *ending)
+void phrase_count_if_any(GString *out, gint64 count, const char *noun, const char *ending)
 {
     if (count == 0)
         return;
@@ -62,9 +62,9 @@ char *phrase_tally(const RunResult *run)
 
     GString *tally = g_string_new(NULL);
     phrase_counts(tally, &run->counts);
-    append_if_any(tally, reused_suites, "suite", " reused");
-    append_if_any(tally, skipped_suites, "suite", " skipped");
-    append_if_any(tally, warnings, "warning", "");
+    phrase_count_if_any(tally, reused_suites, "suite", " reused");
+    phrase_count_if_any(tally, skipped_suites, "suite", " skipped");
+    phrase_count_if_any(tally, warnings, "warning", "");
     g_autofree char *duration = units_format_duration(run->duration_us);
     g_string_append_printf(tally, " in %s", duration);
     return g_string_free(tally, FALSE);

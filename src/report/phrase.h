@@ -9,6 +9,8 @@
 
 /* "1 test", "1,200 tests". */
 void phrase_count(GString *out, gint64 count, const char *noun);
+/* ", 2 suites skipped", where " skipped" is the ending; nothing for 0. */
+void phrase_count_if_any(GString *out, gint64 count, const char *noun, const char *ending);
 /* "562 passed, 1 failed". */
 void phrase_counts(GString *out, const Counts *counts);
 /* "562 passed, 1 failed, 2 suites skipped, 1 warning in 43.2s" */

@@ -116,6 +116,9 @@ typedef struct {
     void (*review)(StepEvidence *evidence, const char *log_file);
 } Runner;
 
+/* For `detect`: adds the suite of the project in `folder`, named after its runner. */
+Suite *runner_add_suite(GPtrArray *suites, const char *runner, const ProjectFolder *folder);
+
 /* All of them, ending in NULL. */
 const Runner *const *runner_all(void);
 /* NULL gives the runner of plain commands. An unknown name gives NULL and an error with no place.

@@ -34,6 +34,15 @@ static const Runner *const runners[] = {
     NULL,
 };
 
+Suite *runner_add_suite(GPtrArray *suites, const char *runner, const ProjectFolder *folder)
+{
+    Suite *suite = suite_new(runner);
+    suite->runner = g_strdup(runner);
+    suite->path = g_strdup(folder->path);
+    g_ptr_array_add(suites, suite);
+    return suite;
+}
+
 const Runner *const *runner_all(void)
 {
     return runners;

@@ -175,16 +175,10 @@ char *manifest_format(const ManifestSource *source)
     return g_string_free(json.out, FALSE);
 }
 
-static const char *text_of(const Json *json, const char *key)
-{
-    const char *text = json_text(json, key);
-    return text != NULL ? text : "";
-}
-
 static void take_text(const Json *json, const char *key, char **text)
 {
     g_free(*text);
-    *text = g_strdup(text_of(json, key));
+    *text = g_strdup(json_text_or_empty(json, key));
 }
 
 static guint number_of(const Json *json, const char *key, guint most)
@@ -203,12 +197,12 @@ static const Lane *find_lane(Settings *settings, const char *name)
 
 static Suite *take_suite(const Json *json, Settings *settings)
 {
-    Suite *suite = suite_new(text_of(json, "name"));
+    Suite *suite = suite_new(json_text_or_empty(json, "name"));
     take_text(json, "id", &suite->id);
     take_text(json, "group", &suite->group);
     take_text(json, "params", &suite->params);
     take_text(json, "each", &suite->each);
-    suite->lane = find_lane(settings, text_of(json, "lane"));
+    suite->lane = find_lane(settings, json_text_or_empty(json, "lane"));
     for (SuiteOrigin origin = 0; origin < G_N_ELEMENTS(origin_names); origin++) {
         if (json_text_is(json, "origin", origin_names[origin]))
             suite->origin = origin;
@@ -251,7 +245,7 @@ static void take_lanes(const Json *items, Manifest *manifest)
 {
     for (gsize i = 0; i < json_length(items); i++) {
         const Json *item = json_item(items, i);
-        Lane *lane = lane_new(text_of(item, "name"));
+        Lane *lane = lane_new(json_text_or_empty(item, "name"));
         lane->min_tests = number_of(item, "min_tests", G_MAXINT32);
         g_ptr_array_add(manifest->settings->lanes, lane);
         if (json_is_true(item, "whole"))
@@ -264,9 +258,9 @@ static void take_quarantine(const Json *items, Settings *settings)
     settings->quarantine = quarantine_list_new();
     for (gsize i = 0; i < json_length(items); i++) {
         const Json *item = json_item(items, i);
-        Quarantine entry = {.test = g_strdup(text_of(item, "test")),
+        Quarantine entry = {.test = g_strdup(json_text_or_empty(item, "test")),
                             .suite = g_strdup(json_text(item, "suite")),
-                            .place = g_strdup(text_of(item, "place"))};
+                            .place = g_strdup(json_text_or_empty(item, "place"))};
         g_array_append_val(settings->quarantine, entry);
     }
 }
@@ -319,10 +313,10 @@ static const char *find_extra_suite(const Json *one, const Json *other)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     for (gsize i = 0; i < json_length(other); i++)
-        g_hash_table_add(ids, (gpointer)text_of(json_item(other, i), "id"));
+        g_hash_table_add(ids, (gpointer)json_text_or_empty(json_item(other, i), "id"));
     for (gsize i = 0; i < json_length(one); i++) {
-        if (!g_hash_table_contains(ids, text_of(json_item(one, i), "id")))
-            return text_of(json_item(one, i), "id");
+        if (!g_hash_table_contains(ids, json_text_or_empty(json_item(one, i), "id")))
+            return json_text_or_empty(json_item(one, i), "id");
     }
     return NULL;
 }

@@ -8,7 +8,6 @@ typedef enum {
     PREDICATE_EQ,
     PREDICATE_MATCH,
     PREDICATE_ANY_OF,
-    PREDICATE_SET
 } PredicateKind;
 
 typedef struct {
@@ -39,7 +38,7 @@ static const char *string_of(const TSQuery *query, TSQueryPredicateStep step)
 static Predicate read_predicate(const Query *origin, const TSQuery *query,
                                 const TSQueryPredicateStep *steps, guint count)
 {
-    static const char *const names[] = {"eq?", "match?", "any-of?", "set!"};
+    static const char *const names[] = {"eq?", "match?", "any-of?"};
     const char *name = string_of(query, steps[0]);
     Predicate predicate = {.arguments = steps + 1, .count = count - 1};
     predicate.negated = g_str_has_prefix(name, "not-");
@@ -48,8 +47,8 @@ static Predicate read_predicate(const Query *origin, const TSQuery *query,
            !g_str_equal(names[kind], name + (predicate.negated ? 4 : 0)))
         kind++;
     predicate.kind = (PredicateKind)kind;
-    if (kind == G_N_ELEMENTS(names) || predicate.count < (kind == PREDICATE_SET ? 1 : 2) ||
-        (kind != PREDICATE_SET && steps[1].type != TSQueryPredicateStepTypeCapture))
+    if (kind == G_N_ELEMENTS(names) || predicate.count < 2 ||
+        steps[1].type != TSQueryPredicateStepTypeCapture)
         g_error("%s: bad predicate #%s", origin->name, name);
     if (kind == PREDICATE_MATCH) {
         GError *error = NULL;
@@ -151,7 +150,7 @@ static gboolean predicates_hold(const QueryRun *run)
     const GArray *predicates = run->query->predicates[run->match.pattern_index];
     for (guint i = 0; i < predicates->len; i++) {
         const Predicate *predicate = &g_array_index(predicates, Predicate, i);
-        for (guint k = 0; predicate->kind != PREDICATE_SET && k < run->match.capture_count; k++) {
+        for (guint k = 0; k < run->match.capture_count; k++) {
             const TSQueryCapture *capture = &run->match.captures[k];
             if (capture->index == predicate->arguments[0].value_id &&
                 node_satisfies(run, predicate, capture->node) == predicate->negated)
@@ -196,17 +195,4 @@ TSNode query_capture(const QueryRun *run, const char *name)
             return run->match.captures[i].node;
     }
     return (TSNode){0};
-}
-
-const char *query_setting(const QueryRun *run, const char *key)
-{
-    const TSQuery *query = run->query->query;
-    const GArray *predicates = run->query->predicates[run->match.pattern_index];
-    for (guint i = 0; i < predicates->len; i++) {
-        const Predicate *predicate = &g_array_index(predicates, Predicate, i);
-        if (predicate->kind == PREDICATE_SET &&
-            strcmp(string_of(query, predicate->arguments[0]), key) == 0)
-            return predicate->count > 1 ? string_of(query, predicate->arguments[1]) : "";
-    }
-    return NULL;
 }

@@ -9,8 +9,7 @@
  *
  * Threads may share a Query. The predicates are #eq? (a text or a second capture), #match? (a
  * GRegex) and #any-of?, and each with `not-` before it. One about a capture that is absent holds.
- * `(#set! key "value")` labels a pattern. A query that does not compile is a bug, and aborts with
- * its line: give each a test. */
+ * A query that does not compile is a bug, and aborts with its line: give each a test. */
 #ifndef SOURCE_QUERY_H
 #define SOURCE_QUERY_H
 
@@ -44,7 +43,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(QueryRun, query_run_clear)
 TSNode query_capture(const QueryRun *run, const char *name);
 /* The name of match.captures[index]. */
 const char *query_capture_name(const QueryRun *run, guint index);
-/* What #set! gave the current match's pattern: "" for a key alone, NULL if it is not set. */
-const char *query_setting(const QueryRun *run, const char *key);
 
 #endif

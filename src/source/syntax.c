@@ -55,17 +55,6 @@ guint syntax_end_line(TSNode node)
     return ts_node_is_null(node) ? 0 : ts_node_end_point(node).row + 1;
 }
 
-guint syntax_column(const SourceFile *file, TSNode node)
-{
-    if (ts_node_is_null(node))
-        return 0;
-    guint32 start = ts_node_start_byte(node);
-    guint column = 1;
-    for (guint32 at = start - MIN(start, ts_node_start_point(node).column); at < start; at++)
-        column += (file->text[at] & 0xC0) != 0x80;
-    return column;
-}
-
 char *syntax_text(const SourceFile *file, TSNode node)
 {
     SourceRange range = syntax_range(node);

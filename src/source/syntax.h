@@ -17,7 +17,6 @@ TSNode syntax_at(const SourceFile *file, SourceRange range);
 /* From 1. */
 guint syntax_line(TSNode node);
 guint syntax_end_line(TSNode node);
-guint syntax_column(const SourceFile *file, TSNode node); /* In characters. */
 
 /* A copy; "" for a null node. */
 char *syntax_text(const SourceFile *file, TSNode node);

@@ -24,12 +24,6 @@ static CaseStatus take_status(const Json *json)
     return json_member(json, "status") == NULL ? CASE_PASSED : CASE_INCONCLUSIVE;
 }
 
-static const char *text_or_empty(const Json *json, const char *key)
-{
-    const char *text = json_text(json, key);
-    return text != NULL ? text : "";
-}
-
 /* Bounded, so that sums of them cannot overflow. */
 static gint64 take_amount(const Json *json, const char *key)
 {
@@ -86,10 +80,10 @@ static void take_findings(const Json *json, GPtrArray *findings)
     for (gsize i = 0; i < json_length(items); i++) {
         const Json *item = json_item(items, i);
         FindingCode code;
-        if (!finding_code_from_name(text_or_empty(item, "code"), &code))
+        if (!finding_code_from_name(json_text_or_empty(item, "code"), &code))
             code = FINDING_RUN_ERROR;
         Finding *finding = findings_add(findings, code, json_text(item, "hint"), "%s",
-                                        text_or_empty(item, "message"));
+                                        json_text_or_empty(item, "message"));
         finding->severity = take_severity(item);
         take_text(item, "suite", &finding->suite);
         take_text(item, "detail", &finding->detail);
@@ -152,8 +146,8 @@ void result_json_take_cases(const Json *json, Report *report)
         const char *new_fixture = json_text(extras, "fixture");
         if (new_fixture != NULL)
             fixture = *new_fixture != '\0' ? report_shared_text(report, new_fixture) : NULL;
-        TestCase *test =
-            report_add_case(report, text_or_empty(json_item(item, 0), NULL), take_status(extras));
+        TestCase *test = report_add_case(report, json_text_or_empty(json_item(item, 0), NULL),
+                                         take_status(extras));
         test->seconds = (float)((double)take_amount(json_item(item, 1), NULL) / G_USEC_PER_SEC);
         test->fixture = fixture;
         test->message = report_text(report, json_text(extras, "message"));
@@ -220,14 +214,14 @@ static void take_metrics(const Json *json, SuiteResult *suite)
     const Json *items = json_member(json, "metrics");
     if (items == NULL)
         return;
-    suite->measurements = measurements_new(text_or_empty(json, "machine"));
+    suite->measurements = measurements_new(json_text_or_empty(json, "machine"));
     suite->measurements->lacks_values = json_is_true(json, "metrics_incomplete");
     for (gsize i = 0; i < json_length(items); i++) {
         const Json *item = json_item(items, i);
         double value = json_number(item, "value", NAN);
         if (!isfinite(value))
             continue;
-        Metric *metric = measurements_add(suite->measurements, text_or_empty(item, "name"),
+        Metric *metric = measurements_add(suite->measurements, json_text_or_empty(item, "name"),
                                           metric_unit_find(json_text(item, "unit")), value);
         metric->status = metric_status_from_name(json_text(item, "status"));
         metric->baseline = json_number(item, "baseline", NAN);
@@ -301,9 +295,10 @@ void result_json_put_suite(JsonWriter *json, const SuiteResult *suite)
 void result_json_take_suite(const Json *json, SuiteResult *suite)
 {
     g_free(suite->id);
-    suite->id = g_strdup(text_or_empty(json, "id"));
-    suite->name = g_strdup(text_or_empty(json, json_text(json, "name") != NULL ? "name" : "id"));
-    suite->params = g_strdup(text_or_empty(json, "params"));
+    suite->id = g_strdup(json_text_or_empty(json, "id"));
+    suite->name =
+        g_strdup(json_text_or_empty(json, json_text(json, "name") != NULL ? "name" : "id"));
+    suite->params = g_strdup(json_text_or_empty(json, "params"));
     take_text(json, "lane", &suite->lane);
     take_text(json, "runner", &suite->runner);
     take_text(json, "command", &suite->command);
@@ -319,7 +314,7 @@ void result_json_take_suite(const Json *json, SuiteResult *suite)
     suite->share = take_case_share(json_member(json, "share"));
     const Json *unfinished = json_member(json, "unfinished");
     for (gsize i = 0; i < json_length(unfinished); i++)
-        report_add_unfinished(suite->report, text_or_empty(json_item(unfinished, i), NULL));
+        report_add_unfinished(suite->report, json_text_or_empty(json_item(unfinished, i), NULL));
     suite->verdict = verdict_from_name(json_text(json, "verdict"));
     suite->reused = suite->verdict == VERDICT_REUSED;
     suite->counts = report_counts(suite->report);

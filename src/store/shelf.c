@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "os/file.h"
 #include "store/layout.h"
+#include "tree/contains.h"
 
 #include <string.h>
 
@@ -19,12 +20,6 @@ enum {
     SMALL_BYTES = 2 * 1024 * 1024,
     LONGEST_SIGNPOST = 64 * 1024,
 };
-
-static gboolean holds(const char *folder, const char *part)
-{
-    g_autofree char *path = g_build_filename(folder, part, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
 
 gboolean bundle_is_live(const char *folder)
 {
@@ -82,7 +77,7 @@ static void prune_by_count(const char *runs, const GPtrArray *names)
     guint failures_kept = 0;
     for (guint i = LATEST_KEPT; i < names->len; i++) {
         g_autofree char *path = g_build_filename(runs, names->pdata[i], NULL);
-        if (failures_kept < OLDER_FAILURES_KEPT && holds(path, BUNDLE_PAGES))
+        if (failures_kept < OLDER_FAILURES_KEPT && tree_has_file(path, BUNDLE_PAGES))
             failures_kept++;
         else
             remove_unless_live(path);
@@ -121,7 +116,7 @@ static char *follow_entry(const char *runs, const char *name)
     g_autofree char *folder = g_file_test(path, G_FILE_TEST_IS_REGULAR)
                                   ? text_read_file(path, LONGEST_SIGNPOST, NULL, NULL)
                                   : g_steal_pointer(&path);
-    return folder != NULL && g_path_is_absolute(folder) && holds(folder, BUNDLE_EVENTS)
+    return folder != NULL && g_path_is_absolute(folder) && tree_has_file(folder, BUNDLE_EVENTS)
                ? g_steal_pointer(&folder)
                : NULL;
 }
@@ -156,7 +151,7 @@ static char *find_by_path(const char *run)
     g_autofree char *path = g_canonicalize_filename(run, NULL);
     g_autofree char *folder =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname(path) : g_strdup(path);
-    return holds(folder, BUNDLE_EVENTS) ? g_steal_pointer(&folder) : NULL;
+    return tree_has_file(folder, BUNDLE_EVENTS) ? g_steal_pointer(&folder) : NULL;
 }
 
 char *bundle_find(const char *root, const char *run, GError **error)

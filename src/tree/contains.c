@@ -1,5 +1,7 @@
 #include "tree/contains.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 gboolean tree_has_file(const char *folder, const char *name)
@@ -23,4 +25,10 @@ gboolean tree_file_contains(const char *path, const char *text)
             return TRUE;
     }
     return FALSE;
+}
+
+char *tree_read_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
 }

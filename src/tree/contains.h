@@ -1,4 +1,4 @@
-/* contains.h: whether a folder has a file, and a file some text. */
+/* contains.h: whether a folder has a file, and what the file says. */
 #ifndef TREE_CONTAINS_H
 #define TREE_CONTAINS_H
 
@@ -9,5 +9,8 @@ gboolean tree_has_file(const char *folder, const char *name);
 
 /* The file may be a large program. FALSE if it cannot be read. */
 gboolean tree_file_contains(const char *path, const char *text);
+
+/* The text of a file that a person wrote; NULL if it is missing, unreadable or huge. */
+char *tree_read_file(const char *folder, const char *name);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "os/file.h"
 #include "os/path.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -120,12 +121,7 @@ GPtrArray *tree_find(const char *folder, const char *pattern)
     return search.found;
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 void tree_sort_paths(GPtrArray *paths)
 {
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, path_compare);
 }

@@ -21,3 +21,24 @@ const char *path_below(const char *folder, const char *path)
         return NULL;
     return path[length] == '\0' || path[length + 1] == '\0' ? "." : path + length + 1;
 }
+
+gboolean path_is_below_any(const GPtrArray *folders, const char *path)
+{
+    for (guint i = 0; i < folders->len; i++) {
+        if (path_below(folders->pdata[i], path) != NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean path_go_up(char **folder)
+{
+    g_autofree char *child = *folder;
+    *folder = g_path_get_dirname(child);
+    return strcmp(*folder, child) != 0;
+}
+
+int path_compare(gconstpointer one, gconstpointer other)
+{
+    return strcmp(*(char *const *)one, *(char *const *)other);
+}

@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-static int compare_paths(gconstpointer one, gconstpointer other)
-{
-    return strcmp(*(char *const *)one, *(char *const *)other);
-}
-
 /* Whether the first `count` files, which are sorted, have one that starts with `prefix`. */
 static gboolean is_listed(const GPtrArray *files, guint count, const char *prefix, gboolean whole)
 {
@@ -49,7 +44,7 @@ void tree_scope_widen(GPtrArray *files, const char *root, const char *const *pat
             add_unlisted(files, listed, full, *paths);
     }
     if (files->len > listed)
-        g_ptr_array_sort(files, compare_paths);
+        g_ptr_array_sort(files, path_compare);
 }
 
 gboolean tree_scope_find(TreeScope *scope, const char *root, const Exclusions *exclusions,

@@ -1,6 +1,6 @@
 #include "child.h"
 
-#include "os/confine.h"
+#include "os/machine.h"
 #include "os/scope.h"
 
 #include <stdio.h>

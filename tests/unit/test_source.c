@@ -59,7 +59,6 @@ static void test_parse__counts_in_the_stored_encoding(void)
             parsed("a.py", g_bytes_get_data(before, NULL), g_bytes_get_size(before));
         TSNode number = syntax_field(syntax_child(syntax_child(source_root(file), 1), 0), "right");
         g_assert_cmpuint(syntax_line(number), ==, 2);
-        g_assert_cmpuint(syntax_column(file, number), ==, 5);
         g_assert_cmpuint(source_stored_offset(file, syntax_range(number).start), ==,
                          g_bytes_get_size(head));
     }
@@ -72,7 +71,7 @@ static void test_query__applies_predicates(void)
         Query query;
         const char *found;
     } rows[] = {
-        {{"text", {PAIR, "(#eq? @a \"y\") (#set! is \"y\"))"}}, "y=y "},
+        {{"text", {PAIR, "(#eq? @a \"y\"))"}}, "y "},
         {{"capture", {PAIR, "(#not-eq? @a @b))"}}, "x zz "},
         {{"match", {PAIR, "(#match? @a \"^z+$\"))"}}, "zz "},
         {{"not-match", {PAIR, "(#not-match? @a \"z\"))"}}, "x y "},
@@ -85,9 +84,7 @@ static void test_query__applies_predicates(void)
         g_auto(QueryRun) run = query_run(&rows[i].query, file, source_root(file));
         while (query_next(&run)) {
             g_autofree char *name = syntax_text(file, query_capture(&run, "a"));
-            const char *setting = query_setting(&run, "is");
-            g_string_append_printf(found, "%s%s%s ", name, setting ? "=" : "",
-                                   setting ? setting : "");
+            g_string_append_printf(found, "%s ", name);
         }
         g_assert_cmpstr(found->str, ==, rows[i].found);
     }

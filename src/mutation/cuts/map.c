@@ -12,15 +12,6 @@ typedef struct {
     char **patterns;
 } Scope;
 
-/* Unlike other texts, it may be empty. */
-static gboolean read_replacement(Node *node, gpointer field, GError **error)
-{
-    if (!node->quoted)
-        return type_text.read(node, field, error);
-    *(char **)field = g_strdup(node->text);
-    return TRUE;
-}
-
 /* JSON has no way to leave a field of a record out but "" or null. */
 static gboolean read_optional(Node *node, gpointer field, GError **error)
 {
@@ -34,7 +25,7 @@ static gboolean read_nothing(Node *node G_GNUC_UNUSED, gpointer field G_GNUC_UNU
     return TRUE;
 }
 
-static const KeyType type_replacement = {.read = read_replacement};
+static const KeyType type_replacement = {.read = type_read_text_or_empty};
 static const KeyType type_optional = {.read = read_optional};
 static const KeyType type_apart = {.read = read_nothing};
 

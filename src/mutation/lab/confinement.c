@@ -5,6 +5,7 @@
 #include "base/vars.h"
 #include "os/disk.h"
 #include "tree/git.h"
+#include "tree/path.h"
 #include "workspace/paths.h"
 
 #include <errno.h>
@@ -35,15 +36,6 @@ static const char *const cache_variables[] = {
     NULL,
 };
 
-static gboolean is_covered(const GPtrArray *folders, const char *path)
-{
-    for (guint i = 0; i < folders->len; i++) {
-        if (path_below(folders->pdata[i], path) != NULL)
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static gboolean can_cover(const Lab *lab, const char *folder)
 {
     return path_below(folder, lab->scratch) == NULL && !os_has_mount_inside(folder);
@@ -52,7 +44,7 @@ static gboolean can_cover(const Lab *lab, const char *folder)
 /* One that cannot be viewed as a whole stays read-only itself, and its subfolders are viewed. */
 static void add_folder(const Lab *lab, GPtrArray *folders, const char *folder)
 {
-    if (is_covered(folders, folder) || strcmp(folder, lab->scratch) == 0)
+    if (path_is_below_any(folders, folder) || strcmp(folder, lab->scratch) == 0)
         return;
     if (can_cover(lab, folder)) {
         for (guint i = folders->len; i-- > 0;) {

@@ -4,6 +4,7 @@
 #include "base/diag.h"
 #include "host/lock.h"
 #include "mutation/trial/judge.h"
+#include "os/machine.h"
 #include "os/scope.h"
 #include "workspace/paths.h"
 

@@ -1,6 +1,5 @@
 #include "os/machine.h"
 
-#include "os/confine.h"
 #include "os/posix/process.h"
 
 #include <limits.h>

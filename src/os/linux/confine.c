@@ -269,9 +269,3 @@ bool os_has_mount_inside(const char *folder)
 {
     return view_hides_a_mount((const char *const[]){folder, NULL});
 }
-
-/* /proc still has this program after its file was replaced. */
-const char *os_own_program(void)
-{
-    return "/proc/self/exe";
-}

@@ -27,3 +27,9 @@ int64_t os_memory_available(void)
     int64_t allowed = cgroup_memory_left();
     return available > 0 && available < allowed ? available : allowed;
 }
+
+/* /proc still has this program after its file was replaced. */
+const char *os_own_program(void)
+{
+    return "/proc/self/exe";
+}

@@ -1,6 +1,6 @@
 #include "os/posix/custody.h"
 
-#include "os/confine.h"
+#include "os/machine.h"
 #include "os/posix/clock.h"
 #include "os/posix/family.h"
 #include "os/posix/slot.h"

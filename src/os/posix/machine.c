@@ -1,7 +1,5 @@
 #include "os/machine.h"
 
-#include "os/confine.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>

@@ -1,6 +1,5 @@
 #include "os/windows/process.h"
 
-#include "os/confine.h"
 #include "os/disk.h"
 #include "os/machine.h"
 #include "os/path.h"

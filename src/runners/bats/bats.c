@@ -19,10 +19,7 @@ static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
         const char *file = folder->files->pdata[i];
         if (g_str_has_suffix(file, ".bats") &&
             glob_match("{*,{test,tests,t,spec,e2e,bats}/**}", file)) {
-            Suite *suite = suite_new("bats");
-            suite->runner = g_strdup("bats");
-            suite->path = g_strdup(folder->path);
-            g_ptr_array_add(suites, suite);
+            runner_add_suite(suites, "bats", folder);
             return TRUE;
         }
     }

@@ -30,12 +30,6 @@ struct BuildSystem {
 
 const OsProcessPattern build_folder_servers[] = {{"sccache"}, {"mspdbsrv"}, {NULL}};
 
-static char *read_file(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
-}
-
 static char *first_capture(const char *pattern, const char *text)
 {
     g_autoptr(GRegex) regex =
@@ -49,7 +43,7 @@ static char *first_capture(const char *pattern, const char *text)
 /* NULL if it is absent or empty. */
 static char *cache_value(const char *folder, const char *name)
 {
-    g_autofree char *cache = read_file(folder, "CMakeCache.txt");
+    g_autofree char *cache = tree_read_file(folder, "CMakeCache.txt");
     g_autofree char *pattern = g_strdup_printf("^%s:\\w+=(.+)$", name);
     return first_capture(pattern, cache);
 }
@@ -77,7 +71,7 @@ static void cmake_read_origin(const char *folder, char **source, char **build)
 /* Libraries often build their tests only on request, by an option such as FOO_BUILD_TESTS. */
 static void turn_on_test_options(const char *source, Step *step)
 {
-    g_autofree char *text = read_file(source, "CMakeLists.txt");
+    g_autofree char *text = tree_read_file(source, "CMakeLists.txt");
     g_autofree char *project = first_capture("^\\s*project\\s*\\(\\s*\"?([\\w-]+)", text);
     if (project == NULL)
         return;
@@ -270,12 +264,12 @@ static gboolean declares_tests(const BuildSystem *system, const ProjectFolder *f
 {
     if (!g_hash_table_contains(folder->entries, system->project_file))
         return FALSE;
-    g_autofree char *top = read_file(folder->absolute, system->project_file);
+    g_autofree char *top = tree_read_file(folder->absolute, system->project_file);
     g_autofree char *project = first_capture("^\\s*(project|cmake_minimum_required)\\s*\\(", top);
     for (guint i = 0; project != NULL && i < folder->files->len; i++) {
         if (!glob_match(system->scripts, folder->files->pdata[i]))
             continue;
-        g_autofree char *text = read_file(folder->absolute, folder->files->pdata[i]);
+        g_autofree char *text = tree_read_file(folder->absolute, folder->files->pdata[i]);
         g_autofree char *sign = first_capture(system->test_sign, text);
         if (sign != NULL)
             return TRUE;
@@ -351,7 +345,7 @@ GHashTable *build_folder_excluded_targets(const char *folder)
 {
     g_autofree char *top = cache_value(folder, "CMAKE_HOME_DIRECTORY");
     g_autofree char *built = cache_value(folder, "CMAKE_CACHEFILE_DIR");
-    g_autofree char *text = read_file(folder, "CMakeFiles/TargetDirectories.txt");
+    g_autofree char *text = tree_read_file(folder, "CMakeFiles/TargetDirectories.txt");
     if (top == NULL || built == NULL || text == NULL)
         return NULL;
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -429,7 +423,7 @@ static gboolean configure_twin(RunnerJob *job, const BuildSystem *system, const 
     g_autoptr(GString) options = g_string_new(variables);
     for (guint i = 0; i < step->argv->len; i++)
         g_string_append_printf(options, "\n%s", (const char *)step->argv->pdata[i]);
-    g_autofree char *before = read_file(twin, record);
+    g_autofree char *before = tree_read_file(twin, record);
     if (builds_source(system, twin, source) && g_strcmp0(before, options->str) == 0)
         return TRUE;
     if (!configure_anew(job, step, twin))

@@ -54,10 +54,7 @@ static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
 {
     if (build_folder_system_of(folder) != &build_system_cmake)
         return FALSE;
-    Suite *suite = suite_new("ctest");
-    suite->runner = g_strdup("ctest");
-    suite->path = g_strdup(folder->path);
-    g_ptr_array_add(suites, suite);
+    runner_add_suite(suites, "ctest", folder);
     return TRUE;
 }
 

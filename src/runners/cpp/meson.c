@@ -36,10 +36,7 @@ static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
 {
     if (build_folder_system_of(folder) != &build_system_meson)
         return FALSE;
-    Suite *suite = suite_new("meson");
-    suite->runner = g_strdup("meson");
-    suite->path = g_strdup(folder->path);
-    g_ptr_array_add(suites, suite);
+    runner_add_suite(suites, "meson", folder);
     return TRUE;
 }
 

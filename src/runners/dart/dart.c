@@ -2,13 +2,13 @@
 #include "runners/runner.h"
 
 #include "base/glob.h"
-#include "base/text.h"
 #include "results/format.h"
 #include "runners/arguments.h"
 #include "runners/dart/coverage.h"
 #include "runners/dart/evidence.h"
 #include "runners/dart/filter.h"
 #include "runners/picking.h"
+#include "tree/contains.h"
 #include "tree/find.h"
 #include "tree/path.h"
 
@@ -28,10 +28,7 @@ static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
     for (guint i = 0; i < folder->files->len; i++) {
         const char *file = folder->files->pdata[i];
         if (g_str_has_prefix(file, "test/") && g_str_has_suffix(file, "_test.dart")) {
-            Suite *suite = suite_new("dart");
-            suite->runner = g_strdup("dart");
-            suite->path = g_strdup(folder->path);
-            g_ptr_array_add(suites, suite);
+            runner_add_suite(suites, "dart", folder);
             break;
         }
     }
@@ -54,8 +51,7 @@ static gboolean adopt(char *const *argv, Suite *suite)
 
 static char **default_program(const RunnerJob *job, GError **error G_GNUC_UNUSED)
 {
-    g_autofree char *path = g_build_filename(job->cwd, "pubspec.yaml", NULL);
-    g_autofree char *pubspec = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    g_autofree char *pubspec = tree_read_file(job->cwd, "pubspec.yaml");
     gboolean is_flutter =
         pubspec != NULL && g_regex_match_simple("^[^#\n]*\\bsdk[\"']?:\\h*[\"']?flutter\\b",
                                                 pubspec, G_REGEX_RAW | G_REGEX_MULTILINE, 0);

@@ -13,19 +13,13 @@ typedef struct {
     GPtrArray *chosen; /* The uid and the display name of each discovered case that is to run. */
 } Client;
 
-static const char *text_or_empty(const Json *node, const char *key)
-{
-    const char *text = json_text(node, key);
-    return text != NULL ? text : "";
-}
-
 /* What VSTest would call its FullyQualifiedName. */
 static char *qualified_name(const DotnetModule *module, const Json *node)
 {
     const char *type = json_text(node, "location.type");
-    const char *method = text_or_empty(node, "location.method");
-    const char *display = text_or_empty(node, "display-name");
-    const char *uid = text_or_empty(node, "uid");
+    const char *method = json_text_or_empty(node, "location.method");
+    const char *display = json_text_or_empty(node, "display-name");
+    const char *uid = json_text_or_empty(node, "uid");
     const char *bridged = json_text(node, "vstest.TestCase.FullyQualifiedName");
     if (bridged != NULL || type == NULL)
         return g_strdup(bridged != NULL ? bridged : display);
@@ -44,7 +38,7 @@ static char *traits_of(const Json *node)
             continue;
         json_object_object_foreach(json_item(pairs, i), name, value)
         {
-            const char *text = text_or_empty(value, NULL);
+            const char *text = json_text_or_empty(value, NULL);
             g_string_append_printf(traits, "%s=%s\n", text[0] != '\0' ? name : "Category",
                                    text[0] != '\0' ? text : name);
         }
@@ -77,7 +71,7 @@ static gboolean is_chosen(const DotnetSession *session, const TestCase *test, co
     g_autofree char *method = qualified_name(session->module, node);
     TestCase as_adapters_see_it = *test;
     as_adapters_see_it.name = method;
-    as_adapters_see_it.short_name = text_or_empty(node, "display-name");
+    as_adapters_see_it.short_name = json_text_or_empty(node, "display-name");
     return dotnet_filter_matches(session->filter, test, &as_adapters_see_it);
 }
 
@@ -90,8 +84,8 @@ static void take_discovered(Client *client, const Json *node)
         if (test->traits == NULL || strstr(test->traits, "Category=Explicit\n") == NULL)
             report_copy_case(session->report, test);
     } else if (is_chosen(session, test, node)) {
-        g_ptr_array_add(client->chosen, g_strdup(text_or_empty(node, "uid")));
-        g_ptr_array_add(client->chosen, g_strdup(text_or_empty(node, "display-name")));
+        g_ptr_array_add(client->chosen, g_strdup(json_text_or_empty(node, "uid")));
+        g_ptr_array_add(client->chosen, g_strdup(json_text_or_empty(node, "display-name")));
     }
 }
 
@@ -104,9 +98,10 @@ static void take_result(DotnetSession *session, const Json *node, const char *st
     session_case_ended(session, test->name);
     if (status == CASE_PASSED)
         return;
-    g_autofree char *detail = g_strstrip(g_strjoin("\n", text_or_empty(node, "error.stacktrace"),
-                                                   text_or_empty(node, "standardOutput"),
-                                                   text_or_empty(node, "standardError"), NULL));
+    g_autofree char *detail =
+        g_strstrip(g_strjoin("\n", json_text_or_empty(node, "error.stacktrace"),
+                             json_text_or_empty(node, "standardOutput"),
+                             json_text_or_empty(node, "standardError"), NULL));
     test->message = report_text(session->report, json_text(node, "error.message"));
     test->detail = detail[0] != '\0' ? report_text(session->report, detail) : NULL;
 }
@@ -232,7 +227,7 @@ static gboolean request_tests(Client *client, gboolean discovers)
     const Json *failure = json_member(answer, "error");
     if (failure != NULL)
         report_add_error(client->session->report, "the test framework failed outside any test\n%s",
-                         text_or_empty(failure, "message"));
+                         json_text_or_empty(failure, "message"));
     return answer != NULL && failure == NULL;
 }
 

@@ -32,10 +32,7 @@ static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
         return FALSE;
     for (guint i = 0; i < folder->files->len; i++) {
         if (g_str_has_suffix(folder->files->pdata[i], "_test.go")) {
-            Suite *suite = suite_new("go");
-            suite->runner = g_strdup("go");
-            suite->path = g_strdup(folder->path);
-            g_ptr_array_add(suites, suite);
+            runner_add_suite(suites, "go", folder);
             break;
         }
     }

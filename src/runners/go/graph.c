@@ -17,20 +17,11 @@ static char *folder_with(const char *folder, const char *name)
     return strcmp(parent, folder) != 0 ? folder_with(parent, name) : NULL;
 }
 
-static gboolean is_listed(const GPtrArray *paths, const char *folder)
-{
-    for (guint i = 0; i < paths->len; i++) {
-        if (path_below(paths->pdata[i], folder) != NULL)
-            return TRUE;
-    }
-    return FALSE;
-}
-
 /* Any quoted text that starts with the module's name is taken for an import. */
 static gboolean add_package(const char *folder, const char *root, const char *module,
                             GPtrArray *paths)
 {
-    if (is_listed(paths, folder))
+    if (path_is_below_any(paths, folder))
         return TRUE;
     g_ptr_array_add(paths, g_strdup(folder));
     if (strcmp(folder, root) == 0)
@@ -38,8 +29,7 @@ static gboolean add_package(const char *folder, const char *root, const char *mo
     gboolean is_certain = TRUE;
     g_autoptr(GPtrArray) files = tree_find(folder, "**/*.go");
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *path = g_build_filename(folder, files->pdata[i], NULL);
-        g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+        g_autofree char *text = tree_read_file(folder, files->pdata[i]);
         /* C headers and relative paths lead where no import shows. */
         if (text == NULL || strstr(text, "import \"C\"") != NULL || strstr(text, "\"..") != NULL)
             return FALSE;

@@ -1,9 +1,9 @@
 #include "runners/javascript/javascript.h"
 
-#include "base/text.h"
 #include "runners/arguments.h"
 #include "runners/javascript/package.h"
 #include "runners/javascript/script.h"
+#include "tree/contains.h"
 
 #include <string.h>
 
@@ -30,8 +30,7 @@ static char *read_settings(const char *tool, const ProjectFolder *folder, const 
     for (gpointer name; g_hash_table_iter_next(&entries, &name, NULL);) {
         if (!is_settings_file(tool, name))
             continue;
-        g_autofree char *path = g_build_filename(folder->absolute, name, NULL);
-        g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+        g_autofree char *text = tree_read_file(folder->absolute, name);
         g_string_append_printf(all, "\n%s\n%s", (const char *)name, text != NULL ? text : "");
     }
     return g_string_free(all, FALSE);
@@ -66,8 +65,7 @@ static gboolean covers_packages(const char *tool, const ProjectFolder *folder, c
 
 static gboolean imports_node_test(const ProjectFolder *folder, const char *file)
 {
-    g_autofree char *path = g_build_filename(folder->absolute, file, NULL);
-    g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    g_autofree char *text = tree_read_file(folder->absolute, file);
     return text != NULL && matches("[\"']node:test[\"']", text);
 }
 
@@ -102,10 +100,7 @@ gboolean javascript_detect(const char *tool, const ProjectFolder *folder, GPtrAr
     } else if (!is_set_up_for(tool, folder, package)) {
         return FALSE;
     }
-    Suite *suite = suite_new(tool);
-    suite->runner = g_strdup(tool);
-    suite->path = g_strdup(folder->path);
-    g_ptr_array_add(suites, suite);
+    runner_add_suite(suites, tool, folder);
     return covers_packages(tool, folder, package, commands);
 }
 

@@ -1,5 +1,8 @@
 #include "runners/javascript/package.h"
 
+#include "tree/contains.h"
+#include "tree/path.h"
+
 #include <string.h>
 
 Json *package_read(const char *folder)
@@ -24,19 +27,6 @@ const char *package_script(const Json *package, const char *name)
     return script;
 }
 
-static gboolean has_file(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
-static gboolean go_up(char **folder)
-{
-    g_autofree char *child = *folder;
-    *folder = g_path_get_dirname(child);
-    return strcmp(*folder, child) != 0;
-}
-
 /* A package of a workspace has its lock file further up. */
 const char *package_manager(const char *folder)
 {
@@ -47,18 +37,18 @@ const char *package_manager(const char *folder)
     g_autofree char *at = g_strdup(folder);
     do {
         for (gsize i = 0; i < G_N_ELEMENTS(locks); i++) {
-            if (has_file(at, locks[i][0]))
+            if (tree_has_file(at, locks[i][0]))
                 return locks[i][1];
         }
-    } while (!has_file(at, ".git") && go_up(&at));
+    } while (!tree_has_file(at, ".git") && path_go_up(&at));
     return "npm";
 }
 
 gboolean package_sees(const char *folder, const char *name)
 {
     g_autofree char *at = g_strdup(folder);
-    while (!has_file(at, name)) {
-        if (!go_up(&at))
+    while (!tree_has_file(at, name)) {
+        if (!path_go_up(&at))
             return FALSE;
     }
     return TRUE;
@@ -72,7 +62,7 @@ char *package_search_path(const char *folder, const char *search_path)
         g_autofree char *commands = g_build_filename(at, "node_modules", ".bin", NULL);
         if (g_file_test(commands, G_FILE_TEST_IS_DIR))
             g_string_append_printf(all, "%s%s", commands, G_SEARCHPATH_SEPARATOR_S);
-    } while (go_up(&at));
+    } while (path_go_up(&at));
     if (search_path != NULL)
         g_string_append(all, search_path);
     else if (all->len > 0)

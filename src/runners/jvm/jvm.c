@@ -16,10 +16,7 @@ gboolean jvm_detect(const ProjectFolder *folder, const char *runner, GPtrArray *
         "{**/*{test,Test,tests}/**/*,**/*{Test,Tests}}.{java,kt,groovy,scala,clj,feature}");
     for (guint i = 0; i < folder->files->len; i++) {
         if (glob_accepts(test_source, folder->files->pdata[i])) {
-            Suite *suite = suite_new(runner);
-            suite->runner = g_strdup(runner);
-            suite->path = g_strdup(folder->path);
-            g_ptr_array_add(suites, suite);
+            runner_add_suite(suites, runner, folder);
             return TRUE;
         }
     }

@@ -2,7 +2,8 @@
 #include "runners/python/python.h"
 
 #include "base/glob.h"
-#include "base/text.h"
+#include "tree/contains.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -24,28 +25,21 @@ static void survey_clear(Survey *survey)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? slash + 1 : path;
-}
-
 static gboolean has_name(gconstpointer path, gconstpointer name)
 {
-    return strcmp(base_name(path), name) == 0;
+    return strcmp(path_name(path), name) == 0;
 }
 
 static gboolean file_matches(const ProjectFolder *folder, const char *file, const char *pattern)
 {
-    g_autofree char *path = g_build_filename(folder->absolute, file, NULL);
-    g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    g_autofree char *text = tree_read_file(folder->absolute, file);
     return text != NULL && g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
 static gboolean is_named_like_test(const char *path)
 {
     return g_str_has_suffix(path, "_test.py") ||
-           (g_str_has_suffix(path, ".py") && g_str_has_prefix(base_name(path), "test"));
+           (g_str_has_suffix(path, ".py") && g_str_has_prefix(path_name(path), "test"));
 }
 
 /* Whether a file of this name makes a project of the folder at `path`. Inside a test folder, most
@@ -117,13 +111,13 @@ static void sort_files(const ProjectFolder *folder, Survey *survey)
 {
     g_autoptr(GHashTable) projects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; !survey->configured && i < folder->files->len; i++) {
-        const char *file = folder->files->pdata[i], *name = base_name(file);
+        const char *file = folder->files->pdata[i], *name = path_name(file);
         if (name != file && starts_project(file, name))
             g_hash_table_add(projects, g_strndup(file, name - file));
     }
     for (guint i = 0; i < folder->files->len; i++) {
         char *file = folder->files->pdata[i];
-        gboolean is_conftest = strcmp(base_name(file), "conftest.py") == 0;
+        gboolean is_conftest = strcmp(path_name(file), "conftest.py") == 0;
         if (!is_conftest && !is_named_like_test(file))
             continue;
         g_autofree char *project = project_of(projects, file);
@@ -155,7 +149,7 @@ static gboolean survey_folder(const ProjectFolder *folder, Survey *survey)
         if (!file_matches(folder, file, "^\\s*(async )?def test|TestCase|^def load_tests"))
             continue;
         has_tests = TRUE;
-        gboolean collected = glob_match("{test_*,*_test}.py", base_name(file));
+        gboolean collected = glob_match("{test_*,*_test}.py", path_name(file));
         /* unittest would pass over these tests in silence. */
         if (survey->for_pytest || file_matches(folder, file, "^(import|from) pytest") ||
             (collected && file_matches(folder, file,
@@ -167,15 +161,6 @@ static gboolean survey_folder(const ProjectFolder *folder, Survey *survey)
     }
     survey->for_pytest = has_tests && (survey->for_pytest || depends_on_pytest(folder));
     return has_tests;
-}
-
-static Suite *add_suite(GPtrArray *suites, const ProjectFolder *folder, const char *runner)
-{
-    Suite *suite = suite_new(runner);
-    suite->runner = g_strdup(runner);
-    suite->path = g_strdup(folder->path);
-    g_ptr_array_add(suites, suite);
-    return suite;
 }
 
 /* A suite's `args` have their variables expanded. */
@@ -191,7 +176,7 @@ gboolean python_detect_pytest(const ProjectFolder *folder, GPtrArray *suites)
     g_auto(Survey) survey = {0};
     if (!survey_folder(folder, &survey) || !survey.for_pytest)
         return FALSE;
-    Suite *suite = add_suite(suites, folder, "pytest");
+    Suite *suite = runner_add_suite(suites, "pytest", folder);
     if (survey.nested->len == 0)
         return TRUE;
     suite->args = g_new0(char *, survey.nested->len + 1);
@@ -204,7 +189,7 @@ gboolean python_detect_pytest(const ProjectFolder *folder, GPtrArray *suites)
 static char *django_folder(const ProjectFolder *folder, const Survey *survey)
 {
     for (guint i = 0; !survey->for_pytest && i < folder->files->len; i++) {
-        const char *file = folder->files->pdata[i], *name = base_name(file);
+        const char *file = folder->files->pdata[i], *name = path_name(file);
         gboolean covers = strcmp(name, "manage.py") == 0;
         for (guint n = 0; covers && n < survey->tests->len; n++)
             covers = strncmp(survey->tests->pdata[n], file, name - file) == 0;
@@ -225,7 +210,7 @@ gboolean python_detect_django(const ProjectFolder *folder, GPtrArray *suites)
     g_autofree char *home = django_folder(folder, &survey);
     if (home == NULL)
         return FALSE;
-    Suite *suite = add_suite(suites, folder, "django");
+    Suite *suite = runner_add_suite(suites, "django", folder);
     if (strcmp(home, ".") != 0) {
         g_free(suite->path);
         suite->path = strcmp(folder->path, ".") == 0 ? g_steal_pointer(&home)
@@ -259,7 +244,7 @@ static void add_discovery(GPtrArray *suites, const ProjectFolder *folder, const 
         g_strv_builder_add_many(args, "-s", literal, NULL);
     if (pattern != NULL)
         g_strv_builder_add_many(args, "-p", pattern, NULL);
-    add_suite(suites, folder, "unittest")->args = g_strv_builder_end(args);
+    runner_add_suite(suites, "unittest", folder)->args = g_strv_builder_end(args);
 }
 
 gboolean python_detect_unittest(const ProjectFolder *folder, GPtrArray *suites)
@@ -275,7 +260,7 @@ gboolean python_detect_unittest(const ProjectFolder *folder, GPtrArray *suites)
     for (guint i = 0; i < survey.tests->len; i++) {
         const char *file = survey.tests->pdata[i];
         g_autofree char *start = discovery_start(folder, file);
-        const char *pattern = g_str_has_prefix(base_name(file), "test") ? NULL : "*_test.py";
+        const char *pattern = g_str_has_prefix(path_name(file), "test") ? NULL : "*_test.py";
         g_autofree char *key = g_strjoin("/", start, pattern, NULL);
         if (!g_hash_table_contains(seen, key) &&
             file_matches(folder, file, "^class \\w+\\(.*Test|TestCase|^def load_tests")) {

@@ -4,14 +4,9 @@
 #include "base/diag.h"
 #include "base/text.h"
 #include "runners/arguments.h"
+#include "tree/contains.h"
 
 #include <string.h>
-
-static gboolean folder_has(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
 
 static gboolean is_installed(const RunnerJob *job, const char *program)
 {
@@ -34,7 +29,7 @@ static gboolean add_environment(GStrvBuilder *words, const char *folder)
 
 static gboolean add_python_of_folder(GStrvBuilder *words, const RunnerJob *job, const char *folder)
 {
-    if (folder_has(folder, "uv.lock") && is_installed(job, "uv")) {
+    if (tree_has_file(folder, "uv.lock") && is_installed(job, "uv")) {
         /* Without --frozen, uv may rewrite the lock file. */
         g_strv_builder_add_many(words, "uv", "run", "--frozen", "python", NULL);
         return TRUE;
@@ -42,10 +37,10 @@ static gboolean add_python_of_folder(GStrvBuilder *words, const RunnerJob *job, 
     static const char *const names[] = {".venv", "venv", "env", ".env"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *environment = g_build_filename(folder, names[i], NULL);
-        if (folder_has(environment, "pyvenv.cfg") && add_environment(words, environment))
+        if (tree_has_file(environment, "pyvenv.cfg") && add_environment(words, environment))
             return TRUE;
     }
-    if (folder_has(folder, "poetry.lock") && is_installed(job, "poetry")) {
+    if (tree_has_file(folder, "poetry.lock") && is_installed(job, "poetry")) {
         g_strv_builder_add_many(words, "poetry", "run", "python", NULL);
         return TRUE;
     }
@@ -116,7 +111,7 @@ void python_activate(const RunnerJob *job, Step *step)
         return;
     g_autofree char *commands = g_path_get_dirname(job->program[0]);
     g_autofree char *environment = g_path_get_dirname(commands);
-    if (!folder_has(environment, "pyvenv.cfg") ||
+    if (!tree_has_file(environment, "pyvenv.cfg") ||
         g_strcmp0(environment, runner_job_getenv(job, "VIRTUAL_ENV")) == 0)
         return;
     g_autofree char *path =

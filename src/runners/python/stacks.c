@@ -2,7 +2,7 @@
  * overruns `case-timeout`. This picks out what a person needs; the bundle keeps the rest. */
 #include "runners/python/python.h"
 
-#include "base/text.h"
+#include "tree/contains.h"
 #include "tree/find.h"
 
 #include <string.h>
@@ -46,8 +46,7 @@ char *python_read_stacks(const char *folder, const char *root, gboolean *overran
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) files = tree_find(folder, "stacks-*.txt");
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *path = g_build_filename(folder, files->pdata[i], NULL);
-        g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+        g_autofree char *text = tree_read_file(folder, files->pdata[i]);
         if (text == NULL)
             continue;
         *overran |= g_str_has_prefix(text, "Timeout (");

@@ -1,11 +1,11 @@
 /* Cargo. One `cargo test` runs every test program, and its output is cut up by program. */
 #include "runners/rust/cargo.h"
 
-#include "base/text.h"
 #include "runners/arguments.h"
 #include "runners/picking.h"
 #include "runners/rust/cargo_evidence.h"
 #include "runners/rust/cargo_output.h"
+#include "tree/contains.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,10 +48,7 @@ static gboolean detect(const ProjectFolder *folder, GPtrArray *suites)
 {
     if (!g_hash_table_contains(folder->entries, "Cargo.toml"))
         return FALSE;
-    Suite *suite = suite_new("cargo");
-    suite->runner = g_strdup("cargo");
-    suite->path = g_strdup(folder->path);
-    g_ptr_array_add(suites, suite);
+    runner_add_suite(suites, "cargo", folder);
     return TRUE;
 }
 
@@ -89,8 +86,7 @@ static gboolean should_test_whole_workspace(const RunnerJob *job, const Cargo *c
     if (job->suite->origin == SUITE_COMMAND_LINE ||
         has_option(cargo, "-p --package --workspace --all --manifest-path"))
         return FALSE;
-    g_autofree char *path = g_build_filename(job->cwd, "Cargo.toml", NULL);
-    g_autofree char *manifest = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
+    g_autofree char *manifest = tree_read_file(job->cwd, "Cargo.toml");
     const GRegexCompileFlags by_lines = G_REGEX_MULTILINE | G_REGEX_RAW;
     return manifest != NULL &&
            g_regex_match_simple("^\\s*\\[workspace[].]", manifest, by_lines, 0) &&

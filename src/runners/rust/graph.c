@@ -4,6 +4,7 @@
 
 #include "base/glob.h"
 #include "base/text.h"
+#include "tree/contains.h"
 #include "tree/find.h"
 #include "tree/path.h"
 
@@ -17,12 +18,6 @@ typedef struct {
 } Walk;
 
 static void add_crate(Walk *walk, const char *folder);
-
-static char *read_in(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
-}
 
 /* A relative path may start at the file that has it, or at its crate. */
 static void add_if_there(Walk *walk, const char *written, const char *folder)
@@ -56,7 +51,7 @@ static void add_included(Walk *walk, const char *crate)
 {
     g_autoptr(GPtrArray) files = tree_find(crate, "{build.rs,{src,tests,examples}/**/*.rs}");
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *text = read_in(crate, files->pdata[i]);
+        g_autofree char *text = tree_read_file(crate, files->pdata[i]);
         g_autofree char *path = g_build_filename(crate, files->pdata[i], NULL);
         g_autofree char *folder = g_path_get_dirname(path);
         walk->is_certain &= text != NULL;
@@ -76,7 +71,7 @@ static void add_inherited(Walk *walk, const char *member, const char *below)
     g_autofree char *folder = g_path_get_dirname(below);
     if (strcmp(folder, below) == 0)
         return;
-    g_autofree char *text = read_in(folder, "Cargo.toml");
+    g_autofree char *text = tree_read_file(folder, "Cargo.toml");
     if (text == NULL || strstr(text, "[workspace") == NULL) {
         add_inherited(walk, member, folder);
         return;
@@ -97,7 +92,7 @@ static void add_crate(Walk *walk, const char *folder)
 {
     if (!g_hash_table_add(walk->crates, g_strdup(folder)))
         return;
-    g_autofree char *text = read_in(folder, "Cargo.toml");
+    g_autofree char *text = tree_read_file(folder, "Cargo.toml");
     walk->is_certain &= text != NULL;
     if (text == NULL)
         return;

@@ -50,7 +50,7 @@ static void take_tests(LintProject *project, const GPtrArray *tests, GHashTable 
 
 static void add_problem(LintResult *result, const char *file, guint line, const char *message)
 {
-    LintProblem problem = {g_strdup(file), line, g_strdup(message)};
+    SourceProblem problem = {g_strdup(file), line, g_strdup(message)};
     g_array_append_val(result->problems, problem);
     result->files_unread += line == 0;
 }
@@ -126,9 +126,9 @@ static void gather(const LintRequest *request, LintFile *file, LintResult *resul
 
 static void problem_clear(gpointer data)
 {
-    LintProblem *problem = data;
-    g_free(problem->file);
-    g_free(problem->message);
+    SourceProblem *problem = data;
+    g_free((char *)problem->file);
+    g_free((char *)problem->message);
 }
 
 static LintResult *result_new(const LintRequest *request)
@@ -138,7 +138,7 @@ static LintResult *result_new(const LintRequest *request)
     result->rules = request->rules;
     result->findings = g_ptr_array_new_with_free_func(lint_finding_free);
     result->suppressed = g_ptr_array_new_with_free_func(lint_finding_free);
-    result->problems = g_array_new(FALSE, FALSE, sizeof(LintProblem));
+    result->problems = g_array_new(FALSE, FALSE, sizeof(SourceProblem));
     g_array_set_clear_func(result->problems, problem_clear);
     result->base = request->changed != NULL ? g_strdup(request->changed->base) : NULL;
     return result;

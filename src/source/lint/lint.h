@@ -3,6 +3,7 @@
 #define SOURCE_LINT_LINT_H
 
 #include "model/result.h"
+#include "source/discover.h"
 #include "source/lint/rules.h"
 #include "source/lint/setting.h"
 #include "tree/changed_lines.h"
@@ -29,19 +30,13 @@ typedef struct {
 } LintFinding;
 
 typedef struct {
-    char *file;
-    guint line; /* Of a syntax error; 0 if the file was not read at all. */
-    char *message;
-} LintProblem;
-
-typedef struct {
     Verdict verdict; /* Untrusted if no test was found, or a file could not be read. */
     ExitCode exit_code;
     char *root;
     RuleSet rules;
     GPtrArray *findings;           /* LintFinding *, by file and line. */
     GPtrArray *suppressed;         /* The same, each with its excuse. */
-    GArray *problems;              /* LintProblem */
+    GArray *problems;              /* SourceProblem */
     guint files_unread;            /* The problems that have no line. */
     guint tests, files;            /* Those that were checked. */
     guint tests_found;             /* Unchanged ones too. */
