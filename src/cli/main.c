@@ -1,5 +1,6 @@
 #include "cli/dispatch.h"
 #include "engine/wsl_spelling.h"
+#include "mutation/schemata/native/native.h"
 #include "mutation/trial.h"
 #include "os/scope.h"
 #include "os/terminal.h"
@@ -10,5 +11,6 @@ int main(int argc, char **argv)
     wsl_translate_if_asked(argc, argv);
     os_terminal_prepare();
     trial_serve_if_asked(argc, argv);
+    native_host_serve_if_asked(argc, argv);
     return cli_dispatch(argv + 1);
 }

@@ -140,7 +140,7 @@ def test_warnings_are_not_fatal_and_errors_are_no_kills(project, config):
         _Static_assert(__LINE__ == 1, "lines keep their numbers");
         static int helper(int *value) { return *value; }
         void warns(int *value) { *value = helper(value); }
-        void breaks(void) { NEEDED(); }
+        void breaks(void) { OPEN(); CLOSE; }
         #ifdef ELSEWHERE
         void absent(int *value) { warns(value); }
         #endif
@@ -148,11 +148,7 @@ def test_warnings_are_not_fatal_and_errors_are_no_kills(project, config):
     )
     project.write("check.c", "void warns(int *); int main(void) { warns(&(int){0}); }\n")
     project.write(
-        "compile.sh",
-        """
-        grep -q 'NEEDED' lib.c || echo '#error no' >> lib.c
-        cc -Wall -Wextra -Werror '-DNEEDED()=' lib.c check.c -o check
-        """,
+        "compile.sh", "cc -Wall -Wextra -Werror '-DOPEN()={' '-DCLOSE=}' lib.c check.c -o check"
     )
     project.configure(config.replace("$COMPILE", "sh compile.sh"))
     outcome = project.proctor("--json", "mutate", "lib.c")

@@ -1,9 +1,12 @@
 #include "mutation/schemata/weaver.h"
 
+#include "mutation/schemata/native/native.h"
+
 extern const Weaver weaver_python;
 extern const Weaver weaver_script;
 
 static const Weaver *const weavers[] = {
+    &weaver_native,
     &weaver_python,
     &weaver_script,
     NULL,

@@ -1,5 +1,8 @@
 #include "mutation/trial/hits.h"
 
+#include "tree/find.h"
+
+#include <glib/gstdio.h>
 #include <string.h>
 
 /* So that sums of them, and multiples of those, stay in range. */
@@ -33,4 +36,39 @@ gint64 hits_sum(const GArray *hits)
     for (guint i = 0; i < hits->len; i++)
         sum += g_array_index(hits, Hit, i).count;
     return sum;
+}
+
+/* One Hit for each counter, however many processes there were. */
+static void add_up(GArray *hits)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    guint kept = 0;
+    for (guint i = 0; i < hits->len; i++) {
+        Hit hit = g_array_index(hits, Hit, i);
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(hit.counter)));
+        if (place != 0) {
+            g_array_index(hits, Hit, place - 1).count += hit.count;
+            continue;
+        }
+        g_array_index(hits, Hit, kept++) = hit;
+        g_hash_table_insert(places, GUINT_TO_POINTER(hit.counter), GUINT_TO_POINTER(kept));
+    }
+    g_array_set_size(hits, kept);
+}
+
+gboolean hits_take_folder(const char *folder, GArray *hits)
+{
+    gboolean went_over = FALSE;
+    g_autoptr(GPtrArray) names = tree_find(folder, "*");
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        g_autofree char *text = NULL;
+        if (g_file_get_contents(path, &text, NULL, NULL)) {
+            hits_read(text, hits);
+            went_over |= strstr(text, "over") != NULL;
+        }
+        (void)g_unlink(path);
+    }
+    add_up(hits);
+    return went_over;
 }

@@ -8,6 +8,8 @@
 
 /* Adds a Hit for each pair in either form, and skips all other words. Accepts NULL. */
 void hits_read(const char *text, GArray *hits);
+/* Adds what processes left in a PROCTOR_HITS folder, and empties it. Whether one went over. */
+gboolean hits_take_folder(const char *folder, GArray *hits);
 void hits_write(const GArray *hits, GString *out);
 gint64 hits_sum(const GArray *hits);
 

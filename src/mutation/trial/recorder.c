@@ -3,7 +3,6 @@
 #include "mutation/schemata/weaver.h"
 #include "mutation/trial/hits.h"
 #include "os/file.h"
-#include "tree/find.h"
 #include "workspace/paths.h"
 
 #include <glib/gstdio.h>
@@ -41,37 +40,9 @@ static char *add_footprint(Recorder *recorder, Footprint *footprint)
     return folder;
 }
 
-/* One Hit for each counter, however many processes there were. */
-static void add_up(GArray *hits)
-{
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    guint kept = 0;
-    for (guint i = 0; i < hits->len; i++) {
-        Hit hit = g_array_index(hits, Hit, i);
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(hit.counter)));
-        if (place != 0) {
-            g_array_index(hits, Hit, place - 1).count += hit.count;
-            continue;
-        }
-        g_array_index(hits, Hit, kept++) = hit;
-        g_hash_table_insert(places, GUINT_TO_POINTER(hit.counter), GUINT_TO_POINTER(kept));
-    }
-    g_array_set_size(hits, kept);
-}
-
 static void gather(Recorder *recorder, const char *folder, Footprint *footprint)
 {
-    g_autoptr(GPtrArray) names = tree_find(folder, "*");
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = path_join(folder, names->pdata[i]);
-        g_autofree char *text = NULL;
-        if (g_file_get_contents(path, &text, NULL, NULL)) {
-            hits_read(text, footprint->hits);
-            recorder->trial->went_over |= strstr(text, "over") != NULL;
-        }
-        (void)g_unlink(path);
-    }
-    add_up(footprint->hits);
+    recorder->trial->went_over |= hits_take_folder(folder, footprint->hits);
 }
 
 /* A host runs with no engine behind it, and apart from every other step. */

@@ -1,11 +1,12 @@
 /* Meson. proctor takes the list that `meson test` would run, and runs the tests itself. */
+#include "runners/cpp/meson.h"
+
 #include "base/json.h"
 #include "embedded/runners/cpp/meson_tests.py.h"
 #include "runners/arguments.h"
 #include "runners/cpp/build_folder.h"
 #include "runners/cpp/coverage.h"
 #include "runners/cpp/gtest.h"
-#include "runners/cpp/imported.h"
 #include "runners/inherited.h"
 
 #include <string.h>
@@ -173,7 +174,7 @@ static CaseStatus judge_status(const ImportedTest *test, const StepEvidence *evi
     return step_exited_with(evidence, STATUS_SKIP) ? CASE_SKIPPED : CASE_FAILED;
 }
 
-static CaseStatus rule(const ImportedTest *test, StepEvidence *evidence, char **why)
+CaseStatus meson_rule(const ImportedTest *test, StepEvidence *evidence, char **why)
 {
     gboolean is_error = FALSE;
     CaseStatus status = test->protocol != NULL ? judge_subtests(evidence, &is_error, why)
@@ -190,7 +191,7 @@ static CaseStatus rule(const ImportedTest *test, StepEvidence *evidence, char **
 
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 {
-    imported_interpret(job, step, evidence, rule);
+    imported_interpret(job, step, evidence, meson_rule);
 }
 
 const Runner runner_meson = {

@@ -42,8 +42,7 @@ static void close_branch(Reading *reading, guint32 end)
     start_stretch(reading, end);
 }
 
-/* The start of the line after a directive, past continuations and a comment that it opens. */
-static guint32 end_of_directive(const FlatTree *tree, guint32 start)
+guint32 branches_end_of_directive(const FlatTree *tree, guint32 start)
 {
     const char *at = tree->text + start;
     for (; *at != '\0' && *at != '\n'; at++) {
@@ -69,7 +68,7 @@ static void read_directives(Reading *reading)
             if (is_other || g_str_has_prefix(word, "endif"))
                 close_branch(reading, node->start);
             if (is_other || g_str_has_prefix(word, "if"))
-                open_branch(reading, node->start, end_of_directive(tree, node->start),
+                open_branch(reading, node->start, branches_end_of_directive(tree, node->start),
                             "#error left out of this build\n");
         }
         node = node_has(node, ROLE_STRING) ? node->after : node + 1;

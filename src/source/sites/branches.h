@@ -14,5 +14,7 @@ typedef struct {
 /* Fills `file->branches`, whose `probe_at` is still an offset in the text. Returns the Stretch
  * array, in order. */
 GArray *branches_find(const FlatTree *tree, MutantFile *file);
+/* The start of the line after a directive, past continuations and a comment that it opens. */
+guint32 branches_end_of_directive(const FlatTree *tree, guint32 start);
 
 #endif

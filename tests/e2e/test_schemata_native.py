@@ -1,0 +1,233 @@
+"""The schemata engine on C and C++, with real compilers."""
+
+import re
+
+import pytest
+
+pytestmark = pytest.mark.heavy
+
+GCC = "-Wall -Wextra -Wcast-qual -Wshadow -Wredundant-decls -Werror -Wno-parentheses"
+GCC += " -Wno-type-limits -Wno-implicit-fallthrough -Wno-unused-parameter"
+CLANG = "-Wall -Wextra -Wunreachable-code -Wreserved-identifier -Werror -Wno-parentheses"
+CLANG += " -Wno-overlength-strings -Wno-unused-parameter"
+COMPILERS = {
+    "traps.c": [f"gcc -std=c89 -pedantic-errors -O1 {GCC}", f"clang -std=c2x -pedantic {CLANG}"],
+    "traps.cpp": [
+        f"g++ -std=c++17 -pedantic {GCC} -Wold-style-cast",
+        f"clang++ -std=c++20 -pedantic {CLANG}",
+    ],
+}
+# Nothing may jump over a guard's declaration, so that is left to the naive engine.
+NOT_WOVEN = {"traps.c": [], "traps.cpp": [("GUARD(a);", "killed")]}
+
+
+def mutate(project, *words):
+    outcome = project.proctor("--json", "mutate", "-j1", *words)
+    assert outcome.stdout, outcome
+    return outcome
+
+
+def write_oracle(project, file, mutants):
+    """Each mutant's function as the naive engine would write it, and then each original."""
+    text = (project.root / file).read_text()
+    traps = list(re.finditer(r"^void (\w+)\(.*?^}", text, re.S | re.M))
+    parts, pairs = ['#include "shared.h"'], []
+    for number, edit in enumerate([*mutants, *traps]):
+        is_mutant = number < len(mutants)
+        start, end = (edit["start_byte"], edit["end_byte"]) if is_mutant else (edit.end(),) * 2
+        (trap,) = [each for each in traps if each.start() < start <= each.end()]
+        line = text.count("\n", 0, trap.start()) + 1
+        changed = edit["replacement"] if is_mutant else ""
+        parts += [
+            f"void {trap[1]}(int, int);\n#line {line}",
+            f"static void copy_{number}{text[trap.end(1) : start]}{changed}{text[end : trap.end()]}",
+        ]
+        pairs.append(f"{{{trap[1]}, copy_{number}}}")
+    linkage = 'extern "C"' if file.endswith("pp") else ""
+    parts.append(f"{linkage} void (*const pairs[][2])(int, int) = {{{', '.join(pairs)}}};")
+    (project.root / file.replace("traps", "oracle")).write_text("\n".join(parts))
+    return " ".join(map(str, range(len(mutants), len(pairs))))
+
+
+@pytest.mark.parametrize("file", COMPILERS)
+def test_a_woven_mutant_does_just_what_the_edited_file_would(project, file):
+    """The one test fails if, and only if, a mutant is on and each build of it does so."""
+    project.copy("tests/projects/woven-native")
+    project.configure("suites: {unit: {run: [sh, check.sh]}}\nbuild: {run: make}")
+    mutants = mutate(project, "--list", file).json["mutants"]
+    originals = write_oracle(project, file, mutants)
+    first, second = COMPILERS[file]
+    linker = first.split()[0]
+    project.write(
+        "Makefile",
+        f"all: one two\n"
+        f"one: {file} rest.o\n\t{first} -o $@ $^\n"
+        f"two: {file} rest.o\n\t{second} -o $@ $^\n"
+        f"rest.o:\n\tgcc -c compare.c\n\t{linker} -w -r -o $@ compare.o oracle.c*\n",
+    )
+    project.write(
+        "check.sh",
+        f"""
+        case $PROCTOR_MUTANTS in
+        [0-9]*) ! {{ ./one $PROCTOR_MUTANTS && ./two $PROCTOR_MUTANTS; }} ;;
+        *) ./one {originals} && ./two {originals} ;;
+        esac
+        """,
+    )
+
+    outcome = mutate(project, file)
+
+    found = outcome.json["mutants"]
+    others = [
+        (each["original"].splitlines()[0], each["status"])
+        for each in found
+        if (each["status"], each.get("engine")) != ("killed", "schemata")
+        and each.get("branch") != "#ifdef NEVER_DEFINED"
+    ]
+    assert others == NOT_WOVEN[file], outcome
+    assert len(found) > 40
+
+
+def fates(outcome):
+    """By the text of a comment on the mutant's line."""
+    assert "mutants" in outcome.json, outcome
+    found = {}
+    for each in outcome.json["mutants"]:
+        line = (outcome.project.root / each["file"]).read_text().splitlines()[each["line"] - 1]
+        if mark := re.search(r"/\* (.*) \*/", line):
+            found.setdefault(mark[1], set()).add((each["status"], each["engine"]))
+    return {name: fate.pop() if len(fate) == 1 else fate for name, fate in found.items()}
+
+
+def test_what_a_compiler_must_know_goes_to_the_naive_engine(project):
+    project.write(
+        "lib.cpp",
+        """
+        #define LIMIT 5
+        #define WIDTH 6
+        #define DECLARE(name) int name = WIDTH
+        enum { FIRST = 2 + 2 };
+        static int start = 7; /* static */
+        constexpr int sides() { return 4; } /* constexpr */
+        static_assert(sides() == 4, "");
+        struct Box { int depth = 9; }; /* member */
+        template <class T> T twice(T value) { return value + value; } /* template */
+        template <class T> T unused(T value) { return value; }
+        int *nothing(int *pointer) {
+            ++pointer;
+            return 0; /* null */
+        }
+        void declares(int &out) {
+            DECLARE(local); /* declaring macro */
+            out = local;
+        }
+        extern int sum;
+        int main() {
+            declares(sum);
+            return sum - WIDTH || LIMIT != twice(start) - Box().depth;
+        }
+        int sum;
+        """,
+    )
+    project.configure(
+        "suites: {unit: {run: [./check]}}\nbuild: {run: gcc -fno-exceptions -o check lib.cpp}"
+    )
+
+    outcome = mutate(project, "lib.cpp")
+
+    assert fates(outcome) == {
+        "static": ("killed", "naive"),
+        "constexpr": ("uncompilable", "naive"),
+        "member": ("killed", "naive"),
+        "template": ("killed", "schemata"),
+        "null": ("uncompilable", "schemata"),
+        "declaring macro": ("uncompilable", "naive"),
+    }
+    first = outcome.json["mutants"][0]
+    assert (first["original"], first["status"], first["engine"]) == ("5", "killed", "naive")
+
+
+def test_libraries_headers_threads_and_mocks(project):
+    """Three copies of the runtime: in a program, a hidden shared library and a plugin."""
+    project.write("src/inline.h", "inline int seven(void) { return 7; } /* header */\n")
+    project.write(
+        "src/shared.c",
+        """
+        #define _GNU_SOURCE
+        #include "inline.h"
+        #include <string.h>
+        extern int seven(void);
+        int early;
+        __attribute__((constructor)) static void prepare(void) { early = seven(); } /* early */
+        __attribute__((visibility("default"))) int was_early(const char *text) {
+            return early == *strchrnul(text, *text);
+        }
+        """,
+    )
+    project.write(
+        "src/archive.c",
+        """
+        int three(void) { return 3; } /* threads */
+        int only_in_child(void) { return 4; } /* child */
+        int never(void) { return 5; } /* never */
+        int ignored(void) { return 6; } /* ignored */
+        """,
+    )
+    project.write("src/plugin.c", "int plugged(void) { return 8; } /* plugin */\n")
+    project.write(
+        "check.c",
+        """
+        #include "src/inline.h"
+        #include <dlfcn.h>
+        #include <errno.h>
+        #include <pthread.h>
+        #include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        extern int seven(void);
+        int three(void), only_in_child(void), ignored(void), was_early(const char *);
+        int __wrap_open(void) { abort(); }
+        int __wrap_write(void) { abort(); }
+        static void *work(void *unused) { return three() == 3 ? NULL : &errno; }
+        int main(int argc, char **argv) {
+            pthread_t threads[4];
+            void *failed;
+            int status;
+            if (argc > 1)
+                _exit(only_in_child() != 4);
+            errno = EDOM;
+            if (ignored() < 0 || errno != EDOM || seven() != 7 || !was_early("\\7"))
+                return 1;
+            for (int i = 0; i < 4; i++)
+                pthread_create(&threads[i], NULL, work, NULL);
+            for (int i = 0; i < 4; i++)
+                if (pthread_join(threads[i], &failed) != 0 || failed != NULL)
+                    return 1;
+            if (fork() == 0)
+                execl(argv[0], argv[0], "child", NULL);
+            int (*plugged)(void) = dlsym(dlopen("./plugin.so", RTLD_NOW), "plugged");
+            return wait(&status) < 0 || status != 0 || plugged() != 8;
+        }
+        """,
+    )
+    project.write(
+        "build.sh",
+        """
+        set -e
+        gcc -Werror -shared -fPIC -fvisibility=hidden -o libshared.so src/shared.c
+        gcc -shared -fPIC -o plugin.so src/plugin.c
+        gcc -c src/archive.c
+        ar rcs archive.a archive.o
+        gcc -o check check.c archive.a ./libshared.so -pthread -Wl,--wrap=open,--wrap=write
+        """,
+    )
+    project.configure("suites: {unit: {run: [./check]}}\nbuild: {run: sh build.sh}")
+
+    found = fates(mutate(project, "src"))
+
+    killed = ["header", "early", "threads", "child", "plugin"]
+    assert found == {
+        **dict.fromkeys(killed, ("killed", "schemata")),
+        "never": ("unreached", "schemata"),
+        "ignored": ("survived", "schemata"),
+    }
