@@ -71,17 +71,24 @@ typedef struct {
     /* NULL, or appends to the progress line. On the calling thread. */
     void (*tally)(GString *line, gpointer data);
     gpointer data;
+    /* NULL, or called on each thread after its last item. */
+    void (*finish)(Lab *lab, guint worker, gpointer data);
 } LabBatch;
 
 /* FALSE once the lab is interrupted or broken; then some items were left out. */
 gboolean lab_each(Lab *lab, const LabBatch *batch);
 /* Only from `work`. Never NULL. */
 Trial *lab_try(Lab *lab, guint worker, const TrialRequest *request);
+/* Any thread. Adds to the result's notes, unless it has those words. */
+G_GNUC_PRINTF(2, 3) void lab_note(Lab *lab, const char *format, ...);
 /* Any thread. What trials gave since this became true means nothing. */
 gboolean lab_is_stopped(const Lab *lab);
 /* Whether a trial that takes `cpu_us` more would be allowed much more than one with `before_us`. */
 gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us);
 
+/* Once the baseline stands: what a mutant's tests may take, and what the baseline's took. */
+gint64 lab_cpu_limit(const Lab *lab);
+const TrialCost *lab_usual(const Lab *lab);
 guint lab_worker_count(const Lab *lab);
 
 /* Whether trials are shut in altogether, so that none can break what the next one needs. */

@@ -67,9 +67,10 @@ typedef enum {
 /* The counters that some processes of a woven trial came to. */
 typedef struct {
     FootprintKind kind;
-    char *suite;      /* NULL, unless they are those of one step of a trial that `lays`. */
-    GArray *hits;     /* Hit; a counter may repeat. */
-    GPtrArray *hosts; /* Step *, each with its whole environment: the warm hosts for that step. */
+    char *suite;        /* NULL, unless they are those of one step of a trial that `lays`. */
+    GArray *hits;       /* Hit; a counter may repeat. */
+    GPtrArray *hosts;   /* Step *, each with its whole environment: the warm hosts for that step. */
+    gboolean is_hosted; /* It has none, but those of another step of its suite run its tests. */
 } Footprint;
 
 Footprint *footprint_new(FootprintKind kind, const char *suite);

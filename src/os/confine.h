@@ -20,6 +20,10 @@ typedef struct {
     /* 0, or the number of a second layer in `kept`: written on top of the first if it `keeps`, and
      * otherwise started from as well. */
     int layer;
+    /* Many runs will follow each other inside. So no port stays taken after its socket is closed,
+     * and `room` has "firstN", which shows the N-th folder as it was at the start, beside "upperN",
+     * which has an entry for each that has changed since. "shm" there is /dev/shm. */
+    bool is_reused;
     int64_t room_bytes; /* The most that may be written, unless it `keeps`. */
     int most_tasks;     /* Processes and threads; 0 is no limit. Not every kernel can hold it. */
     bool own_network;   /* It has only a loopback of its own, and none of the system's sockets. */
@@ -32,6 +36,10 @@ int os_confine(const OsConfinement *plan, const char **what);
 
 /* Inside: the bytes of `room_bytes` that are taken. */
 int64_t os_confine_room_used(const char *room);
+
+/* Inside, with one command running: whether a process has outlived its parent. `*seen` starts as 0,
+ * and lets most calls return at once. */
+bool os_confine_has_orphans(size_t *seen);
 
 /* A folder on a disk, as a rule outside the home and temporary folders; NULL if there is none. */
 const char *os_confine_scratch(void);

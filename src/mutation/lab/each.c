@@ -38,6 +38,8 @@ static gpointer work(gpointer data)
         shift->last_done_us = g_get_monotonic_time();
         g_mutex_unlock(&lab->lock);
     }
+    if (shift->batch->finish != NULL)
+        shift->batch->finish(lab, worker, shift->batch->data);
     if (g_atomic_int_dec_and_test(&shift->working))
         os_keeper_wake();
     return NULL;
@@ -92,6 +94,10 @@ static void hear_signals(Shift *shift, int timeout_ms)
         lab->is_paused = event == OS_KEEPER_SUSPEND;
         for (guint i = 0; i < lab->workers->len; i++)
             os_scope_suspend(((Worker *)lab->workers->pdata[i])->scope, lab->is_paused);
+        g_mutex_lock(&lab->lock);
+        for (guint i = 0; i < lab->session_scopes->len; i++)
+            os_scope_suspend(lab->session_scopes->pdata[i], lab->is_paused);
+        g_mutex_unlock(&lab->lock);
     } else if (!lab->is_paused && g_atomic_int_get(&shift->working) > 0 &&
                lab->options.viewer.show != NULL) {
         show_progress(shift);

@@ -155,6 +155,7 @@ static gboolean prepare(Lab *lab, GError **error)
 static void lab_free(Lab *lab)
 {
     g_ptr_array_unref(lab->workers);
+    g_ptr_array_unref(lab->session_scopes);
     os_file_lock_release(lab->taint);
     os_view_close(&lab->ground);
     if (lab->scratch != NULL)
@@ -185,6 +186,7 @@ Lab *lab_open(const LabOptions *options, gboolean *is_refusal, GError **error)
     lab->bounds = workspace_bounds_for(options->settings, NULL, &in_git);
     lab->lock_names = g_ptr_array_new_with_free_func(g_free);
     lab->workers = g_ptr_array_new_with_free_func(worker_free);
+    lab->session_scopes = g_ptr_array_new();
     lab->began_us = g_get_monotonic_time();
     g_mutex_init(&lab->lock);
     *is_refusal = gather_locks(lab, error) && lab_read_folders(lab, error) &&

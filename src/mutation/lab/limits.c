@@ -39,6 +39,16 @@ TrialLimits lab_limits_for(const Lab *lab, const TrialRequest *request)
     return limits;
 }
 
+gint64 lab_cpu_limit(const Lab *lab)
+{
+    return cpu_limit(lab, 0);
+}
+
+const TrialCost *lab_usual(const Lab *lab)
+{
+    return &lab->usual;
+}
+
 gboolean lab_would_allow_more(const Lab *lab, gint64 before_us, gint64 cpu_us)
 {
     return 2 * cpu_limit(lab, cpu_us) > 3 * cpu_limit(lab, before_us);

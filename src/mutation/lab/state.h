@@ -2,6 +2,7 @@
 #ifndef MUTATION_LAB_STATE_H
 #define MUTATION_LAB_STATE_H
 
+#include "host/lock.h"
 #include "mutation/lab.h"
 #include "mutation/lab/tree.h"
 #include "mutation/trial/order.h"
@@ -10,10 +11,18 @@
 
 #include <glib.h>
 
+/* One share of the machine, or all of it, and the suites' named locks. */
+typedef struct {
+    char *key;
+    Lock *machine, *names;
+} Holding;
+
 typedef struct {
     OsScope *scope;
     char *folder; /* For its orders. */
     Tree *tree;   /* NULL when trials are confined. */
+    Holding for_sessions;
+    guint sessions, sessions_ever;
 } Worker;
 
 struct Lab {
@@ -45,19 +54,31 @@ struct Lab {
     gboolean is_keeping; /* The trial to come is the baseline. */
     gboolean is_probing;
 
-    GMutex lock; /* For the result, and for `obstacle`. */
+    GMutex lock; /* For the result, and for the next two. */
     char *obstacle;
+    GPtrArray *session_scopes;
     gint interrupts, is_broken, has_lost_baseline, is_paused, trials_with_edits;
     gint64 began_us;
 };
 
 /* Any thread. Takes `error`, as a finding, and stops the lab. */
 void lab_break(Lab *lab, GError *error);
-/* Any thread. */
-G_GNUC_PRINTF(2, 3) void lab_note(Lab *lab, const char *format, ...);
 
 gboolean lab_make_empty(const char *folder, GError **error);
 gboolean lab_add_worker(Lab *lab, GError **error);
+/* Release follows whatever this returns. An error breaks the lab. */
+gboolean lab_hold(Lab *lab, Holding *holding);
+void lab_release(Holding *holding);
+
+typedef struct {
+    const TrialRequest *request; /* With a selection, and with absolute paths. */
+    const char *lock_key;
+    OsScope *scope;
+    const char *folder;
+    gboolean is_session;
+} Launch;
+
+gboolean lab_launch(const Lab *lab, const Worker *worker, const Launch *launch, GError **error);
 /* One trial, from the main thread. */
 Trial *lab_try_one(Lab *lab, const char *title, const TrialRequest *request);
 

@@ -2,7 +2,6 @@
 #include "mutation/lab/state.h"
 
 #include "base/diag.h"
-#include "host/lock.h"
 #include "mutation/trial/judge.h"
 #include "os/machine.h"
 #include "os/scope.h"
@@ -16,12 +15,6 @@ enum {
     TEARDOWN_PATIENCE_US = 35000000,
     MOST_COMPLAINT_BYTES = 2000,
 };
-
-/* One share of the machine, or all of it, and the suites' named locks. */
-typedef struct {
-    char *key;
-    Lock *machine, *names;
-} Holding;
 
 static void set_obstacle(Lab *lab, const char *obstacle)
 {
@@ -62,6 +55,23 @@ static gboolean take_locks(Lab *lab, Holding *holding, GError **error)
     request.names = (char *const *)lab->lock_names->pdata;
     holding->names = lock_request(&request, error);
     return holding->names != NULL && await(lab, holding->names, error);
+}
+
+gboolean lab_hold(Lab *lab, Holding *holding)
+{
+    *holding = (Holding){lock_new_key()};
+    GError *error = NULL;
+    if (!lab_is_stopped(lab) && !take_locks(lab, holding, &error))
+        lab_break(lab, error);
+    return !lab_is_stopped(lab);
+}
+
+void lab_release(Holding *holding)
+{
+    lock_release(holding->names);
+    lock_release(holding->machine);
+    g_free(holding->key);
+    *holding = (Holding){0};
 }
 
 /* The trial's keeper gets the first interrupt, so that its teardowns run. */
@@ -113,15 +123,16 @@ static char *place_for(const Worker *worker, const char *path)
     return tree_path(worker->tree, real);
 }
 
-static gboolean carry_out(Lab *lab, const Worker *worker, const TrialRequest *request,
-                          const char *lock_key, Trial *trial, GError **error)
+gboolean lab_launch(const Lab *lab, const Worker *worker, const Launch *launch, GError **error)
 {
+    const TrialRequest *request = launch->request;
     g_autofree char *config_file = place_for(worker, lab->options.settings->file);
     TrialOrder order = {
         .request = *request,
         .config_file = config_file,
         .runtime_folder = lab->runtime_folder,
         .only_probes = lab->is_probing,
+        .is_session = launch->is_session,
         .is_in_place = lab->options.mode == LAB_IN_PLACE,
         .jobs = lab->inner_jobs,
         .lock_wait_us = lab->options.lock_wait_us,
@@ -134,29 +145,40 @@ static gboolean carry_out(Lab *lab, const Worker *worker, const TrialRequest *re
     /* Past the meter's limits, so that it sees them passed. */
     order.confinement.room_bytes = order.limits.disk_bytes + order.limits.disk_bytes / 8;
     order.confinement.most_tasks = (int)(order.limits.tasks + order.limits.tasks / 2);
-    if (!order_write(&order, worker->folder, error))
+    if (!order_write(&order, launch->folder, error))
         return FALSE;
 
     g_autofree char *here = g_get_current_dir();
     g_autofree char *cwd = place_for(worker, here);
     g_auto(GStrv) env = lab_environment(lab, worker, request->edit_count > 0);
-    g_autofree char *keys = lock_add_key(g_environ_getenv(env, LOCK_KEYS_VARIABLE), lock_key);
+    g_autofree char *keys =
+        lock_add_key(g_environ_getenv(env, LOCK_KEYS_VARIABLE), launch->lock_key);
     env = g_environ_setenv(env, LOCK_KEYS_VARIABLE, keys, TRUE);
     env = g_environ_setenv(env, "PWD", cwd, TRUE);
-    os_scope_start(worker->scope,
+    os_scope_start(launch->scope,
                    &(OsCommand){.argv = (const char *const[]){os_own_program(), TRIAL_PROGRAM_WORD,
-                                                              worker->folder, NULL},
+                                                              launch->folder, NULL},
                                 .env = (const char *const *)env,
                                 .cwd = cwd,
                                 .separate_stdout = true,
                                 .view = lab->ground});
+    return TRUE;
+}
+
+static gboolean carry_out(Lab *lab, const Worker *worker, const TrialRequest *request,
+                          const char *lock_key, Trial *trial, GError **error)
+{
+    if (!lab_launch(lab, worker, &(Launch){request, lock_key, worker->scope, worker->folder},
+                    error))
+        return FALSE;
+    TrialLimits limits = lab_limits_for(lab, request);
     g_autoptr(GString) answer = g_string_new(NULL);
     g_autoptr(GString) complaint = g_string_new(NULL);
     OsExit exit = listen_to(lab, worker->scope, answer, complaint);
     TrialEnding ending = {0};
     if (answer_read(answer, trial, &ending) && exit.kind == OS_EXITED &&
         (exit.code == EXIT_PASSED || ending.is_unconfined))
-        trial_judge(trial, &ending, request, &order.limits, &lab->usual);
+        trial_judge(trial, &ending, request, &limits, &lab->usual);
     else
         trial->reason = describe_silence(&exit, complaint);
     return TRUE;
@@ -193,18 +215,16 @@ Trial *lab_try(Lab *lab, guint worker, const TrialRequest *request)
     if (whole.selection == NULL)
         whole.selection = &lab->options.selection;
 
-    Holding holding = {lock_new_key()};
+    Holding holding;
     GError *error = NULL;
-    if (!lab_is_stopped(lab) && take_locks(lab, &holding, &error) && !lab_is_stopped(lab)) {
+    if (lab_hold(lab, &holding)) {
         gint64 began_us = g_get_monotonic_time();
         g_atomic_int_add(&lab->trials_with_edits,
                          lab->has_baseline && (whole.edit_count > 0 || trial->is_woven));
         edit_and_carry_out(lab, lab->workers->pdata[worker], &whole, holding.key, trial, &error);
         trial->duration_us = g_get_monotonic_time() - began_us;
     }
-    lock_release(holding.names);
-    lock_release(holding.machine);
-    g_free(holding.key);
+    lab_release(&holding);
     if (error != NULL)
         lab_break(lab, error);
     if (lab_is_stopped(lab)) {

@@ -58,11 +58,11 @@ static gboolean came_to(const Trial *trial, const Strand *strand)
     return FALSE;
 }
 
-/* NULL if the naive engine would come to the same outcome. Woven code is slower. */
+/* NULL if the naive engine would come to the same outcome. */
 static const char *find_doubt(Mill *mill, guint worker, const Strand *strand, const Trial *trial)
 {
     if (trial->went_over || trial->spent_cpu || trial_failed_only_on_time(trial))
-        return "only its own build can tell slow from endless";
+        return mill_may_not_end;
     if (trial->outcome == TRIAL_UNMEASURED || trial->outcome == TRIAL_NOT_BUILT)
         return "its woven run measured nothing";
     if (!came_to(trial, strand))

@@ -7,6 +7,9 @@
 
 #include <glib.h>
 
+/* A `why_naive`. Woven code is slower. */
+extern const char mill_may_not_end[];
+
 typedef enum {
     GATE_UNKNOWN,
     GATE_OPEN,

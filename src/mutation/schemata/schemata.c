@@ -3,7 +3,10 @@
 #include "base/diag.h"
 #include "mutation/probes.h"
 #include "mutation/schemata/cold.h"
+#include "mutation/schemata/warm.h"
 #include "mutation/trial/hits.h"
+
+const char mill_may_not_end[] = "only its own build can tell slow from endless";
 
 struct Schemata {
     Fabric *fabric;
@@ -147,7 +150,11 @@ static void grind(Mill *mill)
     for (guint i = 0; i < mill->fabric->cloth_count; i++)
         sort_cloth(mill, &mill->fabric->cloths[i], reached, silent);
     settle_silent(mill, silent);
-    cold_try(mill, reached);
+    g_autoptr(GPtrArray) passed = g_ptr_array_new();
+    g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
+    warm_try(mill, reached, passed, doubtful);
+    cold_try(mill, doubtful);
+    cold_confirm(mill, passed);
 }
 
 static void leave_all(Fabric *fabric, Campaign *campaign)

@@ -77,6 +77,16 @@ void meter_follow(const Event *event, gpointer data)
     }
 }
 
+Excess meter_check(Meter *meter)
+{
+    OsLoad load = look(meter);
+    if (meter->is_testing)
+        return find_excess(meter, &load);
+    *meter->cost = (TrialCost){.memory_bytes = load.memory_bytes};
+    meter->is_testing = TRUE;
+    return EXCESS_NONE;
+}
+
 void meter_settle(Meter *meter)
 {
     look(meter);

@@ -21,6 +21,8 @@ typedef struct {
 
 /* The `handle` of an EventSink whose data is a Meter. */
 void meter_follow(const Event *event, gpointer meter);
+/* With no engine: the first call starts the measuring, and later ones say which limit is passed. */
+Excess meter_check(Meter *meter);
 /* After each engine_run(). */
 void meter_settle(Meter *meter);
 

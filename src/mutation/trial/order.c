@@ -1,7 +1,6 @@
 #include "mutation/trial/order.h"
 
 #include "base/diag.h"
-#include "base/json_writer.h"
 #include "base/out_file.h"
 #include "mutation/trial/hits.h"
 #include "store/result_json.h"
@@ -122,6 +121,7 @@ gboolean order_write(const TrialOrder *order, const char *folder, GError **error
     put_text(&json, "config_file", order->config_file);
     put_text(&json, "runtime_folder", order->runtime_folder);
     json_put_bool(&json, "only_probes", order->only_probes);
+    json_put_bool(&json, "is_session", order->is_session);
     json_put_bool(&json, "is_in_place", order->is_in_place);
     json_put_int(&json, "jobs", order->jobs);
     json_put_int(&json, "lock_wait_us", order->lock_wait_us);
@@ -226,6 +226,7 @@ gboolean order_read(const char *folder, TrialOrder *order, GPtrArray *storage, G
         .runtime_folder = take_text(json, "runtime_folder", storage),
         .config_file = take_text(json, "config_file", storage),
         .only_probes = json_is_true(json, "only_probes"),
+        .is_session = json_is_true(json, "is_session"),
         .is_in_place = json_is_true(json, "is_in_place"),
         .jobs = (guint)json_integer(json, "jobs", 0),
         .lock_wait_us = json_integer(json, "lock_wait_us", 0),
@@ -236,6 +237,7 @@ gboolean order_read(const char *folder, TrialOrder *order, GPtrArray *storage, G
                         .room = take_text(json, "room", storage),
                         .keeps = json_is_true(json, "keeps"),
                         .layer = (int)json_integer(json, "layer", 0),
+                        .is_reused = json_is_true(json, "is_session"),
                         .room_bytes = json_integer(json, "room_bytes", 0),
                         .most_tasks = (int)json_integer(json, "most_tasks", 0),
                         .own_network = json_is_true(json, "own_network")},
@@ -244,7 +246,7 @@ gboolean order_read(const char *folder, TrialOrder *order, GPtrArray *storage, G
     return take_edits(json_member(json, "edits"), folder, &order->request, storage, error);
 }
 
-static void put_host(JsonWriter *json, const Step *host)
+void order_put_host(JsonWriter *json, const Step *host)
 {
     json_open_object(json, NULL);
     put_array(json, "argv", host->argv);
@@ -253,7 +255,7 @@ static void put_host(JsonWriter *json, const Step *host)
     json_close(json);
 }
 
-static Step *take_host(const Json *json)
+Step *order_take_host(const Json *json)
 {
     g_autoptr(GPtrArray) storage =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -272,9 +274,10 @@ static void put_footprint(JsonWriter *json, const Footprint *footprint)
     g_autoptr(GString) hits = g_string_new(NULL);
     hits_write(footprint->hits, hits);
     json_put_text(json, "hits", hits->str);
+    json_put_bool(json, "is_hosted", footprint->is_hosted);
     json_open_array(json, "hosts");
     for (guint i = 0; i < footprint->hosts->len; i++)
-        put_host(json, footprint->hosts->pdata[i]);
+        order_put_host(json, footprint->hosts->pdata[i]);
     json_close(json);
     json_close(json);
 }
@@ -284,9 +287,10 @@ static Footprint *take_footprint(const Json *json)
     Footprint *footprint =
         footprint_new((FootprintKind)json_integer(json, "kind", 0), json_text(json, "suite"));
     hits_read(json_text(json, "hits"), footprint->hits);
+    footprint->is_hosted = json_is_true(json, "is_hosted");
     const Json *hosts = json_member(json, "hosts");
     for (gsize i = 0; i < json_length(hosts); i++)
-        g_ptr_array_add(footprint->hosts, take_host(json_item(hosts, i)));
+        g_ptr_array_add(footprint->hosts, order_take_host(json_item(hosts, i)));
     return footprint;
 }
 

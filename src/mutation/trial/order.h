@@ -4,6 +4,7 @@
 #define MUTATION_TRIAL_ORDER_H
 
 #include "base/json.h"
+#include "base/json_writer.h"
 #include "mutation/trial.h"
 #include "os/confine.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     const char *config_file;
     const char *runtime_folder; /* For a woven trial; see Loom. */
     gboolean only_probes;       /* Whether it can be confined. */
+    gboolean is_session;        /* It keeps a warm host; see warden.h. */
     gboolean is_in_place;
     guint jobs;
     gint64 lock_wait_us;
@@ -35,6 +37,10 @@ typedef struct {
 gboolean order_write(const TrialOrder *order, const char *folder, GError **error);
 /* All that the order points to belongs to `storage`, which must free what it holds. */
 gboolean order_read(const char *folder, TrialOrder *order, GPtrArray *storage, GError **error);
+
+/* A host's `argv`, `cwd` and `env`. */
+void order_put_host(JsonWriter *json, const Step *host);
+Step *order_take_host(const Json *json);
 
 typedef enum {
     EXCESS_NONE,

@@ -7,6 +7,7 @@
 #include "mutation/trial/edits.h"
 #include "mutation/trial/order.h"
 #include "mutation/trial/rounds.h"
+#include "mutation/trial/warden.h"
 #include "os/keeper.h"
 #include "os/terminal.h"
 #include "verdict/verdict.h"
@@ -46,11 +47,14 @@ static gboolean become_keeper(GError **error)
     return TRUE;
 }
 
-static gboolean obey(const TrialOrder *order, Trial *trial, TrialEnding *ending, GError **error)
+static gboolean obey(const TrialOrder *order, const char *folder, Trial *trial, TrialEnding *ending,
+                     GError **error)
 {
     ending->is_unconfined = !confine(&order->confinement, error);
     if (ending->is_unconfined || order->only_probes)
         return !ending->is_unconfined;
+    if (order->is_session)
+        return warden_serve(order, folder, error);
     return edits_apply(order->request.edits, order->request.edit_count, NULL, error) &&
            become_keeper(error) && rounds_run(order, trial, ending, error);
 }
@@ -63,7 +67,8 @@ static gboolean serve(const char *folder)
     g_autoptr(GError) error = NULL;
     TrialOrder order = {0};
     TrialEnding ending = {0};
-    if (!order_read(folder, &order, storage, &error) || !obey(&order, trial, &ending, &error)) {
+    if (!order_read(folder, &order, storage, &error) ||
+        !obey(&order, folder, trial, &ending, &error)) {
         findings_add_error(trial->run->findings, FINDING_NOT_STARTED, error);
         verdict_judge_builds(trial->run, &(Policy){0});
     }

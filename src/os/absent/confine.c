@@ -16,6 +16,12 @@ int64_t os_confine_room_used(const char *room)
     return 0;
 }
 
+bool os_confine_has_orphans(size_t *seen)
+{
+    *seen = 0;
+    return false;
+}
+
 const char *os_confine_scratch(void)
 {
     return NULL;

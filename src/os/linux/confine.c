@@ -3,6 +3,7 @@
 #include "os/confine.h"
 
 #include "os/linux/view.h"
+#include "os/posix/process.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -116,7 +117,9 @@ static int cover(const OsConfinement *plan, size_t place, bool privileged)
         between[count++] = open_layer(plan, plan->layer, place);
     if (!plan->keeps || plan->layer != 0)
         between[count++] = open_layer(plan, 0, place);
-    int error = view_cover(plan->folders[place], between, place, privileged,
+    int error = plan->is_reused ? view_mirror(plan->folders[place], between, place, privileged) : 0;
+    if (error == 0)
+        error = view_cover(plan->folders[place], between, place, privileged,
                            count == 0 && !privileged ? plan->inner : NULL);
     for (size_t i = 0; i < count; i++) {
         if (between[i] >= 0)
@@ -214,6 +217,8 @@ static int shut_in(const OsConfinement *plan, bool *is_covered, const char **wha
     *what = "a private network";
     if (plan->own_network && (unshare(CLONE_NEWNET) != 0 || raise_loopback() != 0))
         return errno;
+    if (plan->own_network && plan->is_reused)
+        (void)view_write_setting("/proc/sys/net/ipv4/tcp_max_tw_buckets", "0");
     *what = "overlay mounts";
     if ((error = open_room(plan)) != 0 || (error = cover_all(plan, privileged, is_covered)) != 0)
         return error;
@@ -245,6 +250,25 @@ int64_t os_confine_room_used(const char *room)
     int64_t in_blocks = (int64_t)((info.f_blocks - info.f_bfree) * info.f_frsize);
     int64_t in_files = (int64_t)(info.f_files - info.f_ffree) * BYTES_PER_FILE;
     return in_blocks > in_files ? in_blocks : in_files;
+}
+
+/* Ours are this process, its one slot and the command. The slot adopts orphans. */
+bool os_confine_has_orphans(size_t *seen)
+{
+    PidList all = process_list();
+    size_t heads = 0;
+    pid_t slot = 0;
+    for (size_t i = 0; all.count > *seen && i < all.count; i++) {
+        Process process;
+        if (!process_read(all.pids[i], &process) || process.state == 'Z')
+            continue;
+        if (slot == 0 && process.parent == getpid())
+            slot = process.pid;
+        heads += slot != 0 && process.parent == slot;
+    }
+    free(all.pids);
+    *seen = all.count;
+    return heads > 1;
 }
 
 const char *os_confine_scratch(void)

@@ -139,7 +139,7 @@ static int link_passage(const OsViewPlan *plan, int lower, const char *upper_nam
 }
 
 /* Layers are named through handles, as options cannot hold every path. */
-static int mount_overlay(const char *folder, int lower, const int *between, size_t place,
+static int mount_overlay(const char *folder, int lower, const int *between, const char *upper,
                          bool privileged)
 {
     char more[SHORT_PATH] = "";
@@ -151,9 +151,8 @@ static int mount_overlay(const char *folder, int lower, const int *between, size
     int error = EPERM;
     for (size_t choice = privileged ? 0 : 1; error == EPERM && choice < 2; choice++) {
         char options[4 * SHORT_PATH];
-        snprintf(options, sizeof options,
-                 "lowerdir=%s/proc/self/fd/%d,upperdir=upper%zu,workdir=work%zu,volatile,%s", more,
-                 lower, place, place, abilities[choice]);
+        snprintf(options, sizeof options, "lowerdir=%s/proc/self/fd/%d,%s%s", more, lower, upper,
+                 abilities[choice]);
         error = code_of(mount("proctor", folder, "overlay", 0, options));
     }
     return error;
@@ -177,8 +176,24 @@ static int cover(const char *folder, const int *between, size_t place, bool priv
         error = make_ways(folder, lower, upper, inner);
     if (error == 0 && plan != NULL)
         error = link_passage(plan, lower, upper);
+    char writing[2 * SHORT_PATH];
+    snprintf(writing, sizeof writing, "upperdir=upper%zu,workdir=work%zu,volatile,", place, place);
     if (error == 0)
-        error = mount_overlay(folder, lower, between, place, privileged);
+        error = mount_overlay(folder, lower, between, writing, privileged);
+    close(lower);
+    return error;
+}
+
+int view_mirror(const char *folder, const int *between, size_t place, bool privileged)
+{
+    char name[SHORT_PATH];
+    snprintf(name, sizeof name, "first%zu", place);
+    int lower = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (lower < 0)
+        return errno;
+    int error = code_of(mkdir(name, S_IRWXU));
+    if (error == 0)
+        error = mount_overlay(name, lower, between, "", privileged);
     close(lower);
     return error;
 }

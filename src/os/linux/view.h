@@ -14,6 +14,8 @@ int view_leave_namespace(bool *privileged);
  * in OsConfinement. */
 int view_cover(const char *folder, const int *between, size_t place, bool privileged,
                const char *const *inner);
+/* Before that: shows what the overlay will start from, as "firstPLACE" in the working folder. */
+int view_mirror(const char *folder, const int *between, size_t place, bool privileged);
 int view_write_setting(const char *path, const char *text);
 
 bool view_hides_a_mount(const char *const *folders);

@@ -1,0 +1,19 @@
+/* broom.h: inside a confinement that `is_reused`, puts back what a run has changed in the views. */
+#ifndef MUTATION_TRIAL_BROOM_H
+#define MUTATION_TRIAL_BROOM_H
+
+#include "os/confine.h"
+
+#include <glib.h>
+
+typedef struct Broom Broom;
+
+/* The views are to stay as they are now. Only files that were made in `scratch` until now may
+ * change freely: they are the host's own. */
+Broom *broom_new(const OsConfinement *plan, const char *scratch);
+void broom_free(Broom *broom); /* Accepts NULL. */
+
+/* FALSE if something is left changed. */
+gboolean broom_sweep(Broom *broom);
+
+#endif
