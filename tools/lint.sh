@@ -24,6 +24,14 @@ tidy() {
         sed '/ warnings\? generated\.$/d'
 }
 
+csharp() {
+    local part
+    for part in Runtime MSTest NUnit Xunit2 Xunit3; do
+        dotnet build tools/csharp --artifacts-path "build/csharp/$part" "-p:Part=$part" \
+            --verbosity quiet || return
+    done
+}
+
 check layers "$python" tools/layers.py src
 check clang-format on_files '*.[ch]' ':!tests/projects' ':!tests/data' -- clang-format --dry-run -Werror
 check ruff ruff check --quiet
@@ -34,6 +42,8 @@ check eslint on_files '*.js' '*.[cm]js' ':!tests/data' -- eslint --config tools/
 check prettier on_files '*.js' '*.[cm]js' 'src/*.css' 'src/*.html' ':!tests/data' -- prettier --print-width 100 --check --log-level warn
 check tsc tsc --project tools
 check "tsc (page)" tsc --project tools/tsconfig.page.json
+check "dotnet format" dotnet format whitespace --folder --verify-no-changes . --include src tests/projects/schemata
+check "dotnet build" csharp
 check shellcheck on_files 'tools/*.sh' 'tests/packages/*.sh' 'tests/windows/*.sh' .ci/run -- shellcheck --external-sources --exclude=SC2317
 check clang-tidy tidy
 exit $status

@@ -172,6 +172,16 @@ void splice_copy(Wrap *wrap, ByteRange range, Strand *strand, CopyLines lines)
     add_piece(wrap, (Piece){PIECE_COPY, .range = range, .strand = strand, .lines = lines});
 }
 
+void splice_own_lines(Wrap *wrap, const char *text, Strand *strand)
+{
+    add_piece(wrap, (Piece){PIECE_COPY, g_strdup(text), {0}, strand, COPY_ON_OWN_LINES});
+}
+
+void splice_line_of(Wrap *wrap, guint32 offset)
+{
+    splice_copy(wrap, (ByteRange){offset, offset}, NULL, COPY_ON_SAME_LINES);
+}
+
 void splice_blame(Wrap *wrap, Strand *strand)
 {
     add_piece(wrap, (Piece){PIECE_BLAME, .strand = strand});
@@ -251,7 +261,9 @@ static void put_copy(Splice *splice, const Piece *piece)
     else if (piece->lines == COPY_ON_OWN_LINES)
         go_to_line(splice, splice->spare_line);
     guint first = splice->line;
-    if (piece->lines == COPY_ON_ONE_LINE) {
+    if (piece->text != NULL) {
+        put(splice, piece->text, strlen(piece->text));
+    } else if (piece->lines == COPY_ON_ONE_LINE) {
         put_flat(splice, whole.start, hole.start);
         if (mutant != NULL)
             put_flat_replacement(splice, mutant);

@@ -51,6 +51,10 @@ void splice_original(Wrap *wrap, ByteRange part);
 /* Any `range` with no wraps in it. Unless `strand` is NULL it has that mutant, which lies within
  * it, and the strand is blamed for its lines. */
 void splice_copy(Wrap *wrap, ByteRange range, Strand *strand, CopyLines lines);
+/* A copy that the weaver has made itself, as under COPY_ON_OWN_LINES. `strand` may be NULL. */
+void splice_own_lines(Wrap *wrap, const char *text, Strand *strand);
+/* With a directive, the text that follows is on the line of the original's `offset`. */
+void splice_line_of(Wrap *wrap, guint32 offset);
 /* Blames `strand` for all the wrap's lines. */
 void splice_blame(Wrap *wrap, Strand *strand);
 

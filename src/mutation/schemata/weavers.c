@@ -2,14 +2,12 @@
 
 #include "mutation/schemata/native/native.h"
 
+extern const Weaver weaver_csharp;
 extern const Weaver weaver_python;
 extern const Weaver weaver_script;
 
 static const Weaver *const weavers[] = {
-    &weaver_native,
-    &weaver_python,
-    &weaver_script,
-    NULL,
+    &weaver_csharp, &weaver_native, &weaver_python, &weaver_script, NULL,
 };
 
 const Weaver *weaver_for(const char *language)

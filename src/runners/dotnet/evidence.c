@@ -211,6 +211,14 @@ static void explain_no_adapter(const DotnetSession *session, StepEvidence *evide
                  "%s has no test adapter", path_name(module->assembly));
 }
 
+static void write_names(const char *path, const Report *report)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (guint i = 0; i < report->cases->len; i++)
+        g_string_append_printf(lines, "%s\n", report_case(report, i)->name);
+    out_file_put_whole(path, lines->str, -1, 0666, NULL);
+}
+
 void dotnet_interpret(RunnerJob *job G_GNUC_UNUSED, const Step *step, StepEvidence *evidence)
 {
     DotnetSession *session = step->data;
@@ -245,6 +253,8 @@ void dotnet_interpret(RunnerJob *job G_GNUC_UNUSED, const Step *step, StepEviden
         out_file_put_whole(log, session->log->str, -1, 0666, NULL);
     if (!session->through_console && !session->lists)
         dotnet_write_trx(trx, session->module->assembly, report);
+    if (session->names_file != NULL)
+        write_names(session->names_file, report);
     report_absorb(evidence->report, report);
     if (session->module->uses_mtp)
         mtp_interpret(step, evidence);

@@ -34,6 +34,7 @@ void session_free(DotnetSession *session)
     g_free(session->settings_file);
     g_free(session->nunit_copy_folder);
     g_free(session->filter_text);
+    g_free(session->names_file);
     filter_free(session->filter);
     g_clear_pointer(&session->names, g_hash_table_unref);
     g_clear_pointer(&session->methods, g_hash_table_unref);

@@ -23,6 +23,7 @@ typedef struct DotnetSession {
     GHashTable *names;       /* NULL, or the set of cases asked for. */
     GHashTable *methods;     /* With `names`: those names without their arguments. */
     gboolean is_narrowed;    /* By any of the above. */
+    char *names_file;        /* NULL, or where to list the cases that it reports. */
     gint64 case_limit_us;
     gboolean through_console; /* `dotnet test` holds the conversation, and logs it. */
 
