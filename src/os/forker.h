@@ -15,7 +15,6 @@ typedef struct OsForker OsForker;
 
 typedef struct {
     bool with_stderr; /* Otherwise it is dropped. */
-    void (*on_start)(int pid, void *data);
     void (*on_output)(const char *bytes, size_t length, void *data);
     void *data;
 } OsForkerOptions;

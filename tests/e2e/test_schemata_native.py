@@ -231,3 +231,162 @@ def test_libraries_headers_threads_and_mocks(project):
         "never": ("unreached", "schemata"),
         "ignored": ("survived", "schemata"),
     }
+
+
+def test_a_test_that_minds_line_numbers_gets_no_false_kill(project):
+    project.write("where.h", "#define where(ignored) ((void)(ignored), __LINE__)\n")
+    project.write("lib.c", '#include "where.h"\nint line(void) { return 2 - where(7); }\n')
+    project.write("check.c", "int line(void); int main(void) { return line(); }\n")
+    project.configure("suites: {unit: {run: [./check]}}\nbuild: {run: gcc -o check lib.c check.c}")
+    outcome = mutate(project, "lib.c")
+    assert [each["status"] for each in outcome.json["mutants"] if each["original"] == "7"] == [
+        "survived"
+    ]
+
+
+WARM = """
+int checked(void) { return 5; } /* checked */
+int second(void) { return 6; } /* second */
+int ignored(void) { return 7; } /* ignored */
+int crashes(const int *pointer) { return pointer ? *pointer : 'x'; }
+"""
+DECLARED = "int checked(void), second(void), ignored(void), crashes(const int *);\n"
+KILLED, SURVIVED = ("killed", "schemata"), ("survived", "schemata")
+
+
+def killers(outcome):
+    """What a warm host named, by line. It words its reasons in its own way."""
+    assert outcome.json["notes"] == []
+    found = {}
+    for each in outcome.json["mutants"]:
+        if each["status"] == "killed":
+            assert "test failed" not in each["reason"]
+            found.setdefault(each["line"], set()).update(each["killed_by"])
+    return found
+
+
+@pytest.mark.parametrize(
+    ("start", "fate"),
+    [
+        ("", KILLED),
+        ("pthread_t thread; pthread_create(&thread, 0, (void *(*)(void *))pause, 0);", SURVIVED),
+        ('fopen("lib.c", "r");', SURVIVED),
+    ],
+)
+def test_a_program_is_forked_unless_a_library_has_a_thread_or_a_file(project, start, fate):
+    """Its test notices a mutant only in a process whose parent is the same program."""
+    project.write("lib.c", WARM)
+    includes = "#include <pthread.h>\n#include <stdio.h>\n#include <unistd.h>\n"
+    project.write("early.c", f"{includes}__attribute__((constructor)) void run(void) {{ {start} }}")
+    project.write(
+        "check.c",
+        includes
+        + DECLARED
+        + """
+        int main(void) {
+            char path[64], name[8] = "";
+            sprintf(path, "/proc/%d/comm", getppid());
+            fgets(name, sizeof name, fopen(path, "r"));
+            return (checked() != 5 || second() != 6 || ignored() < 0) && name[0] == 'Z';
+        }
+        """,
+    )
+    project.write(
+        "Makefile",
+        "Z: lib.c check.o early.so\n\tgcc -o Z lib.c check.o -Wl,--no-as-needed ./early.so\n"
+        "early.so:\n\tgcc -shared -fPIC -o $@ early.c\n",
+    )
+    project.configure("suites: {unit: {run: [./Z]}}\nbuild: {run: make}")
+    outcome = mutate(project, "lib.c")
+    assert fates(outcome) == {"checked": fate, "second": fate, "ignored": SURVIVED}
+    assert outcome.json["notes"] == []
+
+
+CHECK = """
+#include <stdio.h>
+int main(int argc, char **argv) {
+    if (argv[1][0] == 'w')
+        return second() == 6;
+    printf("1..2\\n%s 1 - one\\n", checked() == 5 ? "ok" : "not ok");
+    printf("ok 2 - two %d\\n", crashes(0) * 0);
+    return argv[1][0] == 'p' ? ignored() : !ignored();
+}
+"""
+RULES = {
+    "ctest": {
+        "CMakeLists.txt": """
+            cmake_minimum_required(VERSION 3.20)
+            set(CMAKE_C_COMPILER_WORKS 1)
+            project(p C)
+            enable_testing()
+            add_executable(check check.c lib.c)
+            add_test(NAME one COMMAND check pattern)
+            add_test(NAME two COMMAND check will-fail)
+            set_tests_properties(one PROPERTIES PASS_REGULAR_EXPRESSION "\\nok 1")
+            set_tests_properties(two PROPERTIES WILL_FAIL ON)
+            """
+    },
+    "meson": {
+        "meson.build": """
+            project('p', 'c')
+            check = executable('check', 'check.c', 'lib.c')
+            test('one', check, args: 'tap', protocol: 'tap')
+            test('two', check, args: 'will-fail', should_fail: true)
+            """
+    },
+    "each": {
+        "proctor.yaml": """
+            build: {run: gcc -o check-1 check.c lib.c}
+            suites:
+              tap: {each: check-*, run: [$PROCTOR_PATH, tap], results: {format: tap, from: stdout}}
+              two: {run: "! ./check-1 will-fail"}
+            """
+    },
+}
+
+
+@pytest.mark.parametrize("files", RULES.values(), ids=RULES)
+def test_a_host_judges_a_program_by_its_runners_rules(project, files):
+    for name, text in {"lib.c": WARM, "check.c": DECLARED + CHECK, **files}.items():
+        project.write(name, text)
+    outcome = mutate(project, "lib.c")
+    assert fates(outcome) == {"checked": KILLED, "second": KILLED, "ignored": SURVIVED}
+    named = killers(outcome)
+    assert [name[-3:] for line in (1, 2) for name in named[line]] == ["one", "two"]
+    assert any("SIGSEGV" in each.get("reason", "") for each in outcome.json["mutants"])
+
+
+FRAMEWORKS = {
+    "gtest": (
+        "#include <gtest/gtest.h>\n#define CASE(name) TEST(Lib, name)\n#define CHECK EXPECT_TRUE\n"
+        "TEST(Lib, skips) { GTEST_SKIP(); }\nTEST(Lib, DISABLED_old) {}",
+        "-lgtest_main -lgtest",
+    ),
+    "catch2": (
+        '#include <catch2/catch.hpp>\n#define CASE(name) TEST_CASE("Lib." #name)',
+        "-lCatch2WithMain",
+    ),
+}
+
+
+@pytest.mark.parametrize("runner", FRAMEWORKS)
+def test_a_host_runs_only_the_cases_that_come_to_a_mutant(project, runner):
+    head, libraries = FRAMEWORKS[runner]
+    project.write("lib.c", WARM)
+    project.write(
+        "check.cpp",
+        f"""{head}
+        extern "C" {DECLARED}
+        static bool is_filled;
+        CASE(fills) {{ is_filled = ignored(); }}
+        CASE(checks) {{ CHECK(checked() == 5); }}
+        CASE(crashes) {{ crashes(nullptr); }}
+        CASE(after_fills) {{ CHECK((!is_filled || second() == 6)); }}
+        """,
+    )
+    project.write("Makefile", f"check: lib.o check.o\n\tg++ -o $@ $^ {libraries}\n")
+    project.configure(f"suites: {{unit: {{runner: {runner}, path: check}}}}\nbuild: {{run: make}}")
+    outcome = mutate(project, "lib.c")
+    assert fates(outcome) == {"checked": KILLED, "second": KILLED, "ignored": SURVIVED}
+    named = killers(outcome)
+    assert (named[1], named[4]) == ({"Lib.checks"}, {"Lib.crashes"})

@@ -6,6 +6,7 @@ typedef enum {
     PIECE_TEXT,
     PIECE_ORIGINAL,
     PIECE_COPY,
+    PIECE_OWN_LINE,
     PIECE_BLAME,
 } PieceKind;
 
@@ -182,6 +183,11 @@ void splice_line_of(Wrap *wrap, guint32 offset)
     splice_copy(wrap, (ByteRange){offset, offset}, NULL, COPY_ON_SAME_LINES);
 }
 
+void splice_own_line(Wrap *wrap, Strand *strand)
+{
+    add_piece(wrap, (Piece){PIECE_OWN_LINE, .strand = strand});
+}
+
 void splice_blame(Wrap *wrap, Strand *strand)
 {
     add_piece(wrap, (Piece){PIECE_BLAME, .strand = strand});
@@ -279,6 +285,12 @@ static void put_copy(Splice *splice, const Piece *piece)
         blame(piece->strand, first, splice->line);
 }
 
+static void put_own_line(Splice *splice, Strand *strand)
+{
+    go_to_line(splice, splice->spare_line++);
+    blame(strand, splice->line, splice->line);
+}
+
 static void put_wrap(Splice *splice, Wrap *wrap);
 
 static void put_original(Splice *splice, const Wrap *wrap, ByteRange part)
@@ -308,6 +320,8 @@ static void put_wrap(Splice *splice, Wrap *wrap)
             put_original(splice, wrap, pieces[i].range);
         else if (pieces[i].kind == PIECE_COPY)
             put_copy(splice, &pieces[i]);
+        else if (pieces[i].kind == PIECE_OWN_LINE)
+            put_own_line(splice, pieces[i].strand);
     }
     guint last =
         splice->directive != NULL ? flat_tree_line(splice->tree, wrap->range.end) : splice->line;

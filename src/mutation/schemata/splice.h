@@ -55,6 +55,8 @@ void splice_copy(Wrap *wrap, ByteRange range, Strand *strand, CopyLines lines);
 void splice_own_lines(Wrap *wrap, const char *text, Strand *strand);
 /* With a directive, the text that follows is on the line of the original's `offset`. */
 void splice_line_of(Wrap *wrap, guint32 offset);
+/* Goes on at a line like those of COPY_ON_OWN_LINES, and blames `strand` for it. */
+void splice_own_line(Wrap *wrap, Strand *strand);
 /* Blames `strand` for all the wrap's lines. */
 void splice_blame(Wrap *wrap, Strand *strand);
 

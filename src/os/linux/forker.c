@@ -199,7 +199,6 @@ static OsExit run_anew(OsForker *forker, const char *const *argv, const char *co
     int error = spawn(forker, argv, env, -1, &pid);
     if (error != 0)
         return (OsExit){OS_NOT_STARTED, error};
-    forker->options.on_start(pid, forker->options.data);
     return finish(forker, pid, wait_for_child(forker, pid, 0));
 }
 
@@ -230,7 +229,6 @@ static OsExit run_forked(OsForker *forker, const char *const *argv, const char *
     int pid = -1, status = 0;
     if (send(forker->socket, forker->buffer, length, MSG_NOSIGNAL) > 0 && receive(forker, &pid) &&
         pid > 0) {
-        forker->options.on_start(pid, forker->options.data);
         if (receive(forker, &status))
             return finish(forker, pid, status);
         kill(-pid, SIGKILL);
@@ -253,7 +251,6 @@ OsExit os_forker_run(OsForker *forker, const char *const *argv, const char *cons
     int error = spawn_with_offer(forker, argv, env, &pid);
     if (error != 0)
         return (OsExit){OS_NOT_STARTED, error};
-    forker->options.on_start(pid, forker->options.data);
     int status = wait_for_child(forker, pid, WUNTRACED);
     if (!WIFSTOPPED(status)) {
         close(forker->socket);

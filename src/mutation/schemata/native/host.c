@@ -27,7 +27,6 @@ typedef struct {
 } Host;
 
 static FILE *answers;
-static gboolean is_ready;
 
 gboolean native_host_plan(const Loom *loom G_GNUC_UNUSED, RunnerJob *job, const Step *planned,
                           GPtrArray *hosts)
@@ -40,14 +39,6 @@ gboolean native_host_plan(const Loom *loom G_GNUC_UNUSED, RunnerJob *job, const 
     if (can_run)
         g_ptr_array_add(hosts, g_steal_pointer(&host));
     return can_run;
-}
-
-static void say_pid(int pid, void *data G_GNUC_UNUSED)
-{
-    if (!is_ready)
-        return;
-    fprintf(answers, "pid %d\n", pid);
-    fflush(answers);
 }
 
 static void say_name(guint number, const char *name)
@@ -82,8 +73,19 @@ static guint number_of(const Host *host, const char *name, guint place)
                                : GPOINTER_TO_UINT(g_hash_table_lookup(host->numbers, name)) - 1;
 }
 
+/* A program that is one case is in it from start to end. */
+static void say_running(const Host *host, const Report *report, guint ended)
+{
+    guint number = host->cases == NULL ? 0
+                   : report->unfinished->len > 0
+                       ? number_of(host, report->unfinished->pdata[0], ended)
+                       : G_MAXUINT;
+    if (number != G_MAXUINT && (host->cases != NULL || ended == 0))
+        fprintf(answers, "begin %u\n", number);
+}
+
 /* Whether anything went wrong outside the cases that ended. */
-static gboolean say_trouble(const Host *host, const StepEvidence *evidence)
+static gboolean say_trouble(const Host *host, const StepEvidence *evidence, guint ended)
 {
     const Report *report = evidence->report;
     if (evidence->ending == ENDING_LOST) {
@@ -97,11 +99,7 @@ static gboolean say_trouble(const Host *host, const StepEvidence *evidence)
     }
     if (evidence->ending_explained || step_exited_with(evidence, 0))
         return FALSE;
-    guint running = report->unfinished->len > 0
-                        ? number_of(host, report->unfinished->pdata[0], report->cases->len)
-                        : G_MAXUINT;
-    if (running != G_MAXUINT)
-        fprintf(answers, "begin %u\n", running);
+    say_running(host, report, ended);
     fprintf(answers, "died %s %d\n", evidence->ending == ENDING_EXITED ? "exit" : "signal",
             evidence->code);
     return TRUE;
@@ -110,29 +108,31 @@ static gboolean say_trouble(const Host *host, const StepEvidence *evidence)
 /* Whether the order goes on. */
 static gboolean run_batch(const Host *host, const GPtrArray *names)
 {
-    g_autoptr(StepEvidence) evidence = subject_run(host->subject, names, TRUE);
-    if (g_unlink(host->over_file) == 0) {
-        fputs("over\n", answers);
-        return FALSE;
-    }
+    g_autoptr(StepEvidence) evidence = subject_run(host->subject, names);
     const Report *report = evidence->report;
-    /* A program that is one case failed it by crashing, and SIGKILL is no failure. */
-    guint ended =
-        evidence->ending == ENDING_SIGNALLED && !evidence->ending_explained && names == NULL
-            ? 0
-            : report->cases->len;
+    gboolean is_over = g_unlink(host->over_file) == 0;
+    gboolean has_crashed = evidence->ending == ENDING_SIGNALLED && !evidence->ending_explained;
+    /* The failure of a program that is one case would hide how it ended. */
+    guint ended = (is_over || has_crashed) && names == NULL && report->cases->len == 1
+                      ? 0
+                      : report->cases->len;
     for (guint i = 0; i < ended; i++) {
         const TestCase *test = report_case(report, i);
         guint number = number_of(host, test->name, i);
         if (number == G_MAXUINT)
             continue;
         fprintf(answers, "begin %u\n", number);
+        if (is_over && test->status == CASE_FAILED)
+            break;
         say_end(number, test, test_case_microseconds(test));
         if (test->status == CASE_FAILED)
             return FALSE;
     }
-    g_array_set_size(report->cases, ended);
-    return !say_trouble(host, evidence);
+    if (!is_over)
+        return !say_trouble(host, evidence, ended);
+    say_running(host, report, ended);
+    fputs("over\n", answers);
+    return FALSE;
 }
 
 static GPtrArray *names_from(const Host *host, guint first, guint past)
@@ -197,7 +197,7 @@ static GArray *record_groups(const Host *host, guint size, GArray *whole)
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     for (guint first = 0; first < host->cases->cases->len; first += size) {
         g_autoptr(GPtrArray) names = names_from(host, first, first + size);
-        g_autoptr(StepEvidence) evidence = subject_run(host->subject, names, FALSE);
+        g_autoptr(StepEvidence) evidence = subject_run(host->subject, names);
         Group group = {take_hits(host), evidence->duration_us / names->len};
         g_array_append_val(groups, group);
         for (guint i = 0; i < group.hits->len; i++)
@@ -216,7 +216,7 @@ static void record(const Host *host)
 {
     set_terms(host, "-", "0", TRUE);
     g_autoptr(GPtrArray) all = host->cases != NULL ? names_from(host, 0, G_MAXUINT) : NULL;
-    g_autoptr(StepEvidence) evidence = subject_run(host->subject, all, FALSE);
+    g_autoptr(StepEvidence) evidence = subject_run(host->subject, all);
     const Report *report = evidence->report;
     g_autoptr(GArray) whole = take_hits(host);
     guint size = all != NULL ? all->len / MOST_GROUPS + 1 : 0;
@@ -235,7 +235,7 @@ static void record(const Host *host)
         say_hits(is_one_case ? whole : group != NULL ? group->hits : NULL);
         say_end(number, test, group != NULL ? group->duration_us : test_case_microseconds(test));
     }
-    say_trouble(host, evidence);
+    say_trouble(host, evidence, report->cases->len);
     say_hits(is_one_case ? NULL : whole);
 }
 
@@ -251,7 +251,6 @@ static gboolean read_order(FILE *orders, GString *line)
 
 static void obey(const Host *host, FILE *orders)
 {
-    is_ready = TRUE;
     fputs("ready\n", answers);
     for (g_autoptr(GString) line = g_string_new(NULL);
          fflush(answers) == 0 && read_order(orders, line); fputs("done\n", answers)) {
@@ -265,7 +264,7 @@ static void obey(const Host *host, FILE *orders)
 
 static gboolean serve(char *const *words, FILE *orders, const char *folder)
 {
-    g_autoptr(Subject) subject = subject_open(words, folder, say_pid);
+    g_autoptr(Subject) subject = subject_open(words, folder);
     if (subject == NULL)
         return FALSE;
     g_autofree char *hits_folder = g_build_filename(folder, "hits", NULL);

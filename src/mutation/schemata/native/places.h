@@ -15,6 +15,13 @@ typedef enum {
     FORM_VALUE,  /* An expression whose type the mutant leaves alone. */
 } Form;
 
+/* What a place's line numbers matter to. */
+typedef enum {
+    LINES_UNSEEN,
+    LINES_MAYBE_SEEN, /* Any call or constant may be a macro that uses `__LINE__`. */
+    LINES_KEPT,       /* It is likely to, or has other places in it. */
+} LineUse;
+
 typedef struct {
     Form form;
     const Node *node;
@@ -24,8 +31,7 @@ typedef struct {
 const char *place_find(const Splice *splice, const Mutant *mutant, Place *place);
 /* Whether more statements may be put beside this one with no braces around them. */
 gboolean place_stands_in_block(const Node *statement);
-/* Whether `node` may use its line number, as any macro or call can. */
-gboolean place_may_know_its_line(const FlatTree *tree, const Node *node);
+LineUse place_line_use(const FlatTree *tree, const Node *node);
 /* Whether `node` is a call of something that is named as macros are. */
 gboolean place_is_macro_call(const FlatTree *tree, const Node *node);
 /* NULL, or the directive's name and what follows, if `node` is the token that starts one. */

@@ -47,7 +47,6 @@ struct Subject {
     const Runner *runner;
     Suite *suite;
     char *folder, *cwd, **env;
-    char **stopping_args;
     Step *whole;
     ImportedTest imported;
     Json *origin;
@@ -161,16 +160,13 @@ static char **words_of(Step *step)
 
 static gboolean list_cases(Subject *subject, char *const *command, guint program_length)
 {
-    g_autoptr(Step) program = step_new(), args = step_new(), stopping = step_new();
+    g_autoptr(Step) program = step_new(), args = step_new();
     for (guint i = 0; i < program_length; i++)
         step_add(program, command[i], NULL);
     subject->job.program = words_of(program);
     arguments_add_except(command + program_length, subject->kind->valued,
                          subject->kind->planned_options, args);
     subject->job.args = words_of(args);
-    step_add_all(stopping, subject->job.args);
-    step_add_all(stopping, (char *const *)subject->runner->stop_early);
-    subject->stopping_args = words_of(stopping);
     subject->cases = report_new();
     return subject->runner->list(&subject->job, NULL, subject->cases, NULL);
 }
@@ -191,7 +187,7 @@ static void plan_whole(Subject *subject, char *const *words)
     step->data = &subject->imported;
 }
 
-Subject *subject_open(char *const *words, const char *folder, void (*on_start)(int, void *))
+Subject *subject_open(char *const *words, const char *folder)
 {
     static const RunnerServices services = {NULL, run_step, give_up, lend_folder, drop_note};
     static const char *const no_variables[] = {NULL};
@@ -212,7 +208,7 @@ Subject *subject_open(char *const *words, const char *folder, void (*on_start)(i
                                .services = &services};
     gboolean picks = subject->kind->planned_options != NULL;
     subject->forker = os_forker_new(&(OsForkerOptions){!picks && *words[WORD_STDOUT_FORMAT] == '\0',
-                                                       on_start, keep_output, subject->output});
+                                                       keep_output, subject->output});
     if (subject->forker == NULL)
         return NULL;
     if (!picks)
@@ -232,7 +228,6 @@ void subject_free(Subject *subject)
     report_free(subject->cases);
     json_free(subject->origin);
     step_free(subject->whole);
-    g_strfreev(subject->stopping_args);
     g_strfreev(subject->job.program);
     g_strfreev(subject->job.args);
     g_strfreev(subject->env);
@@ -252,21 +247,17 @@ void subject_set_env(Subject *subject, const char *name, const char *value)
     subject->env = g_environ_setenv(subject->env, name, value, TRUE);
 }
 
-static Step *plan_cases(Subject *subject, const GPtrArray *names, gboolean stops_early)
+static Step *plan_cases(Subject *subject, const GPtrArray *names)
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free);
-    char **args = subject->job.args;
-    if (stops_early)
-        subject->job.args = subject->stopping_args;
     gboolean planned =
         subject->runner->plan(&subject->job, &(Selection){.names = names}, steps, NULL);
-    subject->job.args = args;
     return planned ? g_ptr_array_steal_index(steps, 0) : NULL;
 }
 
-StepEvidence *subject_run(Subject *subject, const GPtrArray *names, gboolean stops_early)
+StepEvidence *subject_run(Subject *subject, const GPtrArray *names)
 {
-    g_autoptr(Step) picked = names != NULL ? plan_cases(subject, names, stops_early) : NULL;
+    g_autoptr(Step) picked = names != NULL ? plan_cases(subject, names) : NULL;
     const Step *step = names != NULL ? picked : subject->whole;
     if (step == NULL) {
         StepEvidence *evidence = step_evidence_new();

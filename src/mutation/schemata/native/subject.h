@@ -14,7 +14,7 @@ typedef struct Subject Subject;
 gboolean subject_describe(const RunnerJob *job, const Step *planned, Step *host);
 
 /* `folder` is for its files. NULL if it cannot be run, or cannot list its cases. */
-Subject *subject_open(char *const *words, const char *folder, void (*on_start)(int, void *));
+Subject *subject_open(char *const *words, const char *folder);
 void subject_free(Subject *subject); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 
@@ -23,6 +23,6 @@ const Report *subject_cases(const Subject *subject);
 /* For all later runs. */
 void subject_set_env(Subject *subject, const char *name, const char *value);
 /* `names` (char *) is NULL if it can only run as a whole. Never NULL. */
-StepEvidence *subject_run(Subject *subject, const GPtrArray *names, gboolean stops_early);
+StepEvidence *subject_run(Subject *subject, const GPtrArray *names);
 
 #endif

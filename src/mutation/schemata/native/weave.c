@@ -17,6 +17,7 @@ enum {
 typedef struct {
     Place place;
     GPtrArray *strands;
+    LineUse line_use;
     gsize copied_bytes;
 } Choice;
 
@@ -36,20 +37,34 @@ static gboolean replaces_all(const Strand *strand, const Node *node)
     return strand->mutant->in_text.start == node->start && strand->mutant->in_text.end == node->end;
 }
 
-/* Lines of its own show whose an error is, but would be seen through `__LINE__`. */
-static void add_copy(const FlatTree *tree, Wrap *wrap, const Place *place, Strand *strand)
+/* Lines of its own show whose an error is. It is the mutant's for certain unless a macro's scope
+ * or the two arms' types are in question. */
+static void add_copy(Wrap *wrap, const Choice *choice, Strand *strand)
 {
-    gboolean is_apart = (place->form == FORM_STATEMENT || place->form == FORM_TRUTH) &&
-                        !place_may_know_its_line(tree, place->node);
+    const Place *place = &choice->place;
     gboolean is_bare =
         strand->mutant->operator_ >= OPERATOR_STATEMENT && replaces_all(strand, place->node);
-    splice_copy(wrap, node_range(place->node), strand,
-                is_bare    ? COPY_ON_ONE_LINE
-                : is_apart ? COPY_ON_OWN_LINES
-                           : COPY_ON_SAME_LINES);
-    strand->is_verbatim = is_apart && !is_bare;
-    if (place->form == FORM_CALL)
+    CopyLines lines = is_bare                          ? COPY_ON_ONE_LINE
+                      : choice->line_use == LINES_KEPT ? COPY_ON_SAME_LINES
+                                                       : COPY_ON_OWN_LINES;
+    splice_copy(wrap, node_range(place->node), strand, lines);
+    strand->is_verbatim =
+        lines == COPY_ON_OWN_LINES && place->form != FORM_CALL && place->form != FORM_VALUE;
+    if (place->form == FORM_CALL && lines != COPY_ON_OWN_LINES)
         splice_blame(wrap, strand);
+}
+
+/* Where the copies might show their wrong line numbers, so does the original. A test that minds
+ * then fails with no mutant on, and the woven build is not used. */
+static void add_original(Wrap *wrap, const Choice *choice)
+{
+    ByteRange range = node_range(choice->place.node);
+    if (choice->line_use != LINES_MAYBE_SEEN) {
+        splice_original(wrap, range);
+        return;
+    }
+    splice_copy(wrap, range, NULL, COPY_ON_OWN_LINES);
+    splice_copy(wrap, (ByteRange){range.end, range.end}, NULL, COPY_ON_SAME_LINES);
 }
 
 /* Makes a copy's labels its own. */
@@ -74,11 +89,11 @@ static void choose_statement(const FlatTree *tree, Wrap *wrap, const Choice *cho
         splice_text(wrap, "if (proctor_on[%u]) { ", strand->number);
         if (choice->place.form == FORM_BODY && !replaces_all(strand, node))
             declare_labels(tree, wrap, node);
-        add_copy(tree, wrap, &choice->place, strand);
+        add_copy(wrap, choice, strand);
         splice_text(wrap, " } else ");
     }
     splice_text(wrap, "{ ");
-    splice_original(wrap, node_range(node));
+    add_original(wrap, choice);
     splice_text(wrap, " } }");
 }
 
@@ -94,7 +109,7 @@ static void choose_call(const FlatTree *tree, Wrap *wrap, const Choice *choice)
     for (guint i = 0; i < choice->strands->len; i++) {
         Strand *strand = choice->strands->pdata[i];
         splice_text(wrap, "if (proctor_on[%u]) { if (1) ", strand->number);
-        add_copy(tree, wrap, &choice->place, strand);
+        add_copy(wrap, choice, strand);
         splice_text(wrap, " goto proctor_past_%u; ", counter);
         if (replaces_all(strand, node) && place_is_macro_call(tree, node->child)) {
             splice_text(wrap, "if (1) ");
@@ -102,11 +117,11 @@ static void choose_call(const FlatTree *tree, Wrap *wrap, const Choice *choice)
         }
         splice_text(wrap, "} ");
     }
-    splice_original(wrap, node_range(node));
+    add_original(wrap, choice);
     splice_text(wrap, " proctor_past_%u:;%s", counter, needs_braces ? " }" : "");
 }
 
-static void choose_expression(const FlatTree *tree, Wrap *wrap, const Choice *choice)
+static void choose_expression(Wrap *wrap, const Choice *choice)
 {
     static const char *const arms[][2] = {
         [FORM_TRUTH] = {"((", ") ? 1 : 0)"},
@@ -114,15 +129,18 @@ static void choose_expression(const FlatTree *tree, Wrap *wrap, const Choice *ch
         [FORM_VALUE] = {"(", ")"},
     };
     const char *const *arm = arms[choice->place.form];
+    /* An error about the value is reported where it starts. */
+    if (choice->place.form == FORM_VALUE && choice->line_use != LINES_KEPT)
+        splice_own_line(wrap, choice->strands->pdata[0]);
     splice_text(wrap, "((proctor_reach(%u), ", counter_of(choice));
     for (guint i = 0; i < choice->strands->len; i++) {
         Strand *strand = choice->strands->pdata[i];
         splice_text(wrap, "proctor_on[%u]%s ? %s", strand->number, i == 0 ? ")" : "", arm[0]);
-        add_copy(tree, wrap, &choice->place, strand);
+        add_copy(wrap, choice, strand);
         splice_text(wrap, "%s : ", arm[1]);
     }
     splice_text(wrap, "%s", arm[0]);
-    splice_original(wrap, node_range(choice->place.node));
+    add_original(wrap, choice);
     splice_text(wrap, "%s)", arm[1]);
 }
 
@@ -135,7 +153,7 @@ static void choose(Splice *splice, const Choice *choice)
     else if (choice->place.form == FORM_CALL)
         choose_call(tree, wrap, choice);
     else
-        choose_expression(tree, wrap, choice);
+        choose_expression(wrap, choice);
 }
 
 static GPtrArray *group_by_place(const Splice *splice, Strand *strands, guint count)
@@ -149,7 +167,8 @@ static GPtrArray *group_by_place(const Splice *splice, Strand *strands, guint co
             continue;
         Choice *choice = g_hash_table_lookup(by_node, place.node);
         if (choice == NULL) {
-            choice = g_memdup2(&(Choice){place, g_ptr_array_new()}, sizeof *choice);
+            LineUse use = place_line_use(splice_tree(splice), place.node);
+            choice = g_memdup2(&(Choice){place, g_ptr_array_new(), use}, sizeof *choice);
             g_ptr_array_add(choices, choice);
             g_hash_table_insert(by_node, (gpointer)place.node, choice);
         }
