@@ -69,7 +69,8 @@ def measure(bench: Bench) -> None:
     mutants = mutated_sources(folder)
     bench.run(Command(["make", "-s"], cwd=folder))
     killed = f"{len(mutants)} killed"
-    ours = [proctor("mutate", "lib.c", "-j", jobs, cwd=folder, prints=killed) for jobs in "12"]
+    words = ["mutate", "lib.c", "--engine", "naive", "-j"]
+    ours = [proctor(*words, jobs, cwd=folder, prints=killed) for jobs in "12"]
     rounds = [[by_hand(folder, mutants), *map(bench.run, ours)] for _ in range(3)]
     own, one, two = (statistics.median(times) for times in zip(*rounds, strict=True))
     bench.within(f"{len(mutants)} mutants of C, one worker", one, "make and test", own, target=1.05)

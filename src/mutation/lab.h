@@ -28,10 +28,10 @@ typedef struct {
 typedef struct Lab Lab;
 
 /* May take the place of the baseline's second run, with trials from lab_lay(). Says whether one of
- * them, which edited the same files, agreed with the baseline. Asked again if it did not, and the
- * tests then turn out to need the machine's network. */
+ * them, which edited the same files, agreed with the baseline. If not, it is asked again with
+ * `is_sound`, once the second run has shown that the project is not at fault. */
 typedef struct {
-    gboolean (*run)(Lab *lab, gpointer data);
+    gboolean (*run)(Lab *lab, gboolean is_sound, gpointer data);
     gpointer data;
 } LabStandIn;
 

@@ -99,38 +99,62 @@ static int from_the_end(gconstpointer a, gconstpointer b)
     return order != 0 ? order : (left->at < right->at) - (left->at > right->at);
 }
 
-static void run_together(Lab *lab, guint worker, guint item G_GNUC_UNUSED, gpointer data)
+static TrialOutcome try_together(Campaign *campaign, guint worker, Probe *const *probes,
+                                 guint count)
 {
-    const Probing *probing = data;
-    GPtrArray *probes = probing->probes;
-    g_ptr_array_sort(probes, from_the_end);
     g_autoptr(GArray) edits = trial_edits_new();
-    for (guint i = 0; i < probes->len;) {
-        const MutantFile *file = ((const Probe *)probes->pdata[i])->file;
+    for (guint i = 0; i < count;) {
+        const MutantFile *file = probes[i]->file;
         g_autoptr(GBytes) content = g_bytes_ref(file->bytes);
-        for (; i < probes->len && ((const Probe *)probes->pdata[i])->file == file; i++) {
+        for (; i < count && probes[i]->file == file; i++) {
             g_autoptr(GBytes) before = content;
-            content = insert(probes->pdata[i], before);
+            content = insert(probes[i], before);
         }
         trial_edits_add(edits, file->path, lenient_at_once(file, content));
     }
-    g_autoptr(Trial) trial = lab_try(
-        lab, worker,
-        &(TrialRequest){(TrialEdit *)(gpointer)edits->data, edits->len, .stops_early = TRUE});
-    TrialOutcome outcome = outcome_of(probing->campaign, trial);
-    for (guint i = 0; i < probes->len; i++)
-        ((Probe *)probes->pdata[i])->outcome = outcome;
+    TrialRequest request = {(TrialEdit *)(gpointer)edits->data, edits->len, .stops_early = TRUE};
+    g_autoptr(Trial) trial = lab_try(campaign->lab, worker, &request);
+    return outcome_of(campaign, trial);
 }
 
-static gboolean all_pass_together(Probing *probing, const char *title)
+/* Near the middle, or 0 if they cannot be parted. The traps of one file stay together. */
+static guint place_to_part(Probe *const *probes, guint count)
 {
-    return probing->probes->len == 0 ||
-           (lab_each(probing->campaign->lab,
-                     &(LabBatch){title, 1, run_together, .data = probing}) &&
-            ((const Probe *)probing->probes->pdata[0])->outcome == TRIAL_PASSED);
+    guint best = 0;
+    for (guint i = 1; i < count && (best == 0 || i <= count / 2); i++) {
+        if (probes[i]->text != NULL || probes[i]->file != probes[i - 1]->file)
+            best = i;
+    }
+    return best;
 }
 
-gboolean probes_pass_traps(Campaign *campaign, const GPtrArray *mutants)
+static void sift(Campaign *campaign, guint worker, Probe *const *probes, guint count)
+{
+    TrialOutcome outcome = try_together(campaign, worker, probes, count);
+    for (guint i = 0; i < count; i++)
+        probes[i]->outcome = outcome;
+    guint part = place_to_part(probes, count);
+    if (outcome == TRIAL_PASSED || part == 0 || lab_is_stopped(campaign->lab))
+        return;
+    sift(campaign, worker, probes, part);
+    sift(campaign, worker, probes + part, count - part);
+}
+
+static void sift_all(Lab *lab G_GNUC_UNUSED, guint worker, guint item G_GNUC_UNUSED, gpointer data)
+{
+    const Probing *probing = data;
+    g_ptr_array_sort(probing->probes, from_the_end);
+    sift(probing->campaign, worker, (Probe *const *)probing->probes->pdata, probing->probes->len);
+}
+
+/* For probes that will most likely all pass. */
+static void run_together(Probing *probing, const char *title)
+{
+    lab_each(probing->campaign->lab,
+             &(LabBatch){title, MIN(probing->probes->len, 1), sift_all, .data = probing});
+}
+
+GHashTable *probes_find_entered(Campaign *campaign, const GPtrArray *mutants)
 {
     g_auto(Probing) probing = probing_new(campaign);
     for (guint i = 0; i < mutants->len; i++) {
@@ -138,7 +162,14 @@ gboolean probes_pass_traps(Campaign *campaign, const GPtrArray *mutants)
         if (mutant->statement.end != 0)
             ask(&probing, mutant, mutant->statement.start, NULL);
     }
-    return all_pass_together(&probing, "unreached files");
+    run_together(&probing, "unreached files");
+    GHashTable *files = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < probing.probes->len; i++) {
+        const Probe *probe = probing.probes->pdata[i];
+        if (probe->outcome != TRIAL_PASSED)
+            g_hash_table_add(files, (gpointer)probe->file);
+    }
+    return files;
 }
 
 static gboolean run_probes(Probing *probing, const char *title)
@@ -164,9 +195,9 @@ void probes_find_inactive(Campaign *campaign, GHashTable *active)
             (active == NULL || !g_hash_table_contains(active, mutant->branch)))
             ask(&probing, mutant, mutant->branch->probe_at, mutant->branch->probe);
     }
-    /* Where the tests came to no branch that is left, most likely none is built. */
-    if (active == NULL || probing.probes->len < 2 ||
-        !all_pass_together(&probing, "conditional code"))
+    if (active != NULL)
+        run_together(&probing, "conditional code");
+    else
         run_probes(&probing, "conditional code");
     for (guint i = 0; i < probing.probes->len; i++) {
         const Probe *probe = probing.probes->pdata[i];

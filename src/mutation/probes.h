@@ -6,10 +6,10 @@
 #include "mutation/campaign.h"
 
 /* Before the engines: pending mutants in code that this build leaves out become inactive. `active`
- * is NULL, or a set of MutantBranch * that are known to be included. */
+ * is NULL, or a set of MutantBranch * that the tests are known to come to. */
 void probes_find_inactive(Campaign *campaign, GHashTable *active);
-/* Whether the tests pass with a trap before the statement of each of these, all at once. */
-gboolean probes_pass_traps(Campaign *campaign, const GPtrArray *mutants);
+/* The set of the files (MutantFile *) in which the tests may come to a statement of `mutants`. */
+GHashTable *probes_find_entered(Campaign *campaign, const GPtrArray *mutants);
 /* After them: survivors that no test comes to become unreached. If the tests notice nothing in any
  * of the files, they may be testing another build, and all become unmeasured. */
 void probes_check_reach(Campaign *campaign);

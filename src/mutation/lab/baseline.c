@@ -133,12 +133,11 @@ static gboolean run_second(Lab *lab, const TrialRequest *control)
     if (stand_in->run == NULL)
         return run_controls(lab, control);
     lab->confinement.own_network = TRUE;
-    if (stand_in->run(lab, stand_in->data))
+    if (stand_in->run(lab, FALSE, stand_in->data))
         return TRUE;
     if (!run_controls(lab, control))
         return FALSE;
-    if (!lab_is_sealed(lab))
-        stand_in->run(lab, stand_in->data);
+    stand_in->run(lab, TRUE, stand_in->data);
     return TRUE;
 }
 

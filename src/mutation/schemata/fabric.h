@@ -10,6 +10,8 @@
 
 /* The `refusal` of a strand in whose lines the compiler found an error. */
 extern const char fabric_not_compiled[];
+/* And that of one with which the woven build failed, for a cause that no line shows. */
+extern const char fabric_differs[];
 
 /* One file. */
 typedef struct {
@@ -29,16 +31,19 @@ typedef struct {
     guint cloth_count;
     const char *root;
 
-    Trial *trial; /* The one that made the build. NULL if there is none; `trouble` may say why. */
-    char *trouble;
+    Trial *trial; /* The one that made the build. NULL if there is none. */
+    char *trouble; /* NULL, or how the build failed that no rollback could mend. */
+    guint horizon; /* Strands from this number on are left out, while a culprit is sought. */
 } Fabric;
 
 /* Borrows both. Strands of a language with no weaver are refused at once. */
 Fabric *fabric_new(const MutationResult *result, const char *root);
 void fabric_free(Fabric *fabric); /* Accepts NULL. */
 
-/* From a LabStandIn. Says whether there is a woven build. */
+/* From a LabStandIn. Both say whether there is a woven build. The second, after the first has
+ * failed, looks for functions whose weaving is the cause, and leaves those out. */
 gboolean fabric_lay(Fabric *fabric, Lab *lab);
+gboolean fabric_mend(Fabric *fabric, Lab *lab);
 
 gboolean fabric_has_placed(const Fabric *fabric);
 /* Refuses all that are still placed. */

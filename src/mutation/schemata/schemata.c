@@ -12,9 +12,9 @@ struct Schemata {
     Fabric *fabric;
 };
 
-static gboolean lay(Lab *lab, gpointer fabric)
+static gboolean lay(Lab *lab, gboolean is_sound, gpointer fabric)
 {
-    return fabric_lay(fabric, lab);
+    return is_sound ? fabric_mend(fabric, lab) : fabric_lay(fabric, lab);
 }
 
 Schemata *schemata_new(MutationResult *result, LabOptions *options)
@@ -132,10 +132,10 @@ static void sort_cloth(Mill *mill, const Cloth *cloth, GPtrArray *reached, GPtrA
 /* Such a file may run where the runtime cannot write, as in a browser. */
 static void settle_silent(Mill *mill, const GPtrArray *silent)
 {
-    gboolean are_unreached = probes_pass_traps(mill->campaign, silent);
+    g_autoptr(GHashTable) entered = probes_find_entered(mill->campaign, silent);
     for (guint i = 0; i < silent->len; i++) {
         Mutant *mutant = silent->pdata[i];
-        if (are_unreached)
+        if (!g_hash_table_contains(entered, mutant->file))
             decide(mill, mutant, MUTANT_UNREACHED, NULL);
         else
             mutant->why_naive = "its file may run where nothing counts its hits";
@@ -159,10 +159,7 @@ static void grind(Mill *mill)
 
 static void leave_all(Fabric *fabric, Campaign *campaign)
 {
-    if (fabric->trouble != NULL && fabric_has_placed(fabric))
-        g_ptr_array_add(campaign->result->notes,
-                        g_strconcat("the woven build is not used: ", fabric->trouble, NULL));
-    fabric_refuse(fabric, "the woven build did not give the baseline's results");
+    fabric_refuse(fabric, fabric_differs);
     for (guint i = 0; i < fabric->count; i++)
         ((Mutant *)campaign->result->mutants->pdata[i])->why_naive = fabric->strands[i].refusal;
     probes_find_inactive(campaign, NULL);
@@ -171,6 +168,9 @@ static void leave_all(Fabric *fabric, Campaign *campaign)
 void schemata_run(Schemata *schemata, Campaign *campaign)
 {
     Fabric *fabric = schemata->fabric;
+    if (fabric->trouble != NULL)
+        lab_note(campaign->lab, "the woven build %s: %s",
+                 fabric->trial != NULL ? "leaves out some code" : "is not used", fabric->trouble);
     if (fabric->trial == NULL) {
         leave_all(fabric, campaign);
         return;
