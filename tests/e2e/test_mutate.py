@@ -13,6 +13,8 @@ from mutants import PYTHON, by_function, contents, fates, mutate, plant, statuse
 FAIL = "sys.exit(1)"
 # Prints TAP, so that a suite has cases.
 TAP = f"suites: {{unit: {{run: [{PYTHON}, -S, check.py], results: {{from: stdout}}}}}}"
+NAIVE = "--engine=naive"
+on_both_engines = pytest.mark.parametrize("engine", [NAIVE, "--engine=schemata"])
 
 
 def test_a_noticed_mutant_passes_and_a_survivor_fails(project):
@@ -40,15 +42,16 @@ def test_only_the_lines_of_this_branch_are_mutated_and_none_is_no_pass(repo):
     assert (outcome.code, fates(outcome)) == (0, {"a": "killed"})
 
 
-def test_code_that_no_test_reaches_or_reads_is_told_apart(project):
+@on_both_engines
+def test_code_that_no_test_reaches_or_reads_is_told_apart(project, engine):
     plant(project, {"a": FAIL, "b": ""})
     with (project.root / "lib.py").open("a") as source:
         source.write("\n\ndef unused():\n    return c()\n")
     project.write("other.py", "def unread():\n    return d()\n")
-    outcome = mutate(project, "other.py")
+    outcome = mutate(project, "other.py", engine)
     assert outcome.verdict == (1, [])
     assert fates(outcome) == {"a": "killed", "b": "survived", "c": "unreached", "d": "unreached"}
-    assert "reads this file" in by_function(outcome)["d"]["reason"]
+    assert engine != NAIVE or "reads this file" in by_function(outcome)["d"]["reason"]
 
 
 def test_a_comment_answers_a_survivor(project):
@@ -99,16 +102,18 @@ def test_a_baseline_that_cannot_be_trusted_stops_the_run(project, always, config
     assert "1 mutant: 1 unmeasured" in outcome.stdout and "return None" not in outcome.stdout
 
 
-def test_tests_that_use_another_copy_measure_nothing(project):
+@on_both_engines
+def test_tests_that_use_another_copy_measure_nothing(project, engine):
     plant(project, {"a": FAIL})
     project.write("installed/lib.py", (project.root / "lib.py").read_text())
     (project.root / "check.py").rename(project.root / "installed/check.py")
     project.configure(f"suites: {{unit: {{run: [{PYTHON}, -S, installed/check.py]}}}}")
-    outcome = mutate(project)
+    outcome = mutate(project, engine)
     assert (outcome.verdict, statuses(outcome)) == ((3, ["mutants-not-loaded"]), ["unmeasured"])
 
 
-def test_what_was_not_measured_is_no_kill(project):
+@on_both_engines
+def test_what_was_not_measured_is_no_kill(project, engine):
     reactions = {
         "silent": "sys.exit(0)",
         "cut": "print('1..2\\nok 1 x'); sys.exit(0)",
@@ -121,9 +126,10 @@ def test_what_was_not_measured_is_no_kill(project):
     with (project.root / "check.py").open("a") as script:
         script.write("print('1..1\\nok 1 x')\n")
     project.configure(TAP)
-    outcome = mutate(project)
+    outcome = mutate(project, engine)
     assert outcome.code == 3
-    assert statuses(outcome) == [*["unmeasured"] * 3, "killed", "unmeasured", "uncompilable"]
+    assert statuses(outcome)[:5] == [*["unmeasured"] * 3, "killed", "unmeasured"]
+    assert engine != NAIVE or statuses(outcome)[5] == "uncompilable"
 
 
 @pytest.mark.parametrize(
@@ -133,7 +139,8 @@ def test_what_was_not_measured_is_no_kill(project):
         "suites: {unit: {run: $COMPILE && ./check}}",
     ],
 )
-def test_warnings_are_not_fatal_and_errors_are_no_kills(project, config):
+@on_both_engines
+def test_warnings_are_not_fatal_and_errors_are_no_kills(project, config, engine):
     project.write(
         "lib.c",
         """
@@ -151,7 +158,7 @@ def test_warnings_are_not_fatal_and_errors_are_no_kills(project, config):
         "compile.sh", "cc -Wall -Wextra -Werror '-DOPEN()={' '-DCLOSE=}' lib.c check.c -o check"
     )
     project.configure(config.replace("$COMPILE", "sh compile.sh"))
-    outcome = project.proctor("--json", "mutate", "lib.c")
+    outcome = project.proctor("--json", "mutate", "lib.c", engine)
     by_line = {each["line"]: each["status"] for each in outcome.json["mutants"]}
     assert [by_line[line] for line in (2, 3, 4, 6)] == [
         "survived",
@@ -190,18 +197,19 @@ def test_the_suite_that_killed_nearby_goes_first(project):
           slow: {{run: 'sleep 0.2; {json.loads(PYTHON)} -S check.py'}}
         lanes: {{default: {{jobs: 1}}}}
     """)
-    killers = [each["killed_by"] for each in mutate(project, "-j1").json["mutants"]]
+    killers = [each["killed_by"] for each in mutate(project, "-j1", NAIVE).json["mutants"]]
     assert killers == [["slow"], ["slow"]]
 
 
-def test_a_likely_killer_that_fails_alone_is_no_killer(project):
+@on_both_engines
+def test_a_likely_killer_that_fails_alone_is_no_killer(project, engine):
     plant(project, {"stock": ""})
     write_unittests(
         project,
         "  def test_a_slow(self): T.ready = True; time.sleep(0.8)\n"
         "  def test_get_stock(self): lib.get_stock(); assert T.ready\n",
     )
-    assert statuses(mutate(project)) == ["survived"]
+    assert statuses(mutate(project, engine)) == ["survived"]
 
 
 def test_set_up_that_a_test_passes_without_is_reported(project):
@@ -248,7 +256,7 @@ def test_an_interrupted_run_resumes_on_the_same_files_only(project):
     plant(project, {"a": killer, "b": FAIL}, settings=f"build: {{run: {json.dumps(hold)}}}")
 
     def interrupt():
-        process = project.start("--json", "mutate", "lib.py", "-j1", env={"HOLD": "1"})
+        process = project.start("--json", "mutate", "lib.py", "-j1", NAIVE, env={"HOLD": "1"})
         ledgers = project.root / ".proctor/mutation"
         wait_until(
             lambda: any("killed" in path.read_text() for path in ledgers.glob("resume-*")),
@@ -259,13 +267,13 @@ def test_an_interrupted_run_resumes_on_the_same_files_only(project):
         assert (outcome.code, fates(outcome)) == (130, {"a": "killed", "b": "unmeasured"})
 
     interrupt()
-    assert fates(mutate(project)) == {"a": "killed", "b": "killed"}
-    assert fates(mutate(project))["a"] == "survived"
+    assert fates(mutate(project, NAIVE)) == {"a": "killed", "b": "killed"}
+    assert fates(mutate(project, NAIVE))["a"] == "survived"
     interrupt()
     project.write("data.txt", "a test might read this")
-    assert fates(mutate(project))["a"] == "survived"
+    assert fates(mutate(project, NAIVE))["a"] == "survived"
     (project.root / "data.txt").unlink()
-    assert fates(mutate(project, "--fresh"))["a"] == "survived"
+    assert fates(mutate(project, "--fresh", NAIVE))["a"] == "survived"
 
 
 def test_a_terminal_shows_the_time_left(project):

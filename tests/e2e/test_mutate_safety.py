@@ -33,7 +33,7 @@ def test_runaways_are_ended_and_named(project):
     reactions = {name: code for name, (code, _) in RUNAWAYS.items()}
     plant(project, reactions, settings="mutate: {memory: 400MiB, disk: 32MiB}")
     before = contents(project.root)
-    outcome = mutate(project, "-j3")
+    outcome = mutate(project, "-j3", "--engine=naive")
     assert outcome.verdict == (0, []), outcome
     for name, mutant in by_function(outcome).items():
         assert mutant["status"] == "hung" and RUNAWAYS[name][1] in mutant["reason"], mutant

@@ -77,7 +77,10 @@ def test_the_page_shows_survivors_files_and_idle_tests(run, tmp_path):
         page.press("2")
         assert page.texts(".marker") == ["1 survived", "4 killed", "1 survived", "1 suppressed"]
         page.click(".marker.suppressed")
-        assert page.texts(".cause p") == ["Excused as equivalent: any size works"]
+        assert page.texts(".cause p") == [
+            "Excused as equivalent: any size works",
+            "By the schemata engine",
+        ]
         page.press("3")
         page.click("#chip-killed")
         assert page.texts(".line .badge") == ["killed"] * 4

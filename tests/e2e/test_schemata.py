@@ -213,7 +213,9 @@ def test_an_interrupt_ends_the_hosts_and_keeps_their_kills(project):
     names = [f"n{number}" for number in range(5)]
     plant(project, dict.fromkeys(names, ""))
     tests = {f"test_{name}": f"assert lib.get_{name}() == 0" for name in names[:-1]}
-    tests["test_last"] = "if lib.get_n4() is None: time.sleep(int(os.getenv('HOLD', 0))); self.fail()"
+    tests["test_last"] = (
+        "if lib.get_n4() is None: time.sleep(int(os.getenv('HOLD', 0))); self.fail()"
+    )
     write_tests(project, tests)
     process = project.start("--json", "mutate", "lib.py", "-j1", env={"HOLD": "300"})
     ledgers = project.root / ".proctor/mutation"

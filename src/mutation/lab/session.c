@@ -18,7 +18,7 @@ struct Session {
     char *folder;
     Channel to_warden;
     GString *heard;
-    gboolean has_ended;
+    gboolean is_launched, has_ended;
 };
 
 void session_reply_clear(SessionReply *reply)
@@ -110,8 +110,9 @@ Session *session_open(Lab *lab, guint worker, const Step *host, SessionReply *re
     g_autoptr(GString) description = g_string_new(NULL);
     order_put_host(&(JsonWriter){.out = description}, host);
     gboolean is_held = owner->sessions++ > 0 || lab_hold(lab, &owner->for_sessions);
-    *reply = is_held && launch(session, NULL) ? converse(session, description->str)
-                                              : (SessionReply){g_new0(char *, 1)};
+    session->is_launched = is_held && launch(session, NULL);
+    *reply = session->is_launched ? converse(session, description->str)
+                                  : (SessionReply){g_new0(char *, 1)};
     if (reply->is_fit)
         return session;
     session_close(session);
@@ -132,6 +133,11 @@ void session_close(Session *session)
     g_mutex_lock(&lab->lock);
     g_ptr_array_remove_fast(lab->session_scopes, session->scope);
     g_mutex_unlock(&lab->lock);
+    /* What is killed with its namespace never counts in anyone's CPU time. */
+    if (session->is_launched && channel_send(&session->to_warden, "\n", is_there, session)) {
+        while (listen_for(session, LOOK_UP_MS))
+            continue;
+    }
     os_scope_end(session->scope, 0);
     os_scope_free(session->scope);
     if (--session->worker->sessions == 0)

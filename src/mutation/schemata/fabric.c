@@ -40,8 +40,8 @@ Fabric *fabric_new(const MutationResult *result, const char *root)
 {
     guint count = result->mutants->len;
     Fabric *fabric = g_new(Fabric, 1);
-    *fabric = (Fabric){g_new0(Strand, count), g_new0(char *, count), count, g_new0(Cloth, count),
-                       .root = root, .horizon = count};
+    *fabric = (Fabric){g_new0(Strand, count), g_new0(char *, count), count,
+                       g_new0(Cloth, count),  .root = root,          .horizon = count};
     Cloth *cloth = NULL;
     for (guint i = 0; i < count; i++) {
         const Mutant *mutant = result->mutants->pdata[i];

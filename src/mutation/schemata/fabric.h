@@ -31,7 +31,7 @@ typedef struct {
     guint cloth_count;
     const char *root;
 
-    Trial *trial; /* The one that made the build. NULL if there is none. */
+    Trial *trial;  /* The one that made the build. NULL if there is none. */
     char *trouble; /* NULL, or how the build failed that no rollback could mend. */
     guint horizon; /* Strands from this number on are left out, while a culprit is sought. */
 } Fabric;

@@ -128,6 +128,14 @@ SessionReply stable_record(Stable *stable, Host *host)
     return reply;
 }
 
+void stable_start(Stable *stable, Host *host)
+{
+    Stall *stall = stall_for(stable, host);
+    g_auto(SessionReply) reply = {0};
+    if (stall->session == NULL)
+        start(stable, stall, &reply);
+}
+
 static Bout fight(Stable *stable, Stall *stall, const BoutTerms *terms)
 {
     g_auto(SessionReply) reply = {0};

@@ -29,6 +29,8 @@ void stable_free(Stable *stable);
 
 /* The answer to `record`. */
 SessionReply stable_record(Stable *stable, Host *host);
+/* So that it is ready when the first fight comes. */
+void stable_start(Stable *stable, Host *host);
 /* Starts the host if need be. A fight with no hit limit starts only once its control has passed. */
 Bout stable_fight(Stable *stable, const BoutTerms *terms);
 /* For what the last fight showed. Takes `reason` and `tests`. */

@@ -213,7 +213,12 @@ static char *describe_silence(const SessionReply *reply)
 static void record_host(Lab *lab, guint worker, guint item, gpointer data)
 {
     Warm *warm = data;
-    Host *host = atlas_hosts(warm->atlas)->pdata[item];
+    const GPtrArray *hosts = atlas_hosts(warm->atlas);
+    Host *host = hosts->pdata[item % hosts->len];
+    if (item >= hosts->len) {
+        stable_start(warm->stables[worker], host);
+        return;
+    }
     g_auto(SessionReply) reply = stable_record(warm->stables[worker], host);
     g_autofree char *fault = NULL;
     if (reply.is_answered && reply.excess == EXCESS_NONE)
@@ -238,8 +243,8 @@ static void run_hosts(Warm *warm)
     g_autofree Stable **stables = warm->stables = g_new(Stable *, workers);
     for (guint i = 0; i < workers; i++)
         stables[i] = stable_new(lab, i, host_count, handle_claim, warm);
-    if (host_count > 0 &&
-        lab_each(lab, &(LabBatch){"recording", host_count, record_host, .data = warm}))
+    if (host_count > 0 && lab_each(lab, &(LabBatch){"recording", MAX(host_count, workers),
+                                                    record_host, .data = warm}))
         lab_each(lab,
                  &(LabBatch){"mutants", warm->strands->len, try_strand, tally, warm, settle_rest});
     for (guint i = 0; i < workers; i++)

@@ -132,7 +132,7 @@ static void obey(Warden *warden)
     gboolean is_fit = relay(warden, "ready", warden->order->limits.cpu_us);
     while (is_fit) {
         g_autofree char *line = channel_take_line(&warden->from_lab, -1);
-        if (line == NULL)
+        if (line == NULL || line[0] == '\0')
             break;
         char *rest = NULL;
         gint64 cpu_us = g_ascii_strtoll(line, &rest, 10);
