@@ -16,6 +16,7 @@ const switches = require("./switches.cjs");
  *   tests that the link selects. After `stop` it need run no more.
  * @property {boolean} [sharesProcess] Its files run together, and not each on its own.
  */
+/** @typedef {{files: string[], names?: Set<string>}} Pass What runs from one fresh state. */
 /** @typedef {Pick<Answers, "start" | "finish" | "error" | "isSettled" | "settled">} Listener */
 
 const MOST_GROWTH = 512 << 20;
@@ -89,11 +90,12 @@ async function cleanUp() {
   forgetModules();
 }
 
-/** @param {Framework} framework @param {string[][]} passes @param {Listener} listener
+/** @param {Framework} framework @param {Pass[]} passes @param {Listener} listener
  * @param {Record<string, string>} variables For the processes that tests start. */
 async function runPasses(framework, passes, listener, variables) {
-  for (const files of passes) {
+  for (const { files, names } of passes) {
     if (listener.isSettled || leftover) break;
+    connect(listener, names);
     Object.assign(env, variables);
     try {
       await framework.run(files, listener.settled);
@@ -104,9 +106,9 @@ async function runPasses(framework, passes, listener, variables) {
   }
 }
 
-/** @param {Framework} framework */
+/** @param {Framework} framework @returns {Pass[]} */
 const allPasses = ({ files, sharesProcess }) =>
-  sharesProcess ? [files] : files.map((file) => [file]);
+  sharesProcess ? [{ files }] : files.map((file) => ({ files: [file] }));
 
 /** Numbers the tests without running them, in the same way in every host. @param {Framework} framework */
 async function callRoll(framework) {
@@ -119,7 +121,6 @@ async function callRoll(framework) {
     isSettled: false,
     settled: new Promise(ignore),
   };
-  connect(listener);
   link.listing = true;
   await runPasses(framework, allPasses(framework), listener, {});
   link.listing = false;
@@ -129,7 +130,6 @@ async function callRoll(framework) {
 
 /** @param {Framework} framework @param {Answers} answers @param {Hits} hits */
 async function record(framework, answers, hits) {
-  connect(answers);
   switches.set({ on: switches.parse(""), limit: Infinity, over: ignore, count: hits.count });
   await runPasses(framework, allPasses(framework), answers, { PROCTOR_HITS: hits.folder });
 }
@@ -146,23 +146,29 @@ function unwinder(answers) {
   };
 }
 
+/** The likeliest killer runs alone. The rest keep their own order, on which tests may depend.
+ * @param {Framework} framework @param {Roll} roll @param {string} list @returns {Pass[]} */
+function passesFor(framework, roll, list) {
+  if (list === "*") return allPasses(framework);
+  // A subtest may be unknown here, and runs with its parent.
+  const [first, ...others] = list.split(",").flatMap((number) => roll.tests[Number(number)] ?? []);
+  if (first === undefined) return [];
+  const rest = others.filter(({ name }) => name !== first.name);
+  const files = [...new Set(rest.map(({ file }) => file))];
+  const names = new Set(rest.map(({ name }) => name));
+  const later = rest.length > 0 ? allPasses({ ...framework, files }) : [];
+  return [
+    { files: [first.file], names: new Set([first.name]) },
+    ...later.map((pass) => ({ ...pass, names })),
+  ];
+}
+
 /** @param {Framework} framework @param {Answers} answers @param {string[]} words */
 async function run(framework, answers, [limit, mutants, list]) {
-  let passes = allPasses(framework);
-  let names;
-  if (list !== "*") {
-    // A subtest may be unknown here, and runs with its parent.
-    const tests = list.split(",").flatMap((number) => answers.roll.tests[Number(number)] ?? []);
-    const [first, ...rest] = new Set(tests.map(({ file }) => file));
-    passes = first ? [[first], ...allPasses({ ...framework, files: rest })] : [];
-    names = new Set(tests.map(({ name }) => name));
-  }
-  connect(answers, names);
   const on = switches.parse(mutants);
   switches.set({ on, limit: Number(limit) || Infinity, over: unwinder(answers) });
   const variables = { PROCTOR_MUTANTS: Object.keys(on).join(), PROCTOR_HIT_LIMIT: limit };
-  const filled = passes.filter((files) => files.length > 0);
-  await runPasses(framework, filled, answers, variables);
+  await runPasses(framework, passesFor(framework, answers.roll, list), answers, variables);
 }
 
 /** @param {number} file */
@@ -190,7 +196,6 @@ async function serve(framework) {
     const answers = new Answers(file, roll, hits);
     await (hits ? record(framework, answers, hits) : run(framework, answers, words));
     answers.done(leftover !== undefined || memoryUsage.rss() > mostMemory);
-    hits?.remove();
   }
   return /** @type {never} */ (exit(0));
 }

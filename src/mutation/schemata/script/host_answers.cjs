@@ -175,6 +175,7 @@ class Answers {
   /** @param {boolean} isSpent */
   done(isSpent) {
     if (this.hits) this.say(this.hits.take());
+    this.hits?.remove();
     if (isSpent) this.say("spent");
     this.say("done");
     this.flush();

@@ -8,6 +8,8 @@ const { compileFunction } = require("vm");
 const { internal } = require("./host_internals.cjs");
 
 const PARAMETERS = ["exports", "require", "module", "__filename", "__dirname"];
+// Not in a comment, where it names a type.
+const DYNAMIC_IMPORT = /^(?![ \t]*\/?\*).*\bimport\s*\(/m;
 const mapMethods = Map.prototype;
 
 /** @type {Map<string, unknown>} */
@@ -19,7 +21,7 @@ const compiled = new Map();
 /** Null where only Node's own loader will do. @param {string} text @param {string} filename */
 function tryToCompile(text, filename) {
   try {
-    return /\bimport\s*\(/.test(text) ? null : compileFunction(text, PARAMETERS, { filename });
+    return DYNAMIC_IMPORT.test(text) ? null : compileFunction(text, PARAMETERS, { filename });
   } catch {
     return null;
   }
