@@ -12,6 +12,7 @@ typedef struct {
     const char *names[3];
     const char *arguments; /* Those after the first, each ending in NUL. */
     size_t arguments_length;
+    long parent; /* 0 if unknown. */
 } OsNeighbour;
 
 /* Visits each process that this user can see, until `visit` returns false. Any thread. */

@@ -241,6 +241,18 @@ def test_an_early_exit_names_its_case(shop, way):
     assert REFUNDS in outcome.json["findings"][0]["message"], outcome
 
 
+@pytest.mark.parametrize(
+    ("way", "scenario", "expected"),
+    [
+        ("Xunit3-console", "exit", (3, ["incomplete-results"])),
+        ("Xunit3-vstest", "crash", (1, ["crashed"])),
+    ],
+)
+def test_a_host_that_waits_for_an_ended_worker_is_no_timeout(shop, way, scenario, expected):
+    outcome = play(shop, way, scenario)
+    assert verdict(outcome) == expected, outcome
+
+
 def test_an_early_exit_under_dotnet_test_fails(shop):
     assert verdict(play(shop, "MSTest-console", "exit")) == (1, ["exit-status"])
 

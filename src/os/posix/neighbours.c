@@ -18,17 +18,16 @@ enum {
 };
 
 /* Linux names a process after the script that it was asked to run, and cuts the name short. */
-static const char *find_script(pid_t pid, const OsNeighbour *neighbour)
+static const char *find_script(const Process *process, const OsNeighbour *neighbour)
 {
-    Process process;
-    size_t length = process_read(pid, &process) ? strlen(process.name) : 0;
+    size_t length = strlen(process->name);
     const char *word = neighbour->arguments;
     const char *end = word + neighbour->arguments_length;
     for (int i = 0; length > 0 && i < INTERPRETER_WORDS && word < end; i++) {
         const char *slash = strrchr(word, '/');
         const char *base = slash != NULL ? slash + 1 : word;
-        if (strnlen(base, sizeof process.name - 1) == length &&
-            memcmp(base, process.name, length) == 0)
+        if (strnlen(base, sizeof process->name - 1) == length &&
+            memcmp(base, process->name, length) == 0)
             return word;
         word += strlen(word) + 1;
     }
@@ -52,7 +51,10 @@ void os_neighbours_visit(OsNeighbourVisitor visit, void *data)
                                  .names = {executable, words},
                                  .arguments = words + first,
                                  .arguments_length = length > first ? length - first : 0};
-        neighbour.names[2] = find_script(pid, &neighbour);
+        Process process;
+        bool is_known = process_read(pid, &process);
+        neighbour.names[2] = is_known ? find_script(&process, &neighbour) : "";
+        neighbour.parent = is_known ? process.parent : 0;
         goes_on = visit(&neighbour, data);
     }
     free(words);

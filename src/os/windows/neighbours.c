@@ -28,8 +28,11 @@ void os_neighbours_visit(OsNeighbourVisitor visit, void *data)
         char *path = process_path(process);
         Text arguments = process_arguments(process);
         close_if_open(process);
-        OsNeighbour neighbour = {
-            (long)entry.th32ProcessID, {path, name, ""}, arguments.bytes, arguments.length};
+        OsNeighbour neighbour = {(long)entry.th32ProcessID,
+                                 {path, name, ""},
+                                 arguments.bytes,
+                                 arguments.length,
+                                 (long)entry.th32ParentProcessID};
         goes_on = visit(&neighbour, data) && Process32NextW(list, &entry);
         free(arguments.bytes);
         free(path);

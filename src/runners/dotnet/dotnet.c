@@ -13,6 +13,7 @@
 #include "runners/dotnet/runsettings.h"
 #include "runners/dotnet/stacks.h"
 #include "runners/dotnet/vstest.h"
+#include "runners/dotnet/worker.h"
 #include "runners/picking.h"
 #include "tree/path.h"
 
@@ -122,7 +123,11 @@ static gboolean load_settings(const DotnetOptions *options, DotnetSession *sessi
 static gint64 overdue(const Step *step)
 {
     DotnetSession *session = step->data;
-    return session_is_overdue(session) ? session->case_limit_us : 0;
+    /* Any limit will do for that, since dotnet_worker_explain() then replaces the ending. */
+    if (session->worker.is_watched && dotnet_worker_is_lost(session))
+        return 1;
+    gboolean is_limited = session->case_limit_us > 0 && !session->through_console;
+    return is_limited && session_is_overdue(session) ? session->case_limit_us : 0;
 }
 
 static void name_running(const Step *step, GPtrArray *names)
@@ -160,8 +165,8 @@ static Step *module_step(RunnerJob *job, const DotnetModule *module, const Selec
     session->through_console = !module->uses_mtp && ((job->collects && !session->lists) ||
                                                      vstest_needs_console(job, session));
     session->case_limit_us = session->lists || job->attached ? 0 : job->suite->case_timeout_us;
-    if (session->case_limit_us > 0 && !session->through_console)
-        step->overdue = overdue;
+    session->worker.is_watched = !job->attached && dotnet_has_worker(session);
+    step->overdue = overdue;
     dotnet_ask_for_evidence(job, session, step);
     name_the_runtime(job, module, step);
     gboolean is_ready = module->uses_mtp ? mtp_prepare(job, session, step, error)

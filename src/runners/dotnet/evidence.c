@@ -10,6 +10,7 @@
 #include "runners/dotnet/stacks.h"
 #include "runners/dotnet/trx.h"
 #include "runners/dotnet/vstest.h"
+#include "runners/dotnet/worker.h"
 #include "tree/find.h"
 #include "tree/path.h"
 
@@ -192,7 +193,9 @@ static void explain_early_end(DotnetSession *session, StepEvidence *evidence)
         evidence->ending = ENDING_TIMED_OUT;
         evidence->limit_us = session->case_limit_us;
     }
-    gboolean was_sudden = evidence->ending == ENDING_EXITED || evidence->ending == ENDING_SIGNALLED;
+    gboolean was_sudden = evidence->ending == ENDING_EXITED ||
+                          evidence->ending == ENDING_SIGNALLED ||
+                          evidence->ending == ENDING_UNKNOWN;
     if (was_sudden && culprit != NULL)
         blame(session->report, culprit);
     else if (was_sudden && session->module->framework != DOTNET_MSTEST)
@@ -227,6 +230,7 @@ void dotnet_interpret(RunnerJob *job G_GNUC_UNUSED, const Step *step, StepEviden
         return;
     if (session->through_console)
         take_console_results(session, evidence);
+    dotnet_worker_explain(session, evidence);
     Report *report = session->report;
     /* xUnit v3 tests in a process of its own, which the test host outlives. */
     if (session->module->framework == DOTNET_XUNIT && !session->module->uses_mtp &&

@@ -11,6 +11,14 @@
 #include "os/loopback.h"
 #include "runners/dotnet/module.h"
 
+/* For worker.c. */
+typedef struct {
+    gboolean is_watched;
+    gint64 looked_us, silent_since_us;
+    int messages; /* How many had come at the last look if the host had no worker, or else 0. */
+    gboolean was_testing, has_crashed;
+} WorkerWatch;
+
 typedef struct DotnetSession {
     const DotnetModule *module;
     char *folder; /* For its logs and reports. */
@@ -30,6 +38,10 @@ typedef struct DotnetSession {
     Report *report;
     GString *log;         /* What the adapter would have had `dotnet test` print. */
     gboolean is_complete; /* The process said that it had reported everything. */
+    /* Atomic, and under VSTest only. */
+    gint messages;
+    gint is_testing; /* xUnit has said that its tests began, and not that they ended. */
+    WorkerWatch worker;
 
     /* For session.c, and for `converse` to read. */
     OsLoopback *loopback;

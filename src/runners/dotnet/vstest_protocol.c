@@ -162,10 +162,22 @@ static void take_ending(DotnetSession *session, const Json *ending)
         !json_is_true(ending, "IsAborted") && !json_is_true(ending, "IsCanceled");
 }
 
+static void count_message(DotnetSession *session, const Json *message)
+{
+    const char *text = json_text(json_member(message, "Payload"), "Message");
+    g_atomic_int_inc(&session->messages);
+    if (json_text_is(message, "MessageType", "TestExecution.Completed") ||
+        (text != NULL && strstr(text, "]   Finished: ") != NULL))
+        g_atomic_int_set(&session->is_testing, FALSE);
+    else if (text != NULL && strstr(text, "]   Starting: ") != NULL)
+        g_atomic_int_set(&session->is_testing, TRUE);
+}
+
 /* Returns whether more is to come. */
 static gboolean take_message(DotnetSession *session, const Json *message)
 {
     const Json *payload = json_member(message, "Payload");
+    count_message(session, message);
     if (json_text_is(message, "MessageType", "TestExecution.StatsChange")) {
         take_progress(session, payload);
     } else if (json_text_is(message, "MessageType", "TestDiscovery.TestFound")) {
