@@ -3,9 +3,11 @@
 #include "base/diag.h"
 #include "drivers/run_coverage.h"
 #include "engine/excerpts.h"
+#include "engine/guards/workspace.h"
 #include "os/file.h"
 #include "shards/evidence.h"
 #include "shards/joining.h"
+#include "store/timings.h"
 #include "workspace/paths.h"
 
 #include <string.h>
@@ -131,17 +133,45 @@ static gboolean is_checkout_of(const char *root, const Receipt *receipt)
     return tree != NULL || strcmp(root, receipt->root) == 0;
 }
 
+static Settings *load_local_settings(const Run *run, GError **error)
+{
+    SettingsRequest wanted = run->request->settings;
+    wanted.before_build = TRUE;
+    return settings_load(&wanted, error);
+}
+
+static void compare_uncommitted(const RollCall *call, Run *run, const Receipt *receipt)
+{
+    /* The edit that kept the shards from starting may be in the configuration. */
+    g_autoptr(Settings) local = load_local_settings(run, NULL);
+    g_autoptr(TreeState) here =
+        tree_state_take(local != NULL ? local : run->settings, (char *[]){NULL});
+    g_hash_table_add(call->written, TIMINGS_FILE_NAME);
+    gboolean was_tested_here =
+        strcmp(run->result->root, receipt->root) == 0 && !workspace_is_in_ci();
+    g_autofree char *edits =
+        tree_state_edits_since(here, receipt->tree, call->written, was_tested_here);
+    if (edits != NULL)
+        findings_add(run->result->findings, FINDING_SHARD_MISMATCH,
+                     "run the shards again; or, to judge what they tested, merge outside the "
+                     "checkout",
+                     "the shards tested other files than are here: %s", edits);
+}
+
 /* Shards that could not start leave an earlier run's bundles in place, which must not pass for this
  * commit's. Those that this run started (`are_own`) cannot be such. Source is quoted only from the
  * commit that was tested. */
-static void compare_with_checkout(const RollCall *call, RunResult *result, gboolean are_own)
+static void compare_with_checkout(const RollCall *call, Run *run, gboolean are_own)
 {
+    RunResult *result = run->result;
     const ShardBundle *first = first_shard(call);
     if (first == NULL)
         return;
     const TreeState *tested = first->receipt->tree;
     g_autofree char *head = tree_state_of_commit(result->root, "HEAD");
     if (g_strcmp0(head, tested->tree) == 0) {
+        if (!are_own && (head != NULL || strcmp(result->root, first->receipt->root) == 0))
+            compare_uncommitted(call, run, first->receipt);
         for (guint i = 0; i < result->suites->len; i++) {
             if (plan_suite(call->manifest->plan, i)->suite->keep_output)
                 excerpts_collect(result->suites->pdata[i], result->root, NULL);
@@ -161,9 +191,7 @@ static void join_coverage(const RollCall *call, Run *run)
 {
     const Manifest *manifest = call->manifest;
     g_autoptr(GError) error = NULL;
-    SettingsRequest wanted = run->request->settings;
-    wanted.before_build = TRUE;
-    g_autoptr(Settings) local = settings_load(&wanted, &error);
+    g_autoptr(Settings) local = load_local_settings(run, &error);
     if (local != NULL)
         manifest->settings->coverage.out = g_steal_pointer(&local->coverage.out);
     else
@@ -209,7 +237,7 @@ static void join_and_conclude(Run *run, const GPtrArray *folders, EventKind open
     if (!evidence_gather(call, run->bundle, &failure))
         findings_add_error(result->findings, FINDING_EVIDENCE_LOST, failure);
     joining_join(call, result);
-    compare_with_checkout(call, result, opening == EVENT_REPLANNED);
+    compare_with_checkout(call, run, opening == EVENT_REPLANNED);
     if (manifest->with_coverage)
         join_coverage(call, run);
 

@@ -212,18 +212,18 @@ static void add_to_set(gpointer key, gpointer unused G_GNUC_UNUSED, gpointer set
 static void compare_trees(const RollCall *call, GPtrArray *findings)
 {
     g_autoptr(GPtrArray) seated = g_ptr_array_new();
-    g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint number = 1; number <= call->manifest->shard_count; number++) {
         if (call->shards[number] == NULL)
             continue;
         g_ptr_array_add(seated, (gpointer)call->shards[number]);
-        g_hash_table_foreach(call->shards[number]->receipt->tree->written, add_to_set, written);
+        g_hash_table_foreach(call->shards[number]->receipt->tree->written, add_to_set,
+                             call->written);
     }
     const ShardBundle *usual = find_usual(seated, tree_of);
     for (guint i = 0; i < seated->len; i++) {
         const ShardBundle *bundle = seated->pdata[i];
         g_autofree char *difference =
-            tree_state_difference(bundle->receipt->tree, usual->receipt->tree, written);
+            tree_state_difference(bundle->receipt->tree, usual->receipt->tree, call->written);
         if (difference != NULL)
             blame(findings, bundle,
                   "run every shard on the same files; list those that no test reads under "
@@ -236,6 +236,7 @@ static void compare_trees(const RollCall *call, GPtrArray *findings)
 RollCall *roll_call_take(const GPtrArray *folders, const char *root, GPtrArray *findings)
 {
     RollCall *call = g_new0(RollCall, 1);
+    call->written = g_hash_table_new(g_str_hash, g_str_equal);
     call->bundles = g_array_sized_new(FALSE, FALSE, sizeof(ShardBundle), folders->len);
     g_array_set_clear_func(call->bundles, shard_bundle_clear);
     for (guint i = 0; i < folders->len; i++) {
@@ -271,6 +272,7 @@ void roll_call_free(RollCall *call)
         return;
     manifest_free(call->manifest);
     g_array_unref(call->bundles);
+    g_hash_table_unref(call->written);
     g_free(call->shards);
     g_free(call);
 }

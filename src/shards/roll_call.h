@@ -23,6 +23,7 @@ typedef struct {
     /* For each shard number from 1: the bundle whose results count, or NULL. A finding says why
      * for each that is NULL or not whole. */
     const ShardBundle **shards;
+    GHashTable *written; /* The set of paths that any of `shards` wrote. */
 } RollCall;
 
 /* `folders` holds absolute paths (char *). Adds a `shard-mismatch` to `findings` for each fault. */

@@ -176,6 +176,7 @@ void tree_state_note_writes(TreeState *state, const Settings *settings, char *co
 {
     g_autoptr(TreeState) now = tree_state_take(settings, outputs);
     g_autoptr(GPtrArray) paths = compare(state->untracked, now->untracked);
+    g_ptr_array_extend_and_steal(paths, compare(state->edited, now->edited));
     for (guint i = 0; i < paths->len; i++)
         g_hash_table_add(state->written, g_strdup(paths->pdata[i]));
 }
@@ -205,6 +206,28 @@ char *tree_state_difference(const TreeState *state, const TreeState *usual, GHas
     for (guint i = 0; i < untracked->len; i++) {
         char *path = untracked->pdata[i];
         if (!g_hash_table_contains(written, path) && counts(path, state, usual))
+            g_ptr_array_add(paths, path);
+    }
+    tree_sort_paths(paths);
+    return paths->len > 0 ? wording_list((const char *const *)paths->pdata, paths->len) : NULL;
+}
+
+char *tree_state_edits_since(const TreeState *here, const TreeState *tested, GHashTable *written,
+                             gboolean was_tested_here)
+{
+    g_autoptr(GPtrArray) edited = compare(here->edited, tested->edited);
+    g_autoptr(GPtrArray) untracked = compare(here->untracked, tested->untracked);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < edited->len; i++) {
+        char *path = edited->pdata[i];
+        gboolean is_own_code =
+            g_hash_table_contains(here->edited, path) && language_for_path(path) != NULL;
+        if (!g_hash_table_contains(written, path) && (was_tested_here || is_own_code))
+            g_ptr_array_add(paths, path);
+    }
+    for (guint i = 0; was_tested_here && i < untracked->len; i++) {
+        char *path = untracked->pdata[i];
+        if (!g_hash_table_contains(written, path) && language_for_path(path) != NULL)
             g_ptr_array_add(paths, path);
     }
     tree_sort_paths(paths);

@@ -15,7 +15,7 @@ typedef struct {
     char *tree, *commit; /* Git's ids for HEAD; NULL outside git. */
     /* From a path to a digest of its content, as text. */
     GHashTable *edited, *untracked;
-    GHashTable *written; /* The set of untracked paths that were found to be output. */
+    GHashTable *written; /* The set of paths that were found to be output. */
 } TreeState;
 
 /* `outputs` holds the absolute files and folders that proctor is to write, and ends in NULL. */
@@ -23,11 +23,17 @@ TreeState *tree_state_take(const Settings *settings, char *const *outputs);
 void tree_state_free(TreeState *state); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeState, tree_state_free)
 
-/* After the run: notes each untracked file that is no longer as it was. */
+/* After the run: notes each file that is no longer as it was. */
 void tree_state_note_writes(TreeState *state, const Settings *settings, char *const *outputs);
 
 /* NULL, or how `state` differs from `usual`. `written` is the set of paths to pass over. */
 char *tree_state_difference(const TreeState *state, const TreeState *usual, GHashTable *written);
+
+/* NULL, or the uncommitted files in which a checkout of the tested commit differs from what was
+ * tested. Each job of a pipeline may prepare its checkout in its own way, so unless the tests ran
+ * in this very one, only source code that is edited here counts. */
+char *tree_state_edits_since(const TreeState *here, const TreeState *tested, GHashTable *written,
+                             gboolean was_tested_here);
 
 /* The id of a commit's tree; NULL outside git, or if the repository lacks that commit. */
 char *tree_state_of_commit(const char *root, const char *commit);

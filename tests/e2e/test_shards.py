@@ -529,3 +529,36 @@ def test_the_gitlab_recipe_runs(repo):
     last.sh(jobs["verdict"]["script"])
     report = last.root / jobs["verdict"]["artifacts"]["reports"]["junit"]
     assert report.read_text().count("<testcase ") == 5
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "in_ci", "differs"),
+    [
+        ("", "echo 2 >> app.py", "true", "app.py"),
+        ("echo 2 >> app.py", "echo 3 >> app.py", "true", "app.py"),
+        ("echo 2 >> app.py", "git checkout -q app.py", "", "app.py"),
+        ("", "echo 'no-such-key: 1' > proctor.yaml", "", "proctor.yaml"),
+        ("", "echo 1 > new.py", "", "new.py"),
+        ("echo 2 >> app.py", "echo 1 > notes.txt; echo 2 >> unread.py", "", None),
+        # Only the shards' jobs stamp a version, and only the merge's installs packages.
+        ("echo 2 >> app.py", "git checkout -q app.py; echo 2 >> top.txt", "true", None),
+    ],
+)
+def test_the_bundles_of_other_uncommitted_edits_do_not_pass(repo, before, after, in_ci, differs):
+    configure(repo, {"a": "true", "b": "true"}, **{"not-inputs": ["unread.py"]})
+    repo.sh("echo 1 | tee app.py unread.py")
+    commit(repo)
+    repo.sh(before)
+    shards(repo, 2)
+    repo.sh(after)
+    merged = merge(repo, env={"CI": in_ci})
+    assert merged.verdict == (MISMATCH if differs else (0, [])), merged
+    assert not differs or merged.finding("shard-mismatch")["message"].endswith(f"here: {differs}")
+
+
+def test_what_a_shard_wrote_in_the_checkout_is_no_edit(repo):
+    configure(repo, {"a": "echo 2 | tee -a app.py made.py"}, workspace={"mode": "off"})
+    repo.write("app.py", "1")
+    commit(repo)
+    shards(repo, 1)
+    assert merge(repo, env={"CI": ""}).verdict == (0, [])

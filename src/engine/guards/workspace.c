@@ -90,7 +90,7 @@ gboolean workspace_check_bounded(const Settings *settings, gboolean in_git, GErr
     return diag_next(error, "run `git init` or `proctor init` at the top of the project");
 }
 
-static gboolean is_ci(void)
+gboolean workspace_is_in_ci(void)
 {
     const char *value = g_getenv("CI");
     return value != NULL && *value != '\0' && strcmp(value, "0") != 0 &&
@@ -103,7 +103,7 @@ static GuardedWorkspace *workspace_new(const GuardedRun *run)
     GuardedWorkspace *workspace = g_new0(GuardedWorkspace, 1);
     workspace->bounds = workspace_bounds_for(run->settings, run->bundle_folder, &workspace->in_git);
     workspace->stack = snapshot_stack_of(workspace->bounds->top);
-    workspace->tentative = !setting->declared && !is_ci();
+    workspace->tentative = !setting->declared && !workspace_is_in_ci();
     workspace->mode =
         run->options->workspace != WORKSPACE_UNSET ? run->options->workspace : setting->mode;
     if (workspace->mode == WORKSPACE_UNSET || workspace->mode == WORKSPACE_AUDIT)

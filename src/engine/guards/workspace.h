@@ -18,6 +18,8 @@ typedef struct GuardedWorkspace {
 /* The workspace of a project, with all that its settings exempt. `bundle` may be NULL. */
 Bounds *workspace_bounds_for(const Settings *settings, const char *bundle, gboolean *in_git);
 
+gboolean workspace_is_in_ci(void);
+
 /* Fails if nothing marks where the workspace ends, as when a command is run in a home folder. */
 gboolean workspace_check_bounded(const Settings *settings, gboolean in_git, GError **error);
 
