@@ -1,5 +1,6 @@
 #include "engine/services.h"
 
+#include "engine/build_errors.h"
 #include "engine/process.h"
 #include "verdict/verdict.h"
 
@@ -35,7 +36,10 @@ static gboolean build(RunnerJob *job, const Step *step)
                                     ? g_strconcat("building ", job->suite->id, NULL)
                                     : g_strdup("building");
     guard_announce(&run->engine->run, activity);
-    g_autoptr(StepEvidence) evidence = process_run(run, step, STEP_BUILDS, run->slot);
+    Step keeping = *step;
+    keeping.keep_output = TRUE;
+    g_autoptr(StepEvidence) evidence = process_run(run, &keeping, STEP_BUILDS, run->slot);
+    build_errors_show(step, evidence);
     guard_announce(&run->engine->run, NULL);
     run->limit_us = suite_limit_us;
     suite_run_start_clock(run);

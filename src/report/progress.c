@@ -16,6 +16,7 @@ struct Progress {
     guint finished;
     Counts counts;
     char *activity;
+    char *told_activity; /* A build of several commands is told of once. */
     gint64 activity_due_us;
     GPtrArray *running;    /* Ids, the oldest first. */
     GHashTable *forecasts; /* From the id of each unfinished suite that takes time, to Forecast. */
@@ -39,6 +40,7 @@ Progress *progress_new(void)
 void progress_free(Progress *progress)
 {
     g_free(progress->activity);
+    g_free(progress->told_activity);
     g_ptr_array_unref(progress->running);
     g_hash_table_unref(progress->forecasts);
     g_free(progress);
@@ -119,6 +121,10 @@ const char *progress_take_long_activity(Progress *progress)
     if (g_get_monotonic_time() < progress->activity_due_us)
         return NULL;
     progress->activity_due_us = G_MAXINT64;
+    if (progress->activity == NULL || g_strcmp0(progress->activity, progress->told_activity) == 0)
+        return NULL;
+    g_free(progress->told_activity);
+    progress->told_activity = g_strdup(progress->activity);
     return progress->activity;
 }
 

@@ -178,3 +178,19 @@ def test_runs_that_start_together_build_once(app):
     processes = [app.start("--json", "run", env={"DURING": "sleep 0.2"}) for _ in range(4)]
     assert [app.finish(process).verdict for process in processes] == [PASSED] * 4
     assert builds(app) == 1
+
+
+@pytest.mark.parametrize(
+    ("error", "noise", "keeps_noise"),
+    [
+        ("a.c:3:1: error: no rate", "[7/9] Building b.o", True),
+        ("error[E0425]: no rate", "warning: unused", True),
+        ("a.cs(3,1): error CS0103: no rate", "a.csproj : warning NU1603: newer", False),
+    ],
+)
+def test_a_failed_build_shows_its_command_and_its_error(project, error, noise, keeps_noise):
+    project.write("make", f"echo '{error}'; for n in $(seq 99); do echo '{noise}'; done; exit 1")
+    project.configure("build: {run: sh make}\nsuites: {a: {run: 'true'}}")
+    detail = project.run().finding("build-failed")["detail"]
+    assert detail.startswith(f"$ sh make\n{error}\n")
+    assert (noise in detail) == keeps_noise
