@@ -43,7 +43,8 @@ static const Explanation explanations[FINDING_CODE_COUNT] = {
                                     "Tests after that point never ran. Look for a call to exit in "
                                     "the last test that began, or in the code under test."},
     [FINDING_FOREIGN_RESULTS] =
-        {"The report is about tests that are not in this tree: not one of them is in its source.",
+        {"The report is about tests that are not in this tree: not one of them is in its source. "
+         "Or Python's tests ran on an installed copy of the project that differs from src/.",
          "Look for a build of another checkout or branch, or a report that was copied from "
          "elsewhere. A suite that is meant to run such tests can have "
          "`policy: {foreign-results: allow}`."},

@@ -87,6 +87,12 @@ LinkProgress link_events_read(const char *path, const char *root, StepEvidence *
             }
         } else if (text != NULL && json_text_is(event, "event", "remark")) {
             add_remark(evidence, text);
+        } else if (text != NULL && json_text_is(event, "event", "foreign")) {
+            if (!findings_contain(evidence->findings, FINDING_FOREIGN_RESULTS))
+                findings_add(
+                    evidence->findings, FINDING_FOREIGN_RESULTS,
+                    "install this folder in place of that copy: python3 -m pip install -e .", "%s",
+                    text);
         } else if (json_text_is(event, "event", "begin")) {
             log = (LinkProgress){.begun = TRUE, .overran = log.overran};
         } else if (json_text_is(event, "event", "end") || json_text_is(event, "event", "empty")) {

@@ -8,6 +8,7 @@
  *     error            `text` went wrong outside any test
  *     stopped          the tool left tests out, and `text` says so
  *     overran          the process ended itself, past the case-timeout
+ *     foreign          `text` says that the tests ran on an outdated copy of the project
  *     remark           `text` helps to explain a hang
  *
  * "::" joins the name of a file or group to those of its tests. */

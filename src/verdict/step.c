@@ -140,19 +140,44 @@ static gboolean examine_ending(GPtrArray *findings, StepEvidence *evidence, cons
     return TRUE;
 }
 
+/* The first line of "WHAT: CAUSE", from its colon; NULL if it has none. */
+static char *cause_of(const char *error)
+{
+    g_autofree char *line = g_strndup(error, strcspn(error, "\n"));
+    return g_strdup(strstr(line, ": "));
+}
+
+/* One broken import is an error in every file, so each cause is told once. */
 static void examine_run_errors(GPtrArray *findings, const Report *report)
 {
     static const char hint[] = "fix this first: tests may not have run";
-    for (guint i = 0; i < MIN(report->errors->len, MOST_RUN_ERRORS); i++) {
+    g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guint first = findings->len, untold = 0;
+    guint repeats[MOST_RUN_ERRORS] = {0};
+    for (guint i = 0; i < report->errors->len; i++) {
         const char *text = report->errors->pdata[i];
+        g_autofree char *cause = cause_of(text);
+        guint *earlier = cause != NULL ? g_hash_table_lookup(told, cause) : NULL;
+        if (earlier != NULL || findings->len - first == MOST_RUN_ERRORS) {
+            ++*(earlier != NULL ? earlier : &untold);
+            continue;
+        }
+        if (cause != NULL)
+            g_hash_table_insert(told, g_steal_pointer(&cause), &repeats[findings->len - first]);
         int length = (int)strcspn(text, "\n");
         Finding *finding = findings_add(findings, FINDING_RUN_ERROR, hint, "%.*s", length, text);
         if (text[length] != '\0' && text[length + 1] != '\0')
             finding->detail = g_strdup(text + length + 1);
     }
-    if (report->errors->len > MOST_RUN_ERRORS)
-        findings_add(findings, FINDING_RUN_ERROR, hint, "and %u more outside any test",
-                     report->errors->len - MOST_RUN_ERRORS);
+    for (guint i = first; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        if (repeats[i - first] == 0)
+            continue;
+        g_autofree char *one = finding->message;
+        finding->message = g_strdup_printf("%s (and %u more like it)", one, repeats[i - first]);
+    }
+    if (untold > 0)
+        findings_add(findings, FINDING_RUN_ERROR, hint, "and %u more outside any test", untold);
 }
 
 static char *list_stale_files(const StepEvidence *evidence)

@@ -410,3 +410,61 @@ def test_the_reason_for_a_stop_is_withheld_with_the_output(project, run):
     outcome = run("pytest", "def test_a(): assert 0\n" + PASSING, **{"keep-output": False})
     assert outcome.counts == (0, 1, 0)
     assert "hush" not in outcome.stdout
+
+
+def src_layout(project, runner):
+    project.write("pyproject.toml", '[project]\nname = "py-shop"\nversion = "1"')
+    project.write("src/shop/__init__.py", "__version__ = '0'\nRATE = 2\n")
+    for name in "ab":
+        project.write(f"test_{name}.py", "import shop\n" + CASE)
+    project.configure(json.dumps({"suites": {"it": {"runner": runner}}}))
+
+
+@pytest.mark.parametrize("runner", ["pytest", "unittest"])
+def test_a_project_that_is_not_installed_is_told_so(project, runner):
+    src_layout(project, runner)
+    outcome = project.run()
+    assert outcome.verdict == (3, ["not-started"]), outcome
+    assert "pip install -e ." in outcome.finding("not-started")["hint"]
+
+
+@pytest.mark.parametrize(
+    ("runner", "words", "rate", "expected"),
+    [
+        ("pytest", [], 1, (3, ["foreign-results"])),
+        ("pytest", ["it", "--", "-n1"], 1, (3, ["foreign-results"])),
+        ("unittest", [], 1, (3, ["foreign-results"])),
+        ("unittest", [], 2, (0, [])),
+    ],
+)
+def test_an_installed_copy_must_be_as_the_source_is(project, runner, words, rate, expected):
+    src_layout(project, runner)
+    copy = project.write("../installed/shop/__init__.py", f"__version__ = '1'\r\nRATE = {rate}\r\n")
+    outcome = project.run(*words, env={"PYTHONPATH": str(copy.parent.parent)})
+    assert outcome.verdict == expected, outcome
+
+
+def test_a_folder_of_src_that_is_only_named_like_a_library_is_no_copy(project):
+    src_layout(project, "unittest")
+    project.write("src/json/__init__.py", "OWN = 1")
+    project.write("test_a.py", "import json\n" + CASE)
+    project.write("test_b.py", "")
+    assert project.run().verdict == (0, [])
+
+
+def test_one_missing_library_is_one_error(project):
+    for name, library in zip("abcd", ["absent", "absent", "other", "absent"]):
+        project.write(f"test_{name}.py", f"import {library}\n{CASE}")
+    messages = [finding["message"] for finding in project.run().json["findings"]]
+    assert [message.partition("named ")[2] for message in messages] == [
+        "'absent' (and 2 more like it)",
+        "'other'",
+    ]
+
+
+def test_an_environment_that_uv_cannot_make_is_no_failed_test(project):
+    project.write("pyproject.toml", '[project]\nname = "shop"\nversion = "1"')
+    project.write("uv.lock", "damaged")
+    project.write("test_a.py", CASE)
+    outcome = project.run(env={"UV_OFFLINE": "1", "UV_PYTHON": sys.executable})
+    assert outcome.verdict == (3, ["not-started"]), outcome

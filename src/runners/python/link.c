@@ -7,6 +7,7 @@
 #include "embedded/runners/python/proctor_link.py.h"
 #include "embedded/runners/python/proctor_pytest.py.h"
 #include "embedded/runners/python/proctor_unittest.py.h"
+#include "runners/arguments.h"
 #include "runners/link_events.h"
 #include "runners/link_request.h"
 #include "tree/path.h"
@@ -17,6 +18,8 @@ enum {
     STATUS_TESTS_FAILED = 1,
     STATUS_NO_TESTS = 5,
 };
+
+#define NO_MODULE "ModuleNotFoundError: No module named '"
 
 static const LinkModule modules[] = {
     {"proctor_django.py", embedded_loader_py},
@@ -91,6 +94,49 @@ static void explain_early_end(const RunnerJob *job, const char *folder, StepEvid
     report_set_defect(report, "Python ended before %s had finished", job->suite->runner);
 }
 
+/* uv makes the environment before it starts Python, and its errors are never translated. */
+static void explain_failed_launcher(const RunnerJob *job, StepEvidence *evidence)
+{
+    if (evidence->ending != ENDING_EXITED || evidence->code == 0 || evidence->log_tail == NULL ||
+        !arguments_name_program(job->program[0], "uv") ||
+        !g_regex_match_simple("^(error: |  × )", evidence->log_tail, G_REGEX_MULTILINE, 0))
+        return;
+    evidence->ending = ENDING_NOT_STARTED;
+    evidence->why_not_started = g_strdup("uv could not prepare the project's environment");
+    evidence->next_step = g_strdup("make `uv sync --frozen` succeed, or activate an environment");
+}
+
+static gboolean is_in_src(const RunnerJob *job, const char *module)
+{
+    g_autofree char *package = g_build_filename(job->cwd, "src", module, NULL);
+    g_autofree char *file = g_strconcat(package, ".py", NULL);
+    return g_file_test(package, G_FILE_TEST_IS_DIR) || g_file_test(file, G_FILE_TEST_IS_REGULAR);
+}
+
+void python_explain_missing_project(const RunnerJob *job, StepEvidence *evidence)
+{
+    GPtrArray *errors = evidence->report->errors;
+    g_autofree char *missing = NULL;
+    for (guint i = errors->len; i-- > 0;) {
+        const char *start = strstr(errors->pdata[i], NO_MODULE);
+        if (start == NULL)
+            continue;
+        start += strlen(NO_MODULE);
+        g_autofree char *module = g_strndup(start, strcspn(start, "'"));
+        if (module[0] == '\0' || strchr(module, '.') != NULL || !is_in_src(job, module))
+            continue;
+        g_free(missing);
+        missing = g_steal_pointer(&module);
+        g_ptr_array_remove_index(errors, i);
+    }
+    if (missing != NULL)
+        findings_add(evidence->findings, FINDING_NOT_STARTED,
+                     "install the project, with `python3 -m pip install -e .`, or set "
+                     "PYTHONPATH=src",
+                     "%s does not find the project's own module '%s', which is in src/",
+                     job->program[0], missing);
+}
+
 PythonProgress python_link_read(const RunnerJob *job, const Step *step, StepEvidence *evidence)
 {
     const char *folder = step->data;
@@ -102,6 +148,7 @@ PythonProgress python_link_read(const RunnerJob *job, const Step *step, StepEvid
 
     if (progress == PYTHON_NOT_BEGUN) {
         evidence->report_missing = step_exited_with(evidence, 0);
+        explain_failed_launcher(job, evidence);
     } else if (progress == PYTHON_BEGUN) {
         explain_early_end(job, folder, evidence);
     } else if (step_exited_with(evidence, STATUS_TESTS_FAILED)) {

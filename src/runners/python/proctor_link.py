@@ -10,7 +10,10 @@ from __future__ import annotations
 import faulthandler
 import json
 import os
+import re
 import signal
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from io import FileIO
 from typing import Any, NoReturn
@@ -46,6 +49,48 @@ def shorten(text: str) -> str:
     return text.replace("\0", "\\x00")
 
 
+def read_file(*names: str) -> bytes:
+    with suppress(OSError), open(os.path.join(*names), "rb") as file:
+        return file.read()
+    return b""
+
+
+def own_packages(folder: str) -> Iterator[str]:
+    """What was imported under the name of the project in `folder`, and is in its src/ too."""
+    for entry in os.listdir(os.path.join(folder, "src")):
+        name = entry[:-3] if entry.endswith(".py") else entry
+        if name in sys.modules:
+            files = ("pyproject.toml", "setup.cfg", "setup.py")
+            settings = b"\n".join(read_file(folder, file) for file in files)
+            spelling = os.fsencode(re.escape(name).replace("_", "[-_.]"))
+            if re.search(rb"(?i)\bname\s*=\s*['\"]?[\w.-]*" + spelling, settings):
+                yield name
+
+
+def code_in(path: str) -> list[bytes]:
+    """Installing may write the version into a file, and change its line ends."""
+    return [line for line in read_file(path).splitlines() if b"version" not in line.lower()]
+
+
+def stale_copies(folder: str) -> Iterator[str]:
+    """Tells of the project's modules that were loaded from elsewhere, and are not as in src/."""
+    packages = set(own_packages(folder))
+    for name, module in list(sys.modules.items()) if packages else []:
+        if name.partition(".")[0] not in packages or "version" in name.rpartition(".")[2]:
+            continue
+        copy = getattr(module, "__dict__", {}).get("__file__") or ""
+        ending = "/__init__.py" if os.path.basename(copy) == "__init__.py" else ".py"
+        own = f"src/{name.replace('.', '/')}{ending}"
+        source = os.path.join(folder, own)
+        if (
+            copy.endswith(".py")
+            and all(map(os.path.isfile, (copy, source)))
+            and not os.path.samefile(copy, source)
+            and code_in(copy) != code_in(source)
+        ):
+            yield f"the tests ran on {copy}, which differs from {own}"
+
+
 class Link:
     def __init__(self, folder: str) -> None:
         with open(os.path.join(folder, "request.json"), encoding="utf-8") as file:
@@ -63,6 +108,7 @@ class Link:
         self._events = FileIO(open_to_append(folder, "events.jsonl"), "a", closefd=False)
         self._stacks = open_to_append(folder, f"stacks-{_getpid()}.txt")
         self._pid = _getpid()
+        self._folder = os.getcwd()
         if hasattr(signal, "SIGUSR2"):
             faulthandler.register(signal.SIGUSR2, self._stacks, chain=True)
 
@@ -80,6 +126,12 @@ class Link:
 
     def send_error(self, what: str, detail: str) -> None:
         self.send("error", text=shorten(f"{what}\n{detail}"))
+
+    def check_what_was_tested(self) -> None:
+        # A mutant differs from an installed copy too, but that is not a test's doing.
+        if "PROCTOR_ONLY_TESTS" not in os.environ and not self.listing:
+            with suppress(OSError, StopIteration):
+                self.send("foreign", text=next(stale_copies(self._folder)))
 
     def names_within(self, file: str) -> list[str]:
         """The "name" of each "path::name" asked for that covers `file`; "" is all of the file."""

@@ -44,6 +44,7 @@ def pytest_configure(config: pytest.Config) -> None:
         plugins.append(Clock(link))
     if "PROCTOR_ONLY_TESTS" in os.environ:
         plugins.append(OnlyTests())
+    config.add_cleanup(link.check_what_was_tested)
     for plugin in plugins:
         config.pluginmanager.register(plugin)
 

@@ -172,6 +172,7 @@ class Result(unittest.TextTestResult):
 def send_end(result: Any, total: int) -> None:
     if result.shouldStop and result.testsRun < total:
         link.send("stopped", text=f"unittest stopped after {result.testsRun} of {total} tests")
+    link.check_what_was_tested()
     link.send("end")
 
 

@@ -79,6 +79,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
                (evidence->code == STATUS_INTERRUPTED || evidence->code == STATUS_INTERNAL_ERROR)) {
         evidence->ending_explained = report->errors->len > 0 || report_counts(report).failed > 0;
     }
+    python_explain_missing_project(job, evidence);
 }
 
 static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError **error)

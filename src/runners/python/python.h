@@ -33,6 +33,9 @@ typedef enum {
 /* Fills the evidence's report, and explains the exit statuses that the two tools share. */
 PythonProgress python_link_read(const RunnerJob *job, const Step *step, StepEvidence *evidence);
 
+/* Errors that only say that the project is not installed become one finding. Call it last. */
+void python_explain_missing_project(const RunnerJob *job, StepEvidence *evidence);
+
 /* Runs a listing step, which it takes, and adds its cases; as Runner.list does. */
 gboolean python_link_list(RunnerJob *job, Step *step,
                           void (*interpret)(RunnerJob *, const Step *, StepEvidence *),

@@ -50,6 +50,7 @@ static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *step
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 {
     python_link_read(job, step, evidence);
+    python_explain_missing_project(job, evidence);
 }
 
 static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError **error)
