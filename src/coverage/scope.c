@@ -11,13 +11,14 @@ enum {
     HEAD_BYTES = 2048,
 };
 
-/* Where a project keeps copies of other people's code, and its build tools their own. */
-static const char *const foreign_folders[] = {"vendor",     "third_party", "third-party",
-                                              "thirdparty", "3rdparty",    "subprojects",
-                                              "obj",        "CMakeFiles"};
+/* Where a project keeps copies of other people's code, and its build tools their own. With a
+ * capital, "Vendor" is more often a part of the product. */
+static const char foreign_folders[] =
+    "{vendor,_vendor,[Vv]endored,{[Tt]hird,3rd}{,_,-}[Pp]arty,subprojects,_deps,obj,CMakeFiles}";
 
 struct CoverageScope {
     char *root;
+    Glob *foreign;
     GPtrArray *include, *exclude; /* Glob * */
     GPtrArray *spelt;             /* char *: what each `include` has before its first wildcard. */
 };
@@ -45,6 +46,7 @@ CoverageScope *coverage_scope_new(const char *root, const CoverageSetting *setti
     CoverageScope *scope = g_new0(CoverageScope, 1);
     char **include = setting != NULL ? setting->include : NULL;
     scope->root = g_strdup(root);
+    scope->foreign = glob_new(foreign_folders);
     scope->include = compile(include);
     scope->exclude = compile(setting != NULL ? setting->exclude : NULL);
     scope->spelt = g_ptr_array_new_with_free_func(g_free);
@@ -60,6 +62,7 @@ void coverage_scope_free(CoverageScope *scope)
     if (scope == NULL)
         return;
     g_free(scope->root);
+    glob_free(scope->foreign);
     g_ptr_array_unref(scope->include);
     g_ptr_array_unref(scope->exclude);
     g_ptr_array_unref(scope->spelt);
@@ -93,14 +96,13 @@ static gboolean says_it_is_generated(const CoverageScope *scope, const char *pat
     return file_text_is_generated(head, length);
 }
 
-static gboolean is_in_foreign_folder(const char *path)
+static gboolean is_in_foreign_folder(const CoverageScope *scope, const char *path)
 {
     /* Below src/main, folders spell a package's name. */
     for (; path != NULL && !g_str_has_prefix(path, "src/main/"); path = name_next_tail(path)) {
-        for (gsize i = 0; i < G_N_ELEMENTS(foreign_folders); i++) {
-            if (name_below(foreign_folders[i], path) != NULL)
-                return TRUE;
-        }
+        g_autofree char *name = g_strndup(path, strcspn(path, "/"));
+        if (path[strlen(name)] == '/' && glob_accepts(scope->foreign, name))
+            return TRUE;
     }
     return FALSE;
 }
@@ -114,6 +116,6 @@ gboolean coverage_scope_is_product(const CoverageScope *scope, const char *path)
             return TRUE;
         rest = below != NULL && below > rest ? below : rest;
     }
-    return !is_in_foreign_folder(rest) && !name_is_dependency(rest) && !file_is_test(rest) &&
+    return !is_in_foreign_folder(scope, rest) && !name_is_dependency(rest) && !file_is_test(rest) &&
            !file_is_tooling(path) && !file_is_generated(rest) && !says_it_is_generated(scope, path);
 }

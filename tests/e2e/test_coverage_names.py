@@ -95,8 +95,16 @@ def test_a_neighbouring_project_is_told_from_a_second_checkout(project):
     assert covered(outcome) == {"src/x.c": "0/1", other: "1/1"}
 
 
-PRODUCT = ["src/cart.c", "src/main/java/spec/ABTest.java", "src/contest.py", "lib/latest/x.js"]
+PRODUCT = [
+    "Models/Vendor/a.cs",
+    "src/cart.c",
+    "src/main/java/spec/ABTest.java",
+    "src/contest.py",
+    "lib/latest/x.js",
+]
 OTHER = [
+    "src/ThirdParty/a.cs",
+    "lib/3rdParty/b.cs",
     *["tests/a.c", "Shop.UnitTests/A.cs", "src/test/java/A.java", "src/a_test.go", "src/test_a.py"],
     *["src/a.spec.ts", "src/obj/A.cs", "src/A.g.cs", "node_modules/a/a.js", "src/marked.go"],
 ]
