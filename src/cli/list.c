@@ -270,6 +270,10 @@ static gboolean write_text(Canvas *canvas, const TestList *list, const Tally *ta
     if (list->tests->len > 0)
         g_string_append_c(canvas->text, '\n');
     append_closing(canvas, list, invocation->verbose);
+    if (list->discovery->tests->len == 0 && request.words[0] == NULL)
+        g_string_append(canvas->text,
+                        "only known frameworks are read: `proctor run` also runs tests "
+                        "that macros write, and a project's own harness\n");
     return TRUE;
 }
 

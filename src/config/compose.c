@@ -148,7 +148,10 @@ char *settings_compose(const Settings *settings)
         if (suite->each != NULL && !fold_member(settings, i, &written, &name))
             continue;
         append_suite(out, &written);
-        gboolean plain = suite->runner == NULL;
+        if (suite->results.required)
+            g_string_append_printf(out, "    results: {format: %s, from: %s}\n",
+                                   suite->results.format, suite->results.from);
+        gboolean plain = suite->runner == NULL && !suite->results.required;
         if (!advised[plain])
             g_string_append(out, plain ? NO_REPORT : ADVICE);
         advised[plain] = TRUE;

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "config/detect_fallback.h"
 #include "config/detect_names.h"
+#include "config/detect_unknown.h"
 #include "runners/runner.h"
 #include "tree/files.h"
 #include "tree/path.h"
@@ -137,6 +138,13 @@ static GPtrArray *find_suites(Settings *settings, const char *root, GPtrArray **
         g_ptr_array_add(settings->notes,
                         g_strdup_printf("did not search other owners' repositories: %.300s", list));
     }
+    g_autofree char *unknown =
+        suites->len > 0 ? detect_unknown_projects(root, *files, suites) : NULL;
+    if (unknown != NULL)
+        g_ptr_array_add(settings->notes,
+                        g_strdup_printf("no suite runs the tests of %s: proctor has no runner for "
+                                        "them, so give each a `run` command in " SETTINGS_FILE_NAME,
+                                        unknown));
     return g_steal_pointer(&suites);
 }
 
@@ -145,10 +153,25 @@ static int compare_names(gconstpointer a, gconstpointer b)
     return strcmp((*(Suite *const *)a)->name, (*(Suite *const *)b)->name);
 }
 
-static gboolean adopt(Settings *settings, GPtrArray *suites, GError **error)
+static void say_none(const char *root, const GPtrArray *files, const char *unknown, GError **error)
+{
+    if (unknown != NULL)
+        diag_set(error, "proctor has no runner for the tests of %s", unknown);
+    else if (g_ptr_array_find_with_equal_func((GPtrArray *)files, "CMakeLists.txt", g_str_equal,
+                                              NULL))
+        diag_set(error,
+                 "found no tests in %s: its CMake files declare none, with enable_testing() "
+                 "and add_test()",
+                 root);
+    else
+        diag_set(error, "found no tests in %s", root);
+}
+
+static gboolean adopt(Settings *settings, const GPtrArray *files, GPtrArray *suites, GError **error)
 {
     if (suites->len == 0) {
-        diag_set(error, "found no tests in %s", settings->root);
+        g_autofree char *unknown = detect_unknown_projects(settings->root, files, suites);
+        say_none(settings->root, files, unknown, error);
         return diag_next(error,
                          "name the command with 'proctor run -- COMMAND', or in " SETTINGS_FILE_NAME
                          ": suites: {unit: {run: COMMAND}}");
@@ -166,7 +189,7 @@ gboolean settings_detect_all(Settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) files = NULL;
     g_autoptr(GPtrArray) suites = find_suites(settings, settings->root, &files);
-    return adopt(settings, suites, error);
+    return adopt(settings, files, suites, error);
 }
 
 /* Keeps the projects inside `subfolder`, and those that it is inside; or all, if that is none. */
@@ -207,9 +230,9 @@ gboolean settings_detect(Settings *settings, const SettingsRequest *request, GEr
         if (own->len > 0) {
             g_free(settings->root);
             settings->root = g_strdup(here);
-            return adopt(settings, own, error);
+            return adopt(settings, own_files, own, error);
         }
     }
     narrow(settings, suites, subfolder);
-    return adopt(settings, suites, error);
+    return adopt(settings, files, suites, error);
 }

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "runners/javascript/package.h"
+#include "runners/javascript/script.h"
 #include "tree/path.h"
 
 #include <string.h>
@@ -123,6 +124,10 @@ static void consider_package(Found *found, const char *folder, const char *file)
     add_command(found, "npm", folder,
                 strcmp(manager, "bun") == 0 ? (const char *[]){manager, "run", "test", NULL}
                                             : (const char *[]){manager, "test", NULL});
+    if (script_prints_tap(absolute, package, "test")) {
+        Suite *suite = found->suites->pdata[found->suites->len - 1];
+        suite->results = (ResultsSetting){TRUE, g_strdup("tap"), g_strdup("stdout")};
+    }
 }
 
 static gboolean has_target(const char *makefile, const char *target)

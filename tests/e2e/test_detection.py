@@ -231,3 +231,33 @@ def test_init_writes_a_short_file_that_runs(project):
     assert settings == ["suites:", "  api:", "    runner: pytest", "    path: api"]
     outcome = project.run()
     assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0))
+
+
+def test_a_project_that_no_runner_knows_is_not_passed_over_in_silence(project):
+    for path in ["ruby/Gemfile", "ruby/spec/cart_spec.rb", "site/Gemfile"]:
+        project.write(path, "")
+    assert "no runner for the tests of ruby/Gemfile\n" in project.proctor("run").stderr
+    project.write("c/Makefile", "test:\n\ttrue\n")
+    assert "no suite runs the tests of ruby/Gemfile:" in project.proctor("run").stdout
+    project.write("ruby/Makefile", "test:\n\ttrue\n")
+    assert "Gemfile" not in project.proctor("run").stdout
+
+
+def test_a_cmake_project_that_declares_no_test_is_told_so(project):
+    project.write("CMakeLists.txt", "project(shop)\nadd_executable(tests tests.c)")
+    assert "add_test()" in project.proctor("run").stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "is_read"),
+    [
+        ("eslint . && nyc tape 'test/**/*.js'", True),
+        ("tape test/*.js | tap-spec", False),
+        ("tape test/a.js && node test/b.js", False),
+    ],
+)
+def test_what_tape_prints_is_read_where_it_is_one_stream(project, script, is_read):
+    project.write("package.json", package(script))
+    project.proctor("init")
+    assert ("results: {format: tap" in (project.root / "proctor.yaml").read_text()) == is_read
+    assert project.proctor("check").code == 0

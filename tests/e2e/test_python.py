@@ -453,7 +453,7 @@ def test_a_folder_of_src_that_is_only_named_like_a_library_is_no_copy(project):
 
 
 def test_one_missing_library_is_one_error(project):
-    for name, library in zip("abcd", ["absent", "absent", "other", "absent"]):
+    for name, library in zip("abcd", ["absent", "absent", "other", "absent"], strict=True):
         project.write(f"test_{name}.py", f"import {library}\n{CASE}")
     messages = [finding["message"] for finding in project.run().json["findings"]]
     assert [message.partition("named ")[2] for message in messages] == [

@@ -198,3 +198,33 @@ def test_output_too_long_to_search_for_a_failure_does_not_pass(project):
     command = f"{filler}; echo ERROR; {filler}"
     declare(project, {"loud": (command, "FAIL_REGULAR_EXPRESSION ERROR")})
     assert project.run().verdict == (3, ["incomplete-results"])
+
+
+@pytest.mark.parametrize(
+    ("declaration", "switch"),
+    [("", "ENABLE_TESTS"), ('option(JSON_BuildTests "" OFF)', "JSON_BuildTests")],
+)
+def test_the_switch_for_the_tests_is_turned_on(project, declaration, switch):
+    project.write(
+        "CMakeLists.txt",
+        f"""
+        cmake_minimum_required(VERSION 3.16)
+        project(shop NONE)
+        {declaration}
+        if({switch})
+          message("with tests")
+          enable_testing()
+          add_test(NAME plain COMMAND true)
+        endif()
+        if(CUDA_BUILD_TESTS)
+          add_test(NAME special COMMAND false)
+        endif()
+        """,
+    )
+    assert statuses(project.run()) == {"plain": "passed"}
+
+
+def test_a_switch_of_another_name_is_pointed_out(project):
+    project.write("CMakeLists.txt", f'{HEADER}\noption(SELFTEST_ON "" OFF)')
+    outcome = project.proctor("run")
+    assert (outcome.code, "-DSELFTEST_ON=ON" in outcome.stdout) == (3, True), outcome

@@ -14,6 +14,8 @@
 
 #include <string.h>
 
+#define TESTS "(?:UNIT_?)?TEST(?:S|ING)?"
+
 struct BuildSystem {
     const char *project_file;
     const char *scripts;   /* A glob for the files that declare tests, */
@@ -68,26 +70,38 @@ static void cmake_read_origin(const char *folder, char **source, char **build)
     *build = cache_value(folder, "CMAKE_CACHEFILE_DIR");
 }
 
-/* Libraries often build their tests only on request, by an option such as FOO_BUILD_TESTS. */
+/* Libraries often build their tests only on request, by a variable such as FOO_BUILD_TESTS, which
+ * need not be declared. One with another prefix than the project's name may be for tests of a
+ * special kind, unless it stands before enable_testing(). */
 static void turn_on_test_options(const char *source, Step *step)
 {
     g_autofree char *text = tree_read_file(source, "CMakeLists.txt");
-    g_autofree char *project = first_capture("^\\s*project\\s*\\(\\s*\"?([\\w-]+)", text);
-    if (project == NULL)
+    if (text == NULL)
         return;
-    g_strdelimit(project, "-", '_');
+    g_autofree char *named = first_capture("^\\s*project\\s*\\(\\s*\"?([\\w-]+)", text);
+    const char *project = named != NULL ? g_strdelimit(named, "-", '_') : "";
     g_autofree char *pattern = g_strdup_printf(
-        "^\\s*option\\s*\\(\\s*((?:(?:%s_)?(?:BUILD|ENABLE|WITH)_?|(?:BUILD_|ENABLE_)?%s_)"
-        "(?:UNIT_?)?TEST(?:S|ING)?)\\s",
+        "^[ \\t]*(?|(?:(?:cmake_dependent_)?option|if)\\s*\\(\\s*"
+        "((?:(?:%s_)?(?:BUILD|ENABLE|WITH)_?|(?:BUILD_|ENABLE_)?%s_)" TESTS ")[\\s)]"
+        "|if\\s*\\(\\s*((?:[a-z0-9]+_)?(?:(?:BUILD|ENABLE|WITH)_?" TESTS "))\\s*\\)\\s*"
+        "(?:(?:#|message).*\\s*)*(?:enable_testing|include\\s*\\(\\s*CTest))",
         project, project);
     g_autoptr(GRegex) regex =
         g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *option = g_match_info_fetch(match, 1);
-        step_add_printf(step, "-D%s=ON", option);
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *option = g_strdup_printf("-D%s=ON", name);
+        if (!g_ptr_array_find_with_equal_func(step->argv, option, g_str_equal, NULL))
+            step_add(step, option, NULL);
     }
+}
+
+char *build_folder_tests_switch(const char *folder)
+{
+    g_autofree char *cache = tree_read_file(folder, "CMakeCache.txt");
+    return first_capture("^((?!CMAKE_)\\w*(?<!LA)TEST\\w*):BOOL=(?:OFF|FALSE|NO|0)$", cache);
 }
 
 static Step *cmake_configure(const RunnerJob *job, const char *source, const char *folder,

@@ -36,6 +36,8 @@ GHashTable *build_folder_excluded_targets(const char *folder);
 /* Builds targets (a list that ends in NULL) of a CMake build folder. */
 gboolean build_folder_make_targets(RunnerJob *job, const char *folder, const char *configuration,
                                    char *const *targets);
+/* An option of a CMake build folder that is off and is named for tests, or NULL. */
+char *build_folder_tests_switch(const char *folder);
 /* `wanted` if given; else, for a CMake folder of several configurations, the first; else NULL. */
 char *build_folder_configuration(const char *folder, const char *wanted);
 

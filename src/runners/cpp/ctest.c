@@ -177,7 +177,13 @@ static gboolean build_folder(RunnerJob *job, GError **error)
         return FALSE;
     g_autofree char *top = build_folder_around(&build_system_cmake, ctest->folder, job->root);
     ctest->configuration = build_folder_configuration(top, configuration);
-    return import_tests(job, error) && make_excluded_programs(job, error);
+    if (!import_tests(job, error))
+        return FALSE;
+    g_autofree char *option = ctest->tests->len == 0 ? build_folder_tests_switch(top) : NULL;
+    if (option != NULL)
+        runner_job_note(job, "CTest has no test, and %s is off: try `cmake -D%s=ON %s`", option,
+                        option, top);
+    return make_excluded_programs(job, error);
 }
 
 /* The option or property for which CTest must run the tests itself, or NULL. */

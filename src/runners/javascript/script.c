@@ -294,3 +294,20 @@ GPtrArray *script_read(const char *folder, const Json *package, const char *name
     }
     return NULL;
 }
+
+gboolean script_prints_tap(const char *folder, const Json *package, const char *name)
+{
+    g_autoptr(GPtrArray) commands =
+        g_ptr_array_new_with_free_func((GDestroyNotify)script_command_free);
+    Reader reader = {folder, package, "tape", commands};
+    if (!read_script(&reader, name, NULL))
+        return FALSE;
+    guint plain = 0, possible = 0;
+    for (guint i = 0; i < commands->len; i++) {
+        const char *text = ((const ScriptCommand *)commands->pdata[i])->shell;
+        plain +=
+            matches("\\A((\\w+=\\S*|cross-env|npx|nyc|c8|--\\S+)\\s+)*tape\\s[^|;&<>]*\\z", text);
+        possible += matches("\\b(node|tape?|ava|test\\w*|sh|bash|make|(np|pnp)m\\s+run)\\b", text);
+    }
+    return plain == 1 && possible == 1;
+}

@@ -28,4 +28,7 @@ const char *script_asked_for(char *const *words, guint *count);
  * that it calls. NULL unless it starts `tool` and no other, in ways that need no shell. */
 GPtrArray *script_read(const char *folder, const Json *package, const char *name, const char *tool);
 
+/* Whether the script starts tape once, and nothing else that may print TAP or take tape's. */
+gboolean script_prints_tap(const char *folder, const Json *package, const char *name);
+
 #endif
