@@ -77,7 +77,9 @@ static void hear_test(Hearing *hearing, const char *line)
     char *rest = NULL;
     gpointer number = GUINT_TO_POINTER(g_ascii_strtoull(strchr(line, ' '), &rest, 10));
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(hearing->places, number));
-    bout->extent = place != 0 ? MAX(bout->extent, place) : hearing->terms->count;
+    /* One that ends without having begun is a further row of the last that did. */
+    if (place != 0 || g_str_has_prefix(line, "begin ") || bout->extent == 0)
+        bout->extent = place != 0 ? MAX(bout->extent, place) : hearing->terms->count;
     bout->culprit = g_hash_table_lookup(hearing->terms->tests[0]->host->tests, number);
     if (g_str_has_prefix(rest, " failed")) {
         hear_failure(hearing, bout->culprit, g_ascii_strtoll(rest + strlen(" failed"), NULL, 10));
