@@ -2,6 +2,8 @@
  * runtime and the test framework that the assembly runs with. Nothing is fetched. */
 #include "mutation/schemata/csharp/csharp.h"
 
+#include "runners/arguments.h"
+#include "runners/dotnet/build.h"
 #include "runners/dotnet/runsettings.h"
 #include "runners/dotnet/session.h"
 #include "tree/find.h"
@@ -76,8 +78,9 @@ static void add_reference(Step *step, const char *folder, const char *name)
     step_add_printf(step, "-reference:\"%s/%s\"", folder, name);
 }
 
-static gboolean compile(const Loom *loom, RunnerJob *job, const DotnetModule *module,
-                        const Driver *driver, const char *output)
+/* NULL if there is no SDK or runtime for it. */
+static Step *compiler_step(const Loom *loom, RunnerJob *job, const DotnetModule *module,
+                           const Driver *driver, const char *output)
 {
     static const char moniker[] = ".NETCoreApp,Version=v";
     const char *target = dotnet_fact(module, "moniker");
@@ -89,9 +92,9 @@ static gboolean compile(const Loom *loom, RunnerJob *job, const DotnetModule *mo
     g_autofree char *sdk = choose_version(sdks, OLDEST_RUNTIME, TRUE);
     g_autofree char *runtime = choose_version(runtimes, version, FALSE);
     if (version < OLDEST_RUNTIME || sdk == NULL || runtime == NULL)
-        return FALSE;
+        return NULL;
 
-    g_autoptr(Step) step = runner_job_step(job);
+    Step *step = runner_job_step(job);
     step_add_printf(step, "%s/Roslyn/bincore/csc.dll", sdk);
     /* The build has just left its compiler server warm. */
     const char *server = runner_job_getenv(job, "SharedCompilationId");
@@ -106,8 +109,7 @@ static gboolean compile(const Loom *loom, RunnerJob *job, const DotnetModule *mo
     step_add(step, driver->source, "Driver.cs", "FreshContext.cs", "Host.cs", "Order.cs",
              "ProcessState.cs", "StartupHook.cs", NULL);
     step->cwd = g_strdup(loom->runtime_folder);
-    g_autoptr(StepEvidence) evidence = runner_job_run(job, step);
-    return step_exited_with(evidence, 0);
+    return step;
 }
 
 static void set_environment(const RunnerJob *job, const Step *planned, Step *host, const char *hook)
@@ -133,6 +135,15 @@ static void set_environment(const RunnerJob *job, const Step *planned, Step *hos
     step_set_env(host, "DOTNET_DbgEnableMiniDump", NULL);
 }
 
+static gboolean needs_more_than_a_process(const RunnerJob *job, const DotnetSession *session)
+{
+    g_autoptr(XmlNode) settings = runsettings_read(session->settings_file, NULL);
+    char *const *args = dotnet_test_args(&((const DotnetSuite *)job->state)->options);
+    return job->program[1] != NULL || settings == NULL || runsettings_need_console(settings) ||
+           g_strv_contains((const char *const *)args, "--") ||
+           arguments_have(args, DOTNET_VALUED_OPTIONS, "-e --environment");
+}
+
 gboolean csharp_host(const Loom *loom, RunnerJob *job, const Step *planned, GPtrArray *hosts)
 {
     if (planned->data_free != (GDestroyNotify)session_free)
@@ -140,12 +151,19 @@ gboolean csharp_host(const Loom *loom, RunnerJob *job, const Step *planned, GPtr
     const DotnetSession *session = planned->data;
     const DotnetModule *module = session->module;
     const Driver *driver = driver_for(module);
-    if (driver == NULL || job->program[1] != NULL || runsettings_need_console(session->settings))
+    if (driver == NULL || needs_more_than_a_process(job, session))
         return FALSE;
     g_autofree char *folder = runner_job_new_folder(job);
     g_autofree char *hook = path_join(folder, "proctor-host.dll");
-    if (strchr(hook, G_SEARCHPATH_SEPARATOR) != NULL || !compile(loom, job, module, driver, hook))
+    g_autoptr(Step) compiler = compiler_step(loom, job, module, driver, hook);
+    if (compiler == NULL)
         return FALSE;
+    g_autoptr(StepEvidence) evidence = runner_job_run(job, compiler);
+    /* As a host it fails again, and the engine then tells the user its last words. */
+    if (!step_exited_with(evidence, 0)) {
+        g_ptr_array_add(hosts, g_steal_pointer(&compiler));
+        return TRUE;
+    }
 
     Step *host = runner_job_step(job);
     g_autofree char *runtime = dotnet_module_file(module, ".runtimeconfig.json");
