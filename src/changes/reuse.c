@@ -72,14 +72,43 @@ static gboolean take_inventory(Reuse *reuse, GError **error)
     return reuse->inventory != NULL;
 }
 
-Reuse *reuse_new(const Settings *settings, Plan *plan, const RunOptions *options,
-                 const ReuseRequest *request, GError **error)
+static Reuse *start(const Settings *settings, Plan *plan, const RunOptions *options,
+                    const ReuseRequest *request)
 {
-    g_autoptr(Reuse) reuse = g_new0(Reuse, 1);
+    Reuse *reuse = g_new0(Reuse, 1);
     *reuse = (Reuse){settings, plan, options, *request, .suites = settings->suites};
     reuse->reaches = g_ptr_array_new_with_free_func((GDestroyNotify)reach_free);
     g_ptr_array_set_size(reuse->reaches, (gint)settings->suites->len);
     list_candidates(reuse);
+    return reuse;
+}
+
+Reuse *reuse_describe(const Settings *settings, Plan *plan)
+{
+    static const RunOptions usual;
+    ReuseRequest request = {.only_changed = TRUE, .inventory.stores_nothing = TRUE};
+    g_autoptr(Reuse) reuse = start(settings, plan, &usual, &request);
+    g_autoptr(GError) error = NULL;
+    if (!take_inventory(reuse, &error))
+        return NULL;
+    reuse->passes = passes_read(settings->root);
+    terms_describe(reuse);
+    reuse_begin_suites(reuse);
+    return g_steal_pointer(&reuse);
+}
+
+guint64 reuse_digest(const Reuse *reuse, guint place)
+{
+    const Candidate *one = &reuse->candidates[place];
+    const guint64 parts[] = {one->terms.settings, one->terms.environment, one->terms.tools,
+                             one->terms.inputs};
+    return XXH3_64bits_withSeed(parts, sizeof parts, digest_text(0, one->key));
+}
+
+Reuse *reuse_new(const Settings *settings, Plan *plan, const RunOptions *options,
+                 const ReuseRequest *request, GError **error)
+{
+    g_autoptr(Reuse) reuse = start(settings, plan, options, request);
     g_autoptr(GError) failure = NULL;
     if (!take_inventory(reuse, &failure)) {
         if (request->only_changed && failure != NULL)

@@ -26,6 +26,12 @@ Reuse *reuse_new(const Settings *settings, Plan *plan, const RunOptions *options
 void reuse_free(Reuse *reuse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reuse, reuse_free)
 
+/* For results other than passes, which are kept elsewhere. Marks and stores nothing. NULL if no
+ * inventory can be taken. */
+Reuse *reuse_describe(const Settings *settings, Plan *plan);
+/* After that: of the files, settings, variables and tools of the plan's suite at `place`. */
+guint64 reuse_digest(const Reuse *reuse, guint place);
+
 /* Whether no suite and no build is left to run. */
 gboolean reuse_covers_all(const Reuse *reuse);
 /* Whether the build changed what a reused suite depends on. The plan then has that suite run. */

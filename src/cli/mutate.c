@@ -29,7 +29,7 @@ static const GOptionEntry options[] = {
     {"shard", 0, 0, G_OPTION_ARG_STRING, &shard, "Take the I-th of N equal parts", "I/N"},
     {"sample", 0, 0, G_OPTION_ARG_STRING, &sample_size, "Take only N of the mutants", "N"},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &seed, "Choose another sample (default: 1)", "S"},
-    {"fresh", 0, 0, G_OPTION_ARG_NONE, &wanted.is_fresh, "Do not resume an interrupted run"},
+    {"fresh", 0, 0, G_OPTION_ARG_NONE, &wanted.is_fresh, "Take no result from an earlier or interrupted run"},
     {"out", 0, 0, G_OPTION_ARG_FILENAME, &wanted.out_folder,
      "Write the reports to DIR (default: .proctor/mutation)", "DIR"},
     LAB_OPTION_ENTRIES,

@@ -98,6 +98,7 @@ typedef struct {
     gint64 duration_us;
     MutantEngine engine;   /* The one that gave it its status. */
     const char *why_naive; /* NULL, or static words for why the schemata engine left it. */
+    gboolean is_reused;    /* Its status is that of an earlier run. */
 } Mutant;
 
 /* A fault that is no mutant's: in a comment, a file that cannot be parsed, or the baseline. */

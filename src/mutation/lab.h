@@ -97,6 +97,9 @@ gboolean lab_is_sealed(const Lab *lab);
  * lab stops, with a finding. */
 gboolean lab_check(Lab *lab, guint worker);
 
+/* Whether `path` is in one of the folders that the lab made for this run. */
+gboolean lab_owns(const Lab *lab, const char *path);
+
 /* Names the content of the workspace as it was when the lab opened. */
 guint64 lab_fingerprint(const Lab *lab);
 

@@ -1,7 +1,5 @@
 #include "mutation/ledger.h"
 
-#include "base/json.h"
-#include "base/json_writer.h"
 #include "os/file.h"
 #include "store/layout.h"
 #include "tree/find.h"
@@ -18,6 +16,7 @@ struct Ledger {
     char *path;
     FILE *stream;
     GString *added;
+    gboolean has_resumed;
     GHashTable *entries; /* From a mutant's name to its LedgerEntry. */
 };
 
@@ -26,31 +25,56 @@ static char *name_of(const Mutant *mutant)
     return g_strdup_printf("%s@%u", mutant->id, mutant->range.start);
 }
 
-static void entry_free(gpointer data)
+static LedgerEntry *copy_entry(const LedgerEntry *entry)
 {
-    LedgerEntry *entry = data;
+    LedgerEntry *copy = g_memdup2(entry, sizeof *entry);
+    copy->reason = g_strdup(entry->reason);
+    copy->killers = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; entry->killers != NULL && i < entry->killers->len; i++)
+        g_ptr_array_add(copy->killers, g_strdup(entry->killers->pdata[i]));
+    return copy;
+}
+
+void ledger_entry_free(LedgerEntry *entry)
+{
     g_free((char *)entry->reason);
     g_ptr_array_unref(entry->killers);
     g_free(entry);
 }
 
+LedgerEntry *ledger_entry_read(const Json *json)
+{
+    const char *status = json_text(json, "status");
+    LedgerEntry read = {.reason = json_text(json, "reason"),
+                        .duration_us = json_integer(json, "duration_us", 0),
+                        .engine = mutant_engine_from_name(json_text(json, "engine"))};
+    if (status == NULL || !mutant_status_from_name(status, &read.status))
+        return NULL;
+    LedgerEntry *entry = copy_entry(&read);
+    g_autofree char **killers = json_texts(json, "killers");
+    for (char **text = killers; *text != NULL; text++)
+        g_ptr_array_add(entry->killers, *text);
+    return entry;
+}
+
+void ledger_entry_put(JsonWriter *json, const LedgerEntry *entry)
+{
+    json_put_text(json, "status", mutant_status_name(entry->status));
+    json_put_optional_text(json, "reason", entry->reason);
+    json_put_texts(json, "killers", entry->killers);
+    json_put_int(json, "duration_us", entry->duration_us);
+    json_put_optional_text(json, "engine", mutant_engine_name(entry->engine));
+}
+
 static void take_line(Ledger *ledger, const char *line, gsize length)
 {
     g_autoptr(Json) json = json_read_line(line, length);
-    const char *status = json_text(json, "status");
-    LedgerEntry entry = {0};
-    if (json_integer(json, "version", 0) != LEDGER_VERSION || json_text(json, "mutant") == NULL ||
-        status == NULL || !mutant_status_from_name(status, &entry.status))
-        return;
-    entry.reason = g_strdup(json_text(json, "reason"));
-    entry.duration_us = json_integer(json, "duration_us", 0);
-    entry.engine = mutant_engine_from_name(json_text(json, "engine"));
-    entry.killers = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char **killers = json_texts(json, "killers");
-    for (char **text = killers; *text != NULL; text++)
-        g_ptr_array_add(entry.killers, *text);
-    g_hash_table_insert(ledger->entries, g_strdup(json_text(json, "mutant")),
-                        g_memdup2(&entry, sizeof entry));
+    const char *name = json_text(json, "mutant");
+    gboolean is_known = json_integer(json, "version", 0) == LEDGER_VERSION && name != NULL;
+    LedgerEntry *entry = is_known ? ledger_entry_read(json) : NULL;
+    if (entry != NULL)
+        g_hash_table_insert(ledger->entries, g_strdup(name), entry);
+    ledger->has_resumed |= entry != NULL;
 }
 
 static void read_entries(Ledger *ledger)
@@ -78,7 +102,7 @@ Ledger *ledger_open(const char *root, guint64 key, gboolean is_fresh)
 {
     Ledger *ledger = g_new0(Ledger, 1);
     ledger->added = g_string_new(NULL);
-    ledger->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
+    ledger->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ledger_entry_free);
     g_autofree char *folder = layout_make(root, LAYOUT_MUTATION, NULL);
     if (folder == NULL)
         return ledger;
@@ -105,6 +129,11 @@ void ledger_close(Ledger *ledger, gboolean keeps)
     g_free(ledger);
 }
 
+gboolean ledger_has_resumed(const Ledger *ledger)
+{
+    return ledger->has_resumed;
+}
+
 const LedgerEntry *ledger_find(const Ledger *ledger, const Mutant *mutant)
 {
     g_autofree char *name = name_of(mutant);
@@ -118,12 +147,9 @@ void ledger_add(Ledger *ledger, const Mutant *mutant, const LedgerEntry *entry)
     json_open_object(&json, NULL);
     json_put_int(&json, "version", LEDGER_VERSION);
     json_put_text(&json, "mutant", name);
-    json_put_text(&json, "status", mutant_status_name(entry->status));
-    json_put_optional_text(&json, "reason", entry->reason);
-    json_put_texts(&json, "killers", entry->killers);
-    json_put_int(&json, "duration_us", entry->duration_us);
-    json_put_optional_text(&json, "engine", mutant_engine_name(entry->engine));
+    ledger_entry_put(&json, entry);
     json_close(&json);
+    g_hash_table_insert(ledger->entries, g_steal_pointer(&name), copy_entry(entry));
 }
 
 void ledger_commit(Ledger *ledger)

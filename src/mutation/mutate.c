@@ -2,6 +2,7 @@
 
 #include "changes/digest.h"
 #include "config/detect.h"
+#include "mutation/earlier.h"
 #include "mutation/harmless.h"
 #include "mutation/naive.h"
 #include "mutation/probes.h"
@@ -63,18 +64,21 @@ void mutation_free(Mutation *mutation)
     g_free(mutation);
 }
 
-/* Each file is built again as a mutant's would be. */
-static gboolean pass_gates(const Mutation *mutation, Lab *lab)
+static void edit_clear(gpointer edit)
 {
-    const GPtrArray *files = mutation->result->files;
-    g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    g_autofree TrialEdit *edits = g_new(TrialEdit, files->len);
+    g_bytes_unref(((TrialEdit *)edit)->content);
+}
+
+/* Each file is built again as a mutant's would be. */
+static GArray *harmless_edits(const GPtrArray *files)
+{
+    GArray *edits = g_array_new(FALSE, FALSE, sizeof(TrialEdit));
+    g_array_set_clear_func(edits, edit_clear);
     for (guint i = 0; i < files->len; i++) {
         const MutantFile *file = files->pdata[i];
-        edits[i] = (TrialEdit){file->path, harmless_version(file, file->bytes)};
-        g_ptr_array_add(contents, edits[i].content);
+        g_array_append_vals(edits, &(TrialEdit){file->path, harmless_version(file, file->bytes)}, 1);
     }
-    return lab_baseline(lab, edits, files->len, mutation->result->mutants->len);
+    return edits;
 }
 
 static guint64 digest_texts(guint64 digest, char *const *texts)
@@ -84,15 +88,20 @@ static guint64 digest_texts(guint64 digest, char *const *texts)
     return digest_text(digest, NULL);
 }
 
-static guint64 key_of(const Mutation *mutation, const Lab *lab, const TrialSelection *selection)
+static guint64 digest_choices(const Mutation *mutation, const TrialSelection *selection)
 {
     const MutateRequest *request = mutation->request;
-    guint64 key = digest_text(lab_fingerprint(lab), PROCTOR_VERSION);
+    guint64 key = digest_text(digest_text(0, PROCTOR_VERSION), mutation->settings->file);
     key = digest_texts(digest_texts(key, selection->words), selection->params);
-    key = digest_text(key, mutation->settings->file);
-    key = digest_number(digest_number(key, request->shard.number), request->shard.count);
     key = digest_number(digest_number(key, request->by_test), request->lab.mode);
-    key = digest_number(key, request->engine == MUTANT_ENGINE_NAIVE);
+    return digest_number(key, request->engine == MUTANT_ENGINE_NAIVE);
+}
+
+static guint64 key_of(const Mutation *mutation, const Lab *lab, const TrialSelection *selection)
+{
+    const Shard *shard = &mutation->request->shard;
+    guint64 key = digest_number(digest_choices(mutation, selection), lab_fingerprint(lab));
+    key = digest_number(digest_number(key, shard->number), shard->count);
     /* A variable can turn tests on. */
     return digest_number(key, (guint64)lab_reference(lab)->run->counts.passed);
 }
@@ -111,7 +120,15 @@ static void run_mutants(Mutation *mutation, Lab *lab, const TrialSelection *sele
                         Schemata *schemata)
 {
     const MutateRequest *request = mutation->request;
-    if (!pass_gates(mutation, lab)) {
+    MutationResult *result = mutation->result;
+    Earlier *earlier = request->lab.mode == LAB_CONFINED
+                           ? earlier_open(mutation->settings, selection->words,
+                                          digest_choices(mutation, selection))
+                           : NULL;
+    g_autoptr(GArray) edits = harmless_edits(result->files);
+    TrialRequest harmless = {(const TrialEdit *)edits->data, edits->len};
+    if (!lab_baseline(lab, harmless.edits, harmless.edit_count, result->mutants->len)) {
+        earlier_close(earlier, FALSE);
         explain_baseline(mutation, lab_reference(lab));
         lab_close(lab);
         return;
@@ -119,14 +136,18 @@ static void run_mutants(Mutation *mutation, Lab *lab, const TrialSelection *sele
     Campaign campaign = {.result = mutation->result, .lab = lab, .by_test = request->by_test};
     campaign.ledger =
         ledger_open(mutation->settings->root, key_of(mutation, lab, selection), request->is_fresh);
+    guint findings = result->findings->len;
     campaign_begin(&campaign);
+    earlier_reuse(request->is_fresh ? NULL : earlier, &campaign, &harmless);
     if (schemata != NULL)
         schemata_run(schemata, &campaign);
     else
         probes_find_inactive(&campaign, NULL);
     naive_run(&campaign);
     probes_check_reach(&campaign);
+    earlier_gather(earlier, &campaign);
     campaign_end(&campaign);
+    earlier_close(earlier, result->findings->len == findings);
 }
 
 static void judge(Mutation *mutation)

@@ -19,7 +19,7 @@ typedef struct {
     Shard shard;         /* Of the sample. */
     MutantEngine engine; /* None: schemata, where it applies. */
     gboolean by_test;
-    gboolean is_fresh;      /* It resumes nothing. */
+    gboolean is_fresh;      /* It resumes and reuses nothing. */
     const char *out_folder; /* NULL: in .proctor. */
     LabOptions lab;         /* Its mode, jobs, patience and viewer. */
 } MutateRequest;

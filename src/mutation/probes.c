@@ -225,7 +225,7 @@ static gboolean trap_survivors(Campaign *campaign, GHashTable *loaded)
         if (was_noticed(mutant)) {
             g_hash_table_add(reached, place_key(mutant->file, mutant->statement.start));
             g_hash_table_add(loaded, (gpointer)mutant->file);
-        } else if (mutant->status == MUTANT_SURVIVED && mutant->engine == MUTANT_ENGINE_SCHEMATA) {
+        } else if (mutant->status == MUTANT_SURVIVED && (mutant->engine == MUTANT_ENGINE_SCHEMATA || mutant->is_reused)) {
             g_hash_table_add(loaded, (gpointer)mutant->file);
         }
     }
@@ -234,7 +234,7 @@ static gboolean trap_survivors(Campaign *campaign, GHashTable *loaded)
         Mutant *mutant = mutants->pdata[i];
         g_autofree char *key = place_key(mutant->file, mutant->statement.start);
         if (mutant->status == MUTANT_SURVIVED && mutant->statement.end != 0 &&
-            mutant->engine != MUTANT_ENGINE_SCHEMATA && !g_hash_table_contains(reached, key))
+            mutant->engine != MUTANT_ENGINE_SCHEMATA && !mutant->is_reused && !g_hash_table_contains(reached, key))
             ask(&probing, mutant, mutant->statement.start, NULL);
     }
     gboolean goes_on = run_probes(&probing, "reach of survivors");
@@ -272,7 +272,7 @@ void probes_check_reach(Campaign *campaign)
         /* Its counter has told whether the tests come to it. */
         if (mutant->engine == MUTANT_ENGINE_SCHEMATA && g_hash_table_size(loaded) > 0)
             continue;
-        if ((mutant_escaped(mutant) || mutant->status == MUTANT_INACTIVE) &&
+        if ((mutant_escaped(mutant) || mutant->status == MUTANT_INACTIVE) && !mutant->is_reused &&
             !g_hash_table_contains(loaded, mutant->file))
             ask(&probing, mutant, (guint32)g_bytes_get_size(mutant->file->bytes), BROKEN_SOURCE);
     }

@@ -46,6 +46,9 @@ typedef struct {
 
     gint64 extra_cpu_us; /* What these tests are known to take beyond the baseline's. */
     TrialWeave weave;
+    /* NULL, or a set that gets a copy of each path that the trial opens, runs or asks about. Where
+     * those cannot all be seen, it is unmeasured. */
+    GHashTable *looked_at;
 } TrialRequest;
 
 static inline gboolean trial_request_is_woven(const TrialRequest *request)

@@ -16,6 +16,7 @@ typedef enum {
     OS_WATCH_CONNECTIONS = 1 << 1, /* CONNECT and CONNECT_LOCAL */
     OS_WATCH_PORTS = 1 << 2,       /* LISTEN */
     OS_WATCH_SQLITE = 1 << 3,      /* OPEN_SQLITE */
+    OS_WATCH_FILES = 1 << 4,       /* LOOK. Goes with no other topic. */
 } OsWatchTopics;
 
 typedef enum {
@@ -25,6 +26,8 @@ typedef enum {
     OS_ATTEMPT_CONNECT_LOCAL, /* `path`, of a Unix socket */
     OS_ATTEMPT_LISTEN,        /* `address`, where port 0 is any free one */
     OS_ATTEMPT_OPEN_SQLITE,   /* `path` */
+    /* `path` is opened, run or asked about, by the program at `words`. It has no lineage. */
+    OS_ATTEMPT_LOOK,
 } OsAttemptKind;
 
 typedef struct {

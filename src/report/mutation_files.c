@@ -44,6 +44,8 @@ static void put_mutant(JsonWriter *json, const Mutant *mutant)
     json_put_text(json, "status", mutant_status_name(mutant->status));
     put_killers(json, "killed_by", mutant);
     json_put_optional_text(json, "reason", mutant->reason);
+    if (mutant->is_reused)
+        json_put_bool(json, "reused", TRUE);
     json_put_optional_text(json, "engine", mutant_engine_name(mutant->engine));
     if (mutant->engine == MUTANT_ENGINE_NAIVE)
         json_put_optional_text(json, "why_naive", mutant->why_naive);

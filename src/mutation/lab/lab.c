@@ -125,6 +125,11 @@ guint64 lab_fingerprint(const Lab *lab)
     return lab->fingerprint;
 }
 
+gboolean lab_owns(const Lab *lab, const char *path)
+{
+    return path_below(lab->scratch, path) != NULL;
+}
+
 const char *lab_runtime_folder(const Lab *lab)
 {
     return lab->runtime_folder;

@@ -76,6 +76,7 @@ typedef struct {
     OsScope *scope;
     const char *folder;
     gboolean is_session;
+    OsWatch *watch; /* May be NULL. */
 } Launch;
 
 gboolean lab_launch(const Lab *lab, const Worker *worker, const Launch *launch, GError **error);

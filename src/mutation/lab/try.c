@@ -5,6 +5,7 @@
 #include "mutation/trial/judge.h"
 #include "os/machine.h"
 #include "os/scope.h"
+#include "os/watch.h"
 #include "workspace/paths.h"
 
 #include <string.h>
@@ -161,22 +162,44 @@ gboolean lab_launch(const Lab *lab, const Worker *worker, const Launch *launch, 
                                 .env = (const char *const *)env,
                                 .cwd = cwd,
                                 .separate_stdout = true,
+                                .watch = launch->watch,
                                 .view = lab->ground});
     return TRUE;
+}
+
+static bool note_look(const OsAttempt *attempt, void *paths)
+{
+    const char *const both[] = {attempt->path, attempt->words};
+    for (gsize i = 0; i < G_N_ELEMENTS(both); i++) {
+        if (!g_hash_table_contains(paths, both[i]))
+            g_hash_table_add(paths, g_strdup(both[i]));
+    }
+    return true;
 }
 
 static gboolean carry_out(Lab *lab, const Worker *worker, const TrialRequest *request,
                           const char *lock_key, Trial *trial, GError **error)
 {
-    if (!lab_launch(lab, worker, &(Launch){request, lock_key, worker->scope, worker->folder},
-                    error))
+    OsWatch *watch = request->looked_at != NULL
+                         ? os_watch_new(OS_WATCH_FILES, note_look, request->looked_at)
+                         : NULL;
+    if (!lab_launch(lab, worker, &(Launch){request, lock_key, worker->scope, worker->folder, watch},
+                    error)) {
+        if (watch != NULL)
+            (void)os_watch_end(watch);
         return FALSE;
+    }
     TrialLimits limits = lab_limits_for(lab, request);
     g_autoptr(GString) answer = g_string_new(NULL);
     g_autoptr(GString) complaint = g_string_new(NULL);
     OsExit exit = listen_to(lab, worker->scope, answer, complaint);
     TrialEnding ending = {0};
-    if (answer_read(answer, trial, &ending) && exit.kind == OS_EXITED &&
+    const char *blind_spot = watch != NULL                ? os_watch_end(watch)
+                             : request->looked_at != NULL ? "this system cannot watch processes"
+                                                          : NULL;
+    if (blind_spot != NULL)
+        trial->reason = g_strdup(blind_spot);
+    else if (answer_read(answer, trial, &ending) && exit.kind == OS_EXITED &&
         (exit.code == EXIT_PASSED || ending.is_unconfined))
         trial_judge(trial, &ending, request, &limits, &lab->usual);
     else

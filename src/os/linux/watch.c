@@ -79,6 +79,8 @@ static bool permits(OsWatch *watch, struct seccomp_notif *call)
     OsAttempt attempt = {0};
     if (!call_read(&watch->reader, call, &attempt))
         return true;
+    if (attempt.kind == OS_ATTEMPT_LOOK)
+        return watch->judge(&attempt, watch->data);
     OsActor room[LONGEST_LINEAGE];
     trace_lineage(watch, (pid_t)call->pid, room, &attempt);
     /* If the caller is gone, what was read may be another process's. */
@@ -146,6 +148,7 @@ OsWatch *os_watch_new(OsWatchTopics topics, OsWatchJudge judge, void *data)
     }
     watch->judge = judge;
     watch->data = data;
+    watch->reader.sees_files = (topics & OS_WATCH_FILES) != 0;
     watch->own_end = ends[0];
     watch->command_end = ends[1];
     if (watch_filter_offer(watch->own_end, topics) &&

@@ -270,10 +270,29 @@ static bool read_lock(CallReader *reader, const __u64 *arguments, OsAttempt *att
     return attempt->path != NULL;
 }
 
+/* The program is named too, since the kernel opens the interpreter of a script by itself. */
+static bool read_look(CallReader *reader, int call, const __u64 *arguments, OsAttempt *attempt)
+{
+    bool has_folder = call != SCMP_SYS(access) && call != SCMP_SYS(chdir) &&
+                      call != SCMP_SYS(execve) && call != SCMP_SYS(lstat) &&
+                      call != SCMP_SYS(open) && call != SCMP_SYS(readlink) && call != SCMP_SYS(stat);
+    char link[LINK_ROOM];
+    (void)snprintf(link, sizeof link, "/proc/%d/exe", reader->thread);
+    ssize_t size = readlink(link, reader->words, WORDS_ROOM - 1);
+    reader->words[size > 0 ? size : 0] = '\0';
+    attempt->kind = OS_ATTEMPT_LOOK;
+    attempt->words = reader->words;
+    attempt->path =
+        fetch_path(reader, has_folder ? (int)arguments[0] : AT_FDCWD, arguments[has_folder]);
+    return attempt->path != NULL;
+}
+
 bool call_read(CallReader *reader, const struct seccomp_notif *call, OsAttempt *attempt)
 {
     const __u64 *arguments = call->data.args;
     reader->thread = (pid_t)call->pid;
+    if (reader->sees_files && call->data.arch == seccomp_arch_native())
+        return read_look(reader, call->data.nr, arguments, attempt);
     switch (call->data.arch == seccomp_arch_native() ? call->data.nr : -1) {
     case SCMP_SYS(set_robust_list):
         return read_fork(reader, attempt);

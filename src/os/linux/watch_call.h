@@ -16,6 +16,7 @@ enum {
 /* Starts as zeros, and serves one call after another. */
 typedef struct {
     const char *blind_spot; /* NULL, or why some call could not be read. */
+    bool sees_files;        /* Under OS_WATCH_FILES. */
 
     pid_t thread;
     char path[2 * PATH_MAX];

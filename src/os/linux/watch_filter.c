@@ -51,6 +51,21 @@ static const struct {
     {OS_WATCH_SQLITE, "openat", ARGUMENT_HAS(2, O_ACCMODE | O_EXCL, O_RDWR)},
     {OS_WATCH_SQLITE, "fcntl", ARGUMENT_HAS(1, UINT32_MAX, F_SETLK)},
     {OS_WATCH_SQLITE, "fcntl", ARGUMENT_HAS(1, UINT32_MAX, F_OFD_SETLK)},
+    {OS_WATCH_FILES, "access"},
+    {OS_WATCH_FILES, "chdir"},
+    {OS_WATCH_FILES, "execve"},
+    {OS_WATCH_FILES, "execveat"},
+    {OS_WATCH_FILES, "faccessat"},
+    {OS_WATCH_FILES, "faccessat2"},
+    {OS_WATCH_FILES, "lstat"},
+    {OS_WATCH_FILES, "newfstatat", ARGUMENT_HAS(3, AT_EMPTY_PATH, 0)},
+    {OS_WATCH_FILES, "open"},
+    {OS_WATCH_FILES, "openat"},
+    {OS_WATCH_FILES, "openat2"},
+    {OS_WATCH_FILES, "readlink"},
+    {OS_WATCH_FILES, "readlinkat"},
+    {OS_WATCH_FILES, "stat"},
+    {OS_WATCH_FILES, "statx"},
 };
 
 typedef union {
@@ -70,6 +85,9 @@ bool watch_filter_offer(int channel, OsWatchTopics topics)
                                         seccomp_syscall_resolve_name(rules[i].call),
                                         rules[i].condition.op != 0, &rules[i].condition) == 0;
     }
+    /* A ring opens files with no call of their own. Programs do without one, as on older kernels. */
+    if (ok && (topics & OS_WATCH_FILES) != 0)
+        ok = seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(io_uring_setup), 0) == 0;
     ok = ok && seccomp_export_bpf(filter, channel) == 0;
     seccomp_release(filter);
     return ok;
