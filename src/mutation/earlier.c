@@ -32,7 +32,7 @@ struct Earlier {
 
     GHashTable *suites; /* From an id to its terms (guint64 *). NULL before the baseline. */
     guint64 every_suite;
-    GHashTable *files; /* From a MutantFile to the digest (guint64 *) of its bytes. */
+    GHashTable *files;  /* From a MutantFile to the digest (guint64 *) of its bytes. */
     GPtrArray *outdone; /* The paths of records that this run's makes needless. */
     GString *record;
 };

@@ -102,7 +102,8 @@ Ledger *ledger_open(const char *root, guint64 key, gboolean is_fresh)
 {
     Ledger *ledger = g_new0(Ledger, 1);
     ledger->added = g_string_new(NULL);
-    ledger->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ledger_entry_free);
+    ledger->entries =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ledger_entry_free);
     g_autofree char *folder = layout_make(root, LAYOUT_MUTATION, NULL);
     if (folder == NULL)
         return ledger;

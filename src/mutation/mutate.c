@@ -76,7 +76,8 @@ static GArray *harmless_edits(const GPtrArray *files)
     g_array_set_clear_func(edits, edit_clear);
     for (guint i = 0; i < files->len; i++) {
         const MutantFile *file = files->pdata[i];
-        g_array_append_vals(edits, &(TrialEdit){file->path, harmless_version(file, file->bytes)}, 1);
+        g_array_append_vals(edits, &(TrialEdit){file->path, harmless_version(file, file->bytes)},
+                            1);
     }
     return edits;
 }

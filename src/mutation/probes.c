@@ -225,7 +225,8 @@ static gboolean trap_survivors(Campaign *campaign, GHashTable *loaded)
         if (was_noticed(mutant)) {
             g_hash_table_add(reached, place_key(mutant->file, mutant->statement.start));
             g_hash_table_add(loaded, (gpointer)mutant->file);
-        } else if (mutant->status == MUTANT_SURVIVED && (mutant->engine == MUTANT_ENGINE_SCHEMATA || mutant->is_reused)) {
+        } else if (mutant->status == MUTANT_SURVIVED &&
+                   (mutant->engine == MUTANT_ENGINE_SCHEMATA || mutant->is_reused)) {
             g_hash_table_add(loaded, (gpointer)mutant->file);
         }
     }
@@ -234,7 +235,8 @@ static gboolean trap_survivors(Campaign *campaign, GHashTable *loaded)
         Mutant *mutant = mutants->pdata[i];
         g_autofree char *key = place_key(mutant->file, mutant->statement.start);
         if (mutant->status == MUTANT_SURVIVED && mutant->statement.end != 0 &&
-            mutant->engine != MUTANT_ENGINE_SCHEMATA && !mutant->is_reused && !g_hash_table_contains(reached, key))
+            mutant->engine != MUTANT_ENGINE_SCHEMATA && !mutant->is_reused &&
+            !g_hash_table_contains(reached, key))
             ask(&probing, mutant, mutant->statement.start, NULL);
     }
     gboolean goes_on = run_probes(&probing, "reach of survivors");

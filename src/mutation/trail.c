@@ -115,7 +115,8 @@ static char *take_step(Trail *trail, const char *folder, const char *path, guint
     g_autofree char *target = g_file_read_link(path, NULL);
     if (target == NULL)
         return g_strdup(path);
-    g_autofree char *whole = target[0] == '/' ? g_strdup(target) : g_build_filename(folder, target, NULL);
+    g_autofree char *whole =
+        target[0] == '/' ? g_strdup(target) : g_build_filename(folder, target, NULL);
     return links < MOST_LINKS ? g_strdup(walk(trail, whole, links + 1)) : NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "mutation/lab/tree.h"
 #include "mutation/trial/order.h"
 #include "os/scope.h"
+#include "os/watch.h"
 #include "workspace/survey.h"
 
 #include <glib.h>

@@ -5,7 +5,6 @@
 #include "mutation/trial/judge.h"
 #include "os/machine.h"
 #include "os/scope.h"
-#include "os/watch.h"
 #include "workspace/paths.h"
 
 #include <string.h>
@@ -183,7 +182,8 @@ static gboolean carry_out(Lab *lab, const Worker *worker, const TrialRequest *re
     OsWatch *watch = request->looked_at != NULL
                          ? os_watch_new(OS_WATCH_FILES, note_look, request->looked_at)
                          : NULL;
-    if (!lab_launch(lab, worker, &(Launch){request, lock_key, worker->scope, worker->folder, watch},
+    if (!lab_launch(lab, worker,
+                    &(Launch){request, lock_key, worker->scope, worker->folder, .watch = watch},
                     error)) {
         if (watch != NULL)
             (void)os_watch_end(watch);
@@ -200,7 +200,7 @@ static gboolean carry_out(Lab *lab, const Worker *worker, const TrialRequest *re
     if (blind_spot != NULL)
         trial->reason = g_strdup(blind_spot);
     else if (answer_read(answer, trial, &ending) && exit.kind == OS_EXITED &&
-        (exit.code == EXIT_PASSED || ending.is_unconfined))
+             (exit.code == EXIT_PASSED || ending.is_unconfined))
         trial_judge(trial, &ending, request, &limits, &lab->usual);
     else
         trial->reason = describe_silence(&exit, complaint);

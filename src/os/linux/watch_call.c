@@ -275,7 +275,8 @@ static bool read_look(CallReader *reader, int call, const __u64 *arguments, OsAt
 {
     bool has_folder = call != SCMP_SYS(access) && call != SCMP_SYS(chdir) &&
                       call != SCMP_SYS(execve) && call != SCMP_SYS(lstat) &&
-                      call != SCMP_SYS(open) && call != SCMP_SYS(readlink) && call != SCMP_SYS(stat);
+                      call != SCMP_SYS(open) && call != SCMP_SYS(readlink) &&
+                      call != SCMP_SYS(stat);
     char link[LINK_ROOM];
     (void)snprintf(link, sizeof link, "/proc/%d/exe", reader->thread);
     ssize_t size = readlink(link, reader->words, WORDS_ROOM - 1);

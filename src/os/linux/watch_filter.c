@@ -85,7 +85,8 @@ bool watch_filter_offer(int channel, OsWatchTopics topics)
                                         seccomp_syscall_resolve_name(rules[i].call),
                                         rules[i].condition.op != 0, &rules[i].condition) == 0;
     }
-    /* A ring opens files with no call of their own. Programs do without one, as on older kernels. */
+    /* A ring opens files with no call of their own. Programs do without one, as on older kernels.
+     */
     if (ok && (topics & OS_WATCH_FILES) != 0)
         ok = seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(io_uring_setup), 0) == 0;
     ok = ok && seccomp_export_bpf(filter, channel) == 0;

@@ -14,12 +14,10 @@ import gc
 import marshal
 import mmap
 import os
-import signal
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from os import _exit, getpid, listdir, write
 from time import perf_counter
 from typing import Any, NamedTuple, NoReturn
@@ -30,9 +28,6 @@ if hasattr(builtins, "__proctor__"):
 import proctor_mutants as runtime
 from proctor_link import Link
 from proctor_traces import Offsets, Traces
-
-# Places in the memory that an order's process shares with the one that waits for it.
-FINISHED, STARTED_PROCESS = range(2)
 
 
 class Order(NamedTuple):
@@ -64,12 +59,6 @@ def leave_search_paths() -> None:
     sys.path.remove(folder)
 
 
-def all_processes() -> set[str]:
-    return (
-        {name for name in listdir("/proc") if name.isdigit()} if sys.platform == "linux" else set()
-    )
-
-
 class Channel:
     """Between the process of one stop and that of the next."""
 
@@ -96,7 +85,7 @@ class Host:
         leave_search_paths()
         self.orders = os.fdopen(os.open(os.environ.pop("PROCTOR_ORDERS"), os.O_RDONLY), "rb")
         self.answers = os.open(os.environ.pop("PROCTOR_ANSWERS"), os.O_WRONLY)
-        self.marks = mmap.mmap(-1, 2)
+        self.finished = mmap.mmap(-1, 1)  # Shared with the process of each order.
         self.earlier: Channel | None = None
         self.names: list[str] = []  # A test's number is its place here.
         self.numbers: dict[str, int] = {}
@@ -110,7 +99,7 @@ class Host:
         self.began = 0.0
         self.children_hits = ""
         tempfile.gettempdir()  # It writes a file the first time.
-        self.traces = Traces(self.note_process)
+        self.traces = Traces()
         runtime.folder = None
         runtime.call_at_each_hit(self.count)
 
@@ -119,10 +108,6 @@ class Host:
         data = line.encode(errors="replace") + b"\n" if getpid() == self.pid else b""
         while data:
             data = data[write(self.answers, data) :]
-
-    def note_process(self) -> None:
-        if self.order is not None:
-            self.marks[STARTED_PROCESS] = 1
 
     def count(self, number: int) -> object:
         if not self.has_counted:
@@ -195,20 +180,15 @@ class Host:
 
     def fork_for(self, offsets: Offsets) -> bool:
         offsets.restore()
-        before = all_processes()
-        self.marks[:] = bytes(2)
+        self.finished[0] = 0
         child = self.fork()
         if child == 0:
             return True
         status = os.waitpid(child, 0)[1]
-        with suppress(OSError):
-            os.killpg(child, signal.SIGKILL)
         if os.WIFSIGNALED(status):
             self.say(f"died signal {os.WTERMSIG(status)}")
-        elif not self.marks[FINISHED]:
+        elif not self.finished[0]:
             self.say(f"died exit {os.WEXITSTATUS(status)}")
-        if self.marks[STARTED_PROCESS] and not all_processes() <= before:
-            self.say("spent")
         self.say("done")
         return False
 
@@ -237,8 +217,6 @@ class Host:
 
     def begin(self, order: Order) -> None:
         self.order = order
-        os.setpgid(0, 0)
-        self.say(f"pid {self.pid}")
         self.traces.is_loading = not self.leaves_fast
         os.environ["PROCTOR_MUTANTS"] = ",".join(map(str, order.mutants))
         if order.records:
@@ -255,7 +233,7 @@ class Host:
     def end_as_over(self) -> NoReturn:
         self.say("over")
         if getpid() == self.pid:
-            self.marks[FINISHED] = 1
+            self.finished[0] = 1
         _exit(runtime.OVER)
 
     def take_counts(self) -> Counter[int]:
@@ -323,7 +301,7 @@ class Host:
                 self.earlier.send((self.names, False))
             return
         self.say_hits(True)
-        self.marks[FINISHED] = 1
+        self.finished[0] = 1
         if self.leaves_fast:
             atexit._run_exitfuncs()
             _exit(0)

@@ -13,13 +13,11 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, Callable
 
-STARTS_PROCESS = {"os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen"}
 CHANGES_FILE = {"open", "os.mkdir", "os.remove", "os.rename"}
 WATCHED = {
-    *STARTS_PROCESS,
+    *("os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen"),
     *CHANGES_FILE,
-    *("_thread.start_joinable_thread", "_thread.start_new_thread", "socket.__new__"),
-    *("fcntl.flock", "fcntl.lockf", "sqlite3.connect"),
+    *("fcntl.flock", "fcntl.lockf", "socket.__new__", "sqlite3.connect"),
     *("os.chmod", "os.link", "os.rmdir", "os.symlink", "os.truncate"),
 }
 NOT_THE_PROJECT = ("<", os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep)
@@ -62,13 +60,15 @@ def shared_objects() -> set[object]:
     }
 
 
-def has_native_threads() -> bool:
-    return len(os.listdir("/proc/self/task")) > threading.active_count()
+def has_threads() -> bool:
+    """That of pytest-rerunfailures only waits for xdist's workers, and a host has none."""
+    targets = [getattr(thread, "_target", None) for thread in threading.enumerate()]
+    idle = [getattr(target, "__module__", "") for target in targets].count("pytest_rerunfailures")
+    return len(os.listdir("/proc/self/task")) > 1 + idle
 
 
 class Traces:
-    def __init__(self, on_process: Callable[[], None]) -> None:
-        self.on_process = on_process
+    def __init__(self) -> None:
         self.is_loading = True
         self.found = not os.path.isdir("/proc/self/task")
         self.sockets: list[Any] = []
@@ -78,11 +78,7 @@ class Traces:
     def hearer(self) -> Callable[[str, tuple[Any, ...]], None]:
         # Python calls a plain function much faster than a method, and does so at each id().
         def hear(event: str, arguments: tuple[Any, ...]) -> None:
-            if event not in WATCHED:
-                return
-            if event in STARTS_PROCESS:
-                self.on_process()
-            if not self.is_loading or is_harmless(event, arguments):
+            if event not in WATCHED or not self.is_loading or is_harmless(event, arguments):
                 return
             if is_for_project(sys._getframe()):
                 if event == "socket.__new__":  # Libraries open one to look for IPv6, and close it.
@@ -99,11 +95,11 @@ class Traces:
     def are_none(self) -> bool:
         if self.found or any(each.fileno() >= 0 for each in self.sockets):
             return False
-        if has_native_threads():  # OpenBLAS ends its threads at a fork, and starts them again.
-            self.is_loading = False
+        if has_threads():  # OpenBLAS ends its threads at a fork, and starts them again.
+            was_loading, self.is_loading = self.is_loading, False
             os.waitpid(os.fork() or os._exit(0), 0)
-            self.is_loading = True
-        return not has_native_threads() and shared_objects() <= self.accepted
+            self.is_loading = was_loading
+        return not has_threads() and shared_objects() <= self.accepted
 
 
 class Offsets:
