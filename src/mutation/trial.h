@@ -45,6 +45,7 @@ typedef struct {
     gboolean only_first;
 
     gint64 extra_cpu_us; /* What these tests are known to take beyond the baseline's. */
+    gint64 cpu_limit_us; /* 0, or what takes the place of the lab's limit on the tests. */
     TrialWeave weave;
     /* NULL, or a set that gets a copy of each path that the trial opens, runs or asks about. Where
      * those cannot all be seen, it is unmeasured. */

@@ -129,21 +129,23 @@ def test_tests_that_lean_on_each_other_give_the_verdicts_of_a_whole_run(project)
 
 
 def test_code_that_no_variable_can_switch_is_built(project):
-    plant(project, dict.fromkeys(["generated", "scrubbed", "plain", "unused"], ""))
+    plant(project, dict.fromkeys(["generated", "scrubbed", "untold", "plain", "unused"], ""))
     child = "import lib; assert lib.get_scrubbed() == 0"
+    untold = "import os; os.environ['PROCTOR_HITS'] = '/proc'; import lib; 0 + lib.get_untold()"
     tests = {
         "test_generated": "assert open('generated').read() == '0'",
         "test_scrubbed": f"subprocess.run([sys.executable, '-Sc', {child!r}], env={{}}, check=True)",
         "test_plain": "assert lib.get_plain() == 0",
+        "test_untold": f"subprocess.run([sys.executable, '-Sc', {untold!r}], check=True)",
     }
     write_tests(project, tests)
     project.write("make.py", "import lib; open('generated', 'w').write(str(lib.get_generated()))")
     project.configure(f"{UNITTEST.format(PYTHON)}\nbuild: {{run: [{PYTHON}, -S, make.py]}}")
     outcome = project.proctor("mutate", "lib.py")
-    assert "4 mutants: 3 killed, 1 unreached" in outcome.stdout, outcome
+    assert "5 mutants: 4 killed, 1 unreached" in outcome.stdout, outcome
     assert (
-        "engines: 2 by schemata, 2 by naive (1: the build runs it; "
-        "1: it runs in a process with an environment of its own)" in outcome.stdout
+        "engines: 2 by schemata, 3 by naive (1: the build runs it; 1: it runs in a process with an "
+        "environment of its own; 1: its counter does not rise each time)" in outcome.stdout
     )
 
 

@@ -30,7 +30,8 @@ TrialLimits lab_limits_for(const Lab *lab, const TrialRequest *request)
     if (request->weave.lays)
         limits.disk_bytes = 0;
     if (lab->has_baseline || request->weave.lays) {
-        limits.cpu_us = cpu_limit(lab, request->extra_cpu_us);
+        limits.cpu_us = request->cpu_limit_us > 0 ? request->cpu_limit_us
+                                                  : cpu_limit(lab, request->extra_cpu_us);
         limits.idle_us = IDLE_FACTOR * lab->usual.wall_us + IDLE_MARGIN_US;
         limits.build_cpu_us = BUILD_FACTOR * lab->usual.build_cpu_us + BUILD_MARGIN_US;
         limits.tasks = TASK_FACTOR * lab->usual.tasks + TASK_MARGIN +

@@ -8,6 +8,7 @@ enum {
     HIT_FACTOR = 100,
     HIT_MARGIN = 10000000,
     MOST_IN_A_PARTY = 64,
+    MOST_UNCOUNTED = 4000, /* Their numbers must fit in one variable. */
 };
 
 typedef struct {
@@ -66,7 +67,7 @@ static const char *find_doubt(Mill *mill, guint worker, const Strand *strand, co
     if (trial->outcome == TRIAL_UNMEASURED || trial->outcome == TRIAL_NOT_BUILT)
         return "its woven run measured nothing";
     if (!came_to(trial, strand))
-        return "the tests do not come to it each time";
+        return "its counter does not rise each time";
     if (trial->outcome == TRIAL_PASSED) {
         if (agrees(mill, trial))
             g_atomic_int_compare_and_exchange(&mill->passes, GATE_UNKNOWN, GATE_OPEN);
@@ -80,9 +81,19 @@ static const char *find_doubt(Mill *mill, guint worker, const Strand *strand, co
     return NULL;
 }
 
+static gboolean is_uncounted(const Mill *mill, const Strand *strand)
+{
+    return mill->footprints[strand->counter] == NULL;
+}
+
 static void conclude(Mill *mill, guint worker, const Strand *strand, const Trial *trial)
 {
     Mutant *mutant = mill_mutant(mill, strand);
+    if (is_uncounted(mill, strand) && !came_to(trial, strand) && trial->outcome == TRIAL_PASSED &&
+        (trial->by_first || agrees(mill, trial))) {
+        mill_decide(mill, mutant, MUTANT_UNREACHED, NULL);
+        return;
+    }
     mutant->why_naive = find_doubt(mill, worker, strand, trial);
     if (mutant->why_naive == NULL)
         campaign_settle(mill->campaign, worker, mutant, trial);
@@ -92,7 +103,7 @@ static void try_alone(Mill *mill, guint worker, const Strand *strand)
 {
     const GPtrArray *footprints = mill->footprints[strand->counter];
     g_autoptr(GPtrArray) suites = g_ptr_array_new();
-    for (guint i = 0; i < footprints->len; i++) {
+    for (guint i = 0; footprints != NULL && i < footprints->len; i++) {
         const Footprint *footprint = footprints->pdata[i];
         if (footprint->suite != NULL)
             g_ptr_array_add(suites, footprint->suite);
@@ -111,7 +122,7 @@ static void try_item(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer 
 
 static void tally(GString *line, gpointer work)
 {
-    mill_tally(line, ((const Work *)work)->mill);
+    campaign_tally(((const Work *)work)->mill->campaign, line);
 }
 
 void cold_try(Mill *mill, const GPtrArray *strands)
@@ -140,7 +151,7 @@ static void try_party(Mill *mill, guint worker, Strand *const *strands, guint co
     g_autofree Strand **left = g_new(Strand *, count);
     guint left_count = 0;
     for (guint i = 0; i < count; i++) {
-        if (passed && came_to(trial, strands[i]))
+        if (passed && came_to(trial, strands[i]) != is_uncounted(mill, strands[i]))
             conclude(mill, worker, strands[i], trial);
         else
             left[left_count++] = strands[i];
@@ -177,13 +188,13 @@ static gboolean can_join(const GPtrArray *party, const Mutant *mutant)
     return TRUE;
 }
 
-void cold_confirm(Mill *mill, const GPtrArray *strands)
+void cold_confirm(Mill *mill, const GPtrArray *passed, const GPtrArray *uncounted)
 {
     g_autoptr(GPtrArray) parties =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     guint first_with_room = 0;
-    for (guint i = 0; i < strands->len; i++) {
-        Strand *strand = strands->pdata[i];
+    for (guint i = 0; i < passed->len; i++) {
+        Strand *strand = passed->pdata[i];
         guint place = first_with_room;
         while (place < parties->len && !can_join(parties->pdata[place], strand->mutant))
             place++;
@@ -194,6 +205,11 @@ void cold_confirm(Mill *mill, const GPtrArray *strands)
         if (party->len == MOST_IN_A_PARTY)
             g_ptr_array_insert(parties, (gint)first_with_room++,
                                g_ptr_array_steal_index(parties, place));
+    }
+    for (guint i = 0; i < uncounted->len; i++) {
+        if (i % MOST_UNCOUNTED == 0)
+            g_ptr_array_insert(parties, 0, g_ptr_array_new());
+        g_ptr_array_add(parties->pdata[0], uncounted->pdata[i]);
     }
     lab_each(mill->campaign->lab, &(LabBatch){"confirming survivors", parties->len, confirm_item,
                                               tally, &(Work){mill, parties}});

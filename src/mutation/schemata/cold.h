@@ -9,7 +9,8 @@
 
 /* Each of `strands` (Strand *) by itself. */
 void cold_try(Mill *mill, const GPtrArray *strands);
-/* For those that passed all the tests which come to them. Several share a run. */
-void cold_confirm(Mill *mill, const GPtrArray *strands);
+/* For those that passed all the tests which come to them, and those whose counters stayed at 0: a
+ * process that has no right to write, or no descriptor left, cannot tell. Several share a run. */
+void cold_confirm(Mill *mill, const GPtrArray *passed, const GPtrArray *uncounted);
 
 #endif

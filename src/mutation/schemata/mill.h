@@ -33,9 +33,12 @@ static inline Mutant *mill_mutant(const Mill *mill, const Strand *strand)
     return mill->campaign->result->mutants->pdata[strand->number];
 }
 
-static inline void mill_tally(GString *line, const Mill *mill)
+/* For a status that no run of the mutant shows. */
+static inline void mill_decide(Mill *mill, Mutant *mutant, MutantStatus status, const char *reason)
 {
-    campaign_tally(mill->campaign, line);
+    mutant->engine = MUTANT_ENGINE_SCHEMATA;
+    mutant->why_naive = NULL;
+    campaign_decide(mill->campaign, mutant, status, reason);
 }
 
 #endif

@@ -98,15 +98,12 @@ static const char *find_obstacle(const Mill *mill, const Strand *strand)
     return NULL;
 }
 
-static void decide(Mill *mill, Mutant *mutant, MutantStatus status, const char *reason)
-{
-    mutant->engine = MUTANT_ENGINE_SCHEMATA;
-    mutant->why_naive = NULL;
-    campaign_decide(mill->campaign, mutant, status, reason);
-}
+typedef struct {
+    GPtrArray *reached, *uncounted; /* Strand * */
+    GPtrArray *silent;              /* Mutant *: those of files that counted nothing. */
+} Piles;
 
-/* Adds to `reached` (Strand *), and to `silent` the mutants of files that counted nothing. */
-static void sort_cloth(Mill *mill, const Cloth *cloth, GPtrArray *reached, GPtrArray *silent)
+static void sort_cloth(Mill *mill, const Cloth *cloth, const Piles *piles)
 {
     gboolean has_counted = FALSE;
     for (guint i = 0; i < cloth->count; i++)
@@ -117,15 +114,15 @@ static void sort_cloth(Mill *mill, const Cloth *cloth, GPtrArray *reached, GPtrA
         if (mutant->status != MUTANT_PENDING)
             continue;
         if (fabric_is_uncompilable(mill->fabric, strand))
-            decide(mill, mutant, MUTANT_UNCOMPILABLE, mill->fabric->errors[strand->number]);
+            mill_decide(mill, mutant, MUTANT_UNCOMPILABLE, mill->fabric->errors[strand->number]);
         else if (mutant->why_naive != NULL)
             continue;
         else if (is_reached(mill, strand))
-            g_ptr_array_add(reached, strand);
+            g_ptr_array_add(piles->reached, strand);
         else if (has_counted)
-            decide(mill, mutant, MUTANT_UNREACHED, NULL);
+            g_ptr_array_add(piles->uncounted, strand);
         else
-            g_ptr_array_add(silent, mutant);
+            g_ptr_array_add(piles->silent, mutant);
     }
 }
 
@@ -136,7 +133,7 @@ static void settle_silent(Mill *mill, const GPtrArray *silent)
     for (guint i = 0; i < silent->len; i++) {
         Mutant *mutant = silent->pdata[i];
         if (!g_hash_table_contains(entered, mutant->file))
-            decide(mill, mutant, MUTANT_UNREACHED, NULL);
+            mill_decide(mill, mutant, MUTANT_UNREACHED, NULL);
         else
             mutant->why_naive = "its file may run where nothing counts its hits";
     }
@@ -146,15 +143,16 @@ static void grind(Mill *mill)
 {
     find_inactive(mill);
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_autoptr(GPtrArray) uncounted = g_ptr_array_new();
     g_autoptr(GPtrArray) silent = g_ptr_array_new();
     for (guint i = 0; i < mill->fabric->cloth_count; i++)
-        sort_cloth(mill, &mill->fabric->cloths[i], reached, silent);
+        sort_cloth(mill, &mill->fabric->cloths[i], &(Piles){reached, uncounted, silent});
     settle_silent(mill, silent);
     g_autoptr(GPtrArray) passed = g_ptr_array_new();
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
     warm_try(mill, reached, passed, doubtful);
     cold_try(mill, doubtful);
-    cold_confirm(mill, passed);
+    cold_confirm(mill, passed, uncounted);
 }
 
 static void leave_all(Fabric *fabric, Campaign *campaign)

@@ -219,15 +219,18 @@ void stable_settle(Stable *stable)
         settle(stable, &stable->stalls[i]);
 }
 
+gboolean stable_control(Stable *stable, const BoutTerms *terms)
+{
+    Stall *stall = stall_for(stable, terms->tests[0]->host);
+    settle(stable, stall);
+    return control(stable, stall, *terms);
+}
+
 Bout stable_fight(Stable *stable, const BoutTerms *terms)
 {
     Stall *stall = stall_for(stable, terms->tests[0]->host);
-    /* Such a fight is likely to be the session's last. */
-    if (terms->has_no_hit_limit ||
-        (stall->waiting->len > 0 && stall->used_at_us - stall->waits_since_us > LONGEST_WAIT_US))
+    if (stall->waiting->len > 0 && stall->used_at_us - stall->waits_since_us > LONGEST_WAIT_US)
         settle(stable, stall);
-    if (terms->has_no_hit_limit && !control(stable, stall, *terms))
-        return (Bout){BOUT_DOUBTFUL};
     stall->was_new = stall->session == NULL;
     Bout bout = fight(stable, stall, terms);
     stall->has_lost_host = stall->session == NULL;

@@ -31,9 +31,13 @@ void stable_free(Stable *stable);
 SessionReply stable_record(Stable *stable, Host *host);
 /* So that it is ready when the first fight comes. */
 void stable_start(Stable *stable, Host *host);
-/* Starts the host if need be. A fight with no hit limit starts only once its control has passed. */
+/* Whether those tests pass with nothing on. For a host that may not last much longer, so the
+ * waiting claims get their controls too. */
+gboolean stable_control(Stable *stable, const BoutTerms *terms);
+/* Starts the host if need be. */
 Bout stable_fight(Stable *stable, const BoutTerms *terms);
-/* For what the last fight showed. Takes `reason` and `tests`. */
+/* For what the last fight showed; for BOUT_SPUN, the control must have come before it. Takes
+ * `reason` and `tests`. */
 void stable_claim(Stable *stable, Claim claim);
 /* Runs the controls of all waiting claims. */
 void stable_settle(Stable *stable);

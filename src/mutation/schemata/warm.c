@@ -1,6 +1,6 @@
 #include "mutation/schemata/warm.h"
 
-#include "base/units.h"
+#include "mutation/schemata/hangs.h"
 #include "mutation/schemata/stable.h"
 
 #include <string.h>
@@ -8,9 +8,9 @@
 enum {
     /* For fewer, recording costs more than it saves. */
     LEAST_STRANDS = 3,
-    /* How much slower than the mutant's own build a woven loop is taken to be. */
-    WOVEN_SLOWNESS = 4,
-    LEAST_SPIN_US = 200000,
+    /* Each test that is set aside makes the proof of a hang cheaper. After this many, looking for
+     * more may take only as long as that proof would. */
+    LEAST_SET_ASIDE = 8,
 };
 
 typedef enum {
@@ -25,16 +25,18 @@ typedef struct {
     Atlas *atlas;
     Stable **stables; /* By worker. */
     Fate *fates;      /* By a strand's number. */
+    GMutex lock;
+    GArray *suspects;
 } Warm;
 
 /* One mutant's way through the tests that come to it. */
 typedef struct {
     Warm *warm;
     Stable *stable;
-    const Strand *strand;
+    Suspect suspect;
     gint64 began_us;
-    GPtrArray *endless; /* HostedTest *: those that passed the hit limit. */
-    gboolean is_whole;  /* All that come to it have been heard, so far. */
+    gboolean is_whole; /* All that come to it have been heard, so far. */
+    gboolean went_over;
 } Course;
 
 static void handle_claim(const Claim *claim, gboolean stands, gpointer data)
@@ -60,7 +62,7 @@ static void claim(const Course *course, const BoutTerms *terms, const Bout *bout
 {
     const char *suite = terms->tests[0]->host->footprint->suite;
     g_autofree char *plain = reason;
-    Claim claim = {course->strand,
+    Claim claim = {course->suspect.strand,
                    bout->outcome,
                    g_strconcat(suite, ": ", plain, NULL),
                    suite,
@@ -83,86 +85,74 @@ static gboolean claim_if_noticed(const Course *course, const BoutTerms *terms, c
     return bout->outcome == BOUT_FAILED || bout->outcome == BOUT_STUCK;
 }
 
-/* All the tests together get the lab's limit, so each of those that seem endless has a share. */
-static gint64 share_of_limit(const Course *course)
-{
-    gint64 limit_us = lab_cpu_limit(course->warm->mill->campaign->lab);
-    return MAX(WOVEN_SLOWNESS * limit_us / course->endless->len, LEAST_SPIN_US);
-}
-
 static void leave_to_naive(const Course *course)
 {
-    mill_mutant(course->warm->mill, course->strand)->why_naive = mill_may_not_end;
-    course->warm->fates[course->strand->number] = FATE_SETTLED;
+    mill_mutant(course->warm->mill, course->suspect.strand)->why_naive = mill_may_not_end;
+    course->warm->fates[course->suspect.strand->number] = FATE_SETTLED;
 }
 
-/* A hit count cannot tell slow from endless. If the least of those tests outlasts its share, all
- * of them would outlast the limit. */
-static void judge_endless(const Course *course)
+static void judge_suspect(const Course *course)
 {
-    const Lab *lab = course->warm->mill->campaign->lab;
-    HostedTest *least = course->endless->pdata[0];
-    for (guint i = 1; i < course->endless->len; i++) {
-        HostedTest *test = course->endless->pdata[i];
-        least = test->hits < least->hits ? test : least;
-    }
-    BoutTerms terms = {course->strand, &least, 1, TRUE, share_of_limit(course)};
-    if (course->endless->len < 2 ||
-        terms.cpu_us > lab_cpu_limit(lab) + lab_usual(lab)->build_cpu_us) {
+    Warm *warm = course->warm;
+    const Suspect *suspect = &course->suspect;
+    HangPlan plan = hangs_plan(warm->mill->campaign->lab, suspect);
+    BoutTerms terms = {suspect->strand, &suspect->least, 1, TRUE, plan.share_us};
+    if (plan.test == HANG_TEST_WHOLE || !stable_control(course->stable, &terms)) {
         leave_to_naive(course);
-        return;
-    }
-    g_auto(Bout) bout = stable_fight(course->stable, &terms);
-    g_autofree char *share = units_format_duration(terms.cpu_us);
-    if (bout.outcome == BOUT_SPUN)
-        claim(
-            course, &terms, &bout,
-            g_strdup_printf("%u tests passed the hit limit, and the least took over %s of CPU time",
-                            course->endless->len, share));
-    else if (!claim_if_noticed(course, &terms, &bout))
+    } else if (plan.test == HANG_TEST_BUILT) {
         leave_to_naive(course);
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warm->lock);
+        g_array_append_vals(warm->suspects, suspect, 1);
+    } else {
+        g_auto(Bout) bout = stable_fight(course->stable, &terms);
+        if (bout.outcome == BOUT_SPUN)
+            claim(course, &terms, &bout, hangs_describe(suspect, plan.share_us));
+        else if (!claim_if_noticed(course, &terms, &bout))
+            leave_to_naive(course);
+    }
 }
 
-/* A framework may run its tests in an order of its own, so any but the culprit may be left. */
-static void set_aside(Course *course, GPtrArray *tests, guint first, const Bout *bout)
+/* Takes out the tests before the one that went over. That one counts only if it had the limit to
+ * itself. FALSE if the course is not worth going on with. */
+static gboolean set_aside(Course *course, GPtrArray *tests, guint first, HostedTest *culprit)
 {
+    Suspect *suspect = &course->suspect;
+    course->went_over = TRUE;
     guint place = 0;
-    if (!g_ptr_array_find(tests, bout->culprit, &place) || place < first) {
-        course->is_whole = FALSE;
-        place = first;
-    }
-    g_ptr_array_add(course->endless, tests->pdata[place]);
-    g_ptr_array_remove_range(tests, first, place + 1 - first);
+    if (!g_ptr_array_find(tests, culprit, &place) || place < first)
+        return FALSE;
+    g_ptr_array_remove_range(tests, first, MAX(place - first, 1));
+    if (place > first)
+        return TRUE;
+    if (suspect->count++ == 0 || culprit->hits < suspect->least->hits)
+        suspect->least = culprit;
+    return suspect->count < LEAST_SET_ASIDE ||
+           g_get_monotonic_time() - course->began_us <
+               hangs_plan(course->warm->mill->campaign->lab, suspect).cost_us;
 }
 
-/* A test that seems endless is set aside, since another may fail outright. Says whether the course
- * came to an end. */
+/* A test that seems endless is set aside, since another may fail outright. Says whether one did. */
 static gboolean run_course(Course *course, GPtrArray *tests)
 {
     Warm *warm = course->warm;
+    const Strand *strand = course->suspect.strand;
     for (guint first = 0; first < tests->len;) {
         HostedTest *const *rest = (HostedTest *const *)tests->pdata + first;
-        BoutTerms terms = {course->strand, rest, 1, FALSE,
-                           lab_cpu_limit(warm->mill->campaign->lab)};
+        BoutTerms terms = {strand, rest, 1, FALSE, lab_cpu_limit(warm->mill->campaign->lab)};
         while (first + terms.count < tests->len && rest[terms.count]->host == rest[0]->host)
             terms.count++;
         g_auto(Bout) bout = stable_fight(course->stable, &terms);
         if (bout.outcome == BOUT_FAILED && bout.culprit != NULL)
-            atlas_learn(warm->atlas, course->strand, (HostedTest *const *)tests->pdata,
+            atlas_learn(warm->atlas, strand, (HostedTest *const *)tests->pdata,
                         first + bout.extent);
         if (claim_if_noticed(course, &terms, &bout))
             return TRUE;
-        if (bout.outcome == BOUT_SPUN || (bout.outcome == BOUT_OVER && bout.culprit == NULL)) {
-            leave_to_naive(course);
-            return TRUE;
-        }
-        if (bout.outcome == BOUT_OVER) {
-            set_aside(course, tests, first, &bout);
-            if (g_get_monotonic_time() - course->began_us > share_of_limit(course))
-                return FALSE;
-        } else {
+        if (bout.outcome != BOUT_OVER && bout.outcome != BOUT_SPUN) {
             course->is_whole &= bout.outcome == BOUT_PASSED && !bout.has_skipped;
             first += terms.count;
+        } else if (!set_aside(course, tests, first,
+                              bout.outcome == BOUT_OVER ? bout.culprit : NULL)) {
+            break;
         }
     }
     return FALSE;
@@ -183,13 +173,12 @@ static void try_strand(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointe
 {
     Warm *warm = data;
     const Strand *strand = warm->strands->pdata[item];
-    g_autoptr(GPtrArray) endless = g_ptr_array_new();
-    Course course = {warm, warm->stables[worker], strand, g_get_monotonic_time(), endless, TRUE};
+    Course course = {warm, warm->stables[worker], {strand}, g_get_monotonic_time(), TRUE};
     g_autoptr(GPtrArray) tests = atlas_choose(warm->atlas, strand, &course.is_whole);
     if (tests->len == 0 || run_course(&course, tests))
         return;
-    if (endless->len > 0)
-        judge_endless(&course);
+    if (course.went_over)
+        judge_suspect(&course);
     else if (course.is_whole && is_hosted(warm, strand))
         warm->fates[strand->number] = FATE_PASSED;
 }
@@ -232,7 +221,7 @@ static void record_host(Lab *lab, guint worker, guint item, gpointer data)
 
 static void tally(GString *line, gpointer warm)
 {
-    mill_tally(line, ((const Warm *)warm)->mill);
+    campaign_tally(((const Warm *)warm)->mill->campaign, line);
 }
 
 static void run_hosts(Warm *warm)
@@ -260,7 +249,11 @@ void warm_try(Mill *mill, const GPtrArray *strands, GPtrArray *passed, GPtrArray
         lab_is_sealed(campaign->lab)) {
         Warm warm = {mill, strands, atlas_new(mill->fabric->trial, strands, mill->fabric->count),
                      .fates = fates};
+        g_mutex_init(&warm.lock);
+        g_autoptr(GArray) suspects = warm.suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
         run_hosts(&warm);
+        hangs_try_built(mill, suspects);
+        g_mutex_clear(&warm.lock);
         atlas_free(warm.atlas);
     }
     for (guint i = 0; i < strands->len; i++) {
