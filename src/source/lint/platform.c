@@ -16,7 +16,10 @@ gboolean platform_is_unity(const LintFile *file)
     g_autofree char *folder = g_strdup(file->path);
     for (char *end; (end = strrchr(folder, '/')) != NULL;) {
         *end = '\0';
-        if (exists(file, folder, "/../ProjectSettings/ProjectVersion.txt"))
+        /* Other folders of a Unity project often hold tests for plain .NET. */
+        g_autofree char *name = g_path_get_basename(folder);
+        gboolean is_compiled = g_str_equal(name, "Assets") || g_str_equal(name, "Packages");
+        if (is_compiled && exists(file, folder, "/../ProjectSettings/ProjectVersion.txt"))
             return TRUE;
     }
     return lint_file_uses(file, "unity") || exists(file, file->path, ".meta") ||
