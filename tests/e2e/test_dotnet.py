@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from covering import check_unmeasured, reached
 from harness import Project, is_alive
+from manual import passes
 from scenarios import Scenarios, exactly, executed_names, put_files
 
 pytestmark = pytest.mark.heavy
@@ -309,6 +310,10 @@ def test_options_of_the_testing_platform(shop, args, expected):
     env = {"TESTINGPLATFORM_EXITCODE_IGNORE": "5;9"}
     outcome = play(shop, "MSTest-mtp", "pass", env=env, args=args)
     assert verdict(outcome) == expected, outcome
+
+
+def test_the_commands_in_the_manual(shop):
+    assert passes(shop, "dotnet") == [1]
 
 
 def test_dotnet_test_is_adopted_with_its_options(shop):

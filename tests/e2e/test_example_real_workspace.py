@@ -1,6 +1,7 @@
 """examples/real-workspace, in a repository with a submodule and uncommitted work."""
 
 import pytest
+from manual import follow
 from workspaces import Workspace
 
 PREPARE = """
@@ -20,22 +21,18 @@ def example(tmp_path):
     return workspace
 
 
-@pytest.mark.parametrize(
-    ("words", "verdict"),
-    [
-        ([], (0, [])),
-        (["--workspace", "copy"], (0, [])),
-        (["--workspace", "restore"], (3, ["workspace-changed"])),
-    ],
-)
-def test_the_pipeline_leaves_the_work_as_it_was(example, words, verdict):
+def test_the_commands_of_its_readme_leave_the_work_as_it_was(example):
     before = example.state()
-    outcome = example.run(*words)
-    assert (outcome.verdict, outcome.counts) == (verdict, (5, 0, 0)), outcome
+    *runs, alone = follow(example, "real-workspace").values()
+    assert [(run.verdict, run.counts) for run in runs] == [
+        ((0, []), (count, 0, 0)) for count in (5, 5, 3)
+    ]
+    assert "Ran 2 tests" in alone.stderr
     assert example.state() == before
 
 
-def test_one_file_protects_itself(example):
+def test_under_restore_the_leaked_commit_is_reported_and_undone(example):
     before = example.state()
-    assert "Ran 2 tests" in example.sh("cd tests/versioner; python3 -m unittest 2>&1")
+    outcome = example.run("--workspace", "restore")
+    assert (outcome.verdict, outcome.counts) == ((3, ["workspace-changed"]), (5, 0, 0)), outcome
     assert example.state() == before

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import signal
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from covering import hits_of
+from manual import follow
 from test_dotnet import changed, compiler_servers, dotnet_project
 
 pytestmark = pytest.mark.heavy
@@ -64,7 +66,8 @@ def service(tmp_path_factory):
     project.copy("examples/service")
     project.env.pop("RATES_URL", None)
     try:
-        project.first = project.run()
+        project.typed = follow(project, "service")
+        project.first = project.typed["proctor run"]
         yield project
     finally:
         for pid in compiler_servers(project):
@@ -83,6 +86,15 @@ def test_the_healthy_lanes_pass(service):
     assert service.first.counts[:2] == (11, 0)
 
 
+def test_a_test_project_in_no_lane_is_named(service):
+    file = "Tests.Fast.slnx"
+    with changed(
+        service, {file: re.sub(".*Pricing.Tests.*", "", (service.root / file).read_text())}
+    ):
+        outcome = service.proctor("check")
+    assert outcome.code == 2 and "Pricing.Tests.csproj (dotnet) is in no lane" in outcome.stderr
+
+
 def test_collecting_coverage_crosses_no_boundary(service):
     outcome = service.run("--no-build", "--coverage", "unit/Pricing.Tests")
     assert outcome.verdict == (0, []), outcome
@@ -93,12 +105,8 @@ def test_collecting_coverage_crosses_no_boundary(service):
 
 
 def test_two_shards_collect_coverage_and_merge(service):
-    bundles = service.scratch / "shards"
-    parts = [
-        service.run("--no-build", "--coverage", f"--shard={n}/2", "--bundle", bundles / n)
-        for n in "12"
-    ]
-    merged = service.proctor("--json", "merge", bundles)
+    parts = [outcome for command, outcome in service.typed.items() if "--shard" in command]
+    merged = service.typed["proctor merge ../shards"]
     assert (merged.verdict, merged.counts) == ((0, []), service.first.counts), merged
     first, second, both = [
         {(path, line) for path, lines in hits_of(it).items() for line, n in lines.items() if n}
@@ -109,6 +117,8 @@ def test_two_shards_collect_coverage_and_merge(service):
     assert all(path.startswith("src/Orders/") for path, _ in both)
     for name in ("Cobertura.xml", "summary.md", "index.html"):
         assert (merged.bundle / "coverage" / name).stat().st_size > 0
+        assert (service.root / "artifacts/coverage" / name).exists()
+    assert len(json.loads((service.root / "proctor-timings.json").read_text())["suites"]) == 4
 
 
 def test_memory_is_published_without_output(service):
@@ -123,7 +133,7 @@ def test_the_live_test_runs_once_its_variable_is_set(service, provider):
 
 
 def test_the_performance_lane_runs_when_named_and_is_gated(service):
-    outcome = service.run("performance")
+    outcome = service.typed["proctor run performance"]
     assert outcome.verdict == (0, []), outcome
     strict = (
         (service.root / "proctor.yaml").read_text().replace("errors: {max: 0}", "errors: {min: 1}")

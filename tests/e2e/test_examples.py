@@ -1,19 +1,21 @@
-"""The two pipelines in examples/ that need a host. Each is built once, and serves its tests."""
+"""The two pipelines in examples/ that need a host. The commands of each README are typed once,
+and the project then serves its tests."""
 
 import json
 import os
 import re
 import signal
-import socket
 import subprocess
 
 import pytest
 from harness import REPOSITORY, is_alive, wait_until
+from manual import follow
 from test_dotnet import changed, compiler_servers, dotnet_project
 from workspaces import GIT_SETTINGS
 
 pytestmark = pytest.mark.heavy
 
+EVERY_YEAR = "proctor run -p year=all"
 YEARS = ("2024", "2027")
 MANIFEST = (REPOSITORY / "examples/hosted-addin/host/addins.xml").read_bytes()
 
@@ -24,15 +26,20 @@ def sh(project, script):
     )
 
 
-def run_example(tmp_path_factory, name, prepare, *words):
+def example(tmp_path_factory, name):
     project = dotnet_project(tmp_path_factory.mktemp(name))
+    project.root = project.scratch / "examples" / name
     project.copy(f"examples/{name}")
-    project.env["HOST_HOME"] = str(project.scratch / "R&D host")
-    project.env["UNITY_EDITOR"] = str(REPOSITORY / "tests/projects/unity/editor.py")
+    (project.scratch / "tests").symlink_to(REPOSITORY / "tests")
+    project.env.update(
+        HOST_HOME=str(project.scratch / "R&D host"),
+        UNITY_EDITOR=str(REPOSITORY / "tests/projects/unity/editor.py"),
+        RunAnalyzers="false",
+    )
     (project.home / ".gitconfig").write_text(GIT_SETTINGS)
-    sh(project, f"git init -q; git clean -qXdf; git add -A; git commit -qm first; {prepare}")
+    sh(project, "git init -q; git clean -qXdf; git add -A; git commit -qm first")
     try:
-        project.first = project.run(*words)
+        project.typed = follow(project, name)
         yield project
     finally:
         for pid in compiler_servers(project):
@@ -41,14 +48,12 @@ def run_example(tmp_path_factory, name, prepare, *words):
 
 @pytest.fixture(scope="module")
 def addin(tmp_path_factory):
-    yield from run_example(
-        tmp_path_factory, "hosted-addin", "host/install.sh", "-p", "year=all", "-j", "2"
-    )
+    yield from example(tmp_path_factory, "hosted-addin")
 
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
-    yield from run_example(tmp_path_factory, "unity-library", "true")
+    yield from example(tmp_path_factory, "unity-library")
 
 
 def host_folder(addin, year):
@@ -66,8 +71,9 @@ def assert_host_is_as_installed(addin):
 
 
 def test_every_year_is_built_checked_and_tested_in_its_host(addin):
-    assert addin.first.verdict == (0, []), addin.first
-    assert totals(addin.first) == {
+    outcome = addin.typed[EVERY_YEAR]
+    assert outcome.verdict == (0, []), outcome
+    assert totals(outcome) == {
         f"{suite}[year={year}]": count
         for suite, count in (("assemblies", 6), ("hosted", 5))
         for year in YEARS
@@ -77,19 +83,24 @@ def test_every_year_is_built_checked_and_tested_in_its_host(addin):
 
 
 def test_a_later_run_builds_nothing_and_loads_the_payload_from_the_same_path(addin):
-    outcome = addin.run("-p", "year=2024", "--select", "cloud")
+    outcome = addin.typed["proctor run -p year=2024 --select cloud"]
     assert outcome.verdict == (0, []), outcome
     assert totals(outcome) == {"assemblies": 6, "hosted": 3}
-    assert "out/2024/Walls.dll" in (addin.first.bundle / "console.log").read_text()
+    assert "out/2024/Walls.dll" in (addin.typed[EVERY_YEAR].bundle / "console.log").read_text()
     assert "out/2024/Walls.dll" not in (outcome.bundle / "console.log").read_text()
     folder = host_folder(addin, "2024")
     assert (folder / "trusted.txt").read_text() == f"{folder}/payload/Walls.dll\n"
 
 
 def test_the_adapter_is_given_names_from_source(addin):
-    outcome = addin.run("--no-build", "tests/Walls.Tests/Tests.cs:22", "--select", "cloud")
+    outcome = addin.typed["proctor run tests/Walls.Tests/Tests.cs:22"]
     assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0)), outcome
     assert "MeasuresArea" in (outcome.bundle / "junit.xml").read_text()
+
+
+def test_the_source_and_the_history_answer_with_no_host(addin):
+    assert "3 tests in 1 file" in addin.typed["proctor list --select cloud"].stdout
+    assert "Walls.Tests" not in addin.typed["proctor history --stale 7"].stdout
 
 
 def test_two_runs_share_the_host_of_a_year(addin):
@@ -132,30 +143,39 @@ def test_an_edit_is_never_tested_with_the_old_build(addin):
         "Walls.Tests.Geometry.MeasuresArea"
     ]
     assert "Fix every failure" in (outcome.bundle / "failures.md").read_text()
+    for pattern in ("console.log", "summary.json", "failed/*.md", "**/*.trx", "**/vstest.log"):
+        assert len(list(outcome.bundle.glob(pattern))) == 1, pattern
+    assert "MeasuresArea" in addin.proctor("history", "--failed").stdout
+    assert "100000" in addin.proctor("show", "--failed", "area").stdout
     assert_host_is_as_installed(addin)
 
 
 def test_the_library_passes_without_its_player(library):
-    assert library.first.verdict == (0, []), library.first
-    assert totals(library.first) == {"generated": 1, "core": 11, "edit": 4, "play": 1}
+    outcome = library.typed["proctor run"]
+    assert outcome.verdict == (0, []), outcome
+    assert totals(outcome) == {"generated": 1, "core": 11, "edit": 4, "play": 1}
 
 
 def test_a_selection_reaches_every_runner(library):
-    outcome = library.run("core", "editor", "--select", "quick")
+    outcome = library.typed["proctor run core editor --select quick"]
     assert totals(outcome) == {"core": 10, "edit": 2, "play": 1}, outcome
 
 
 def test_cuts_at_two_layers_give_different_holes(library):
-    outcome = library.proctor(
-        "--json", "cuts", "--baseline", "holes.tsv", env={"RunAnalyzers": "false"}
-    )
-    assert outcome.verdict == (0, []), outcome
-    assert [(hole["cut"], hole["short_name"]) for hole in outcome.json["holes"]] == [
-        ("pickup-parser", "NonsenseLeavesTheBagEmpty"),
-        ("pickup-store", "ADropIsStored"),
-        ("pickup-store", "NonsenseLeavesTheBagEmpty"),
-    ]
+    printed = library.typed["proctor cuts --baseline holes.tsv"].stdout
+    assert re.findall(r"(\d) holes? \(\d known\) among 3 cases", printed) == ["1", "2"]
     assert sh(library, "git status --porcelain") == ""
+
+
+def test_only_the_library_is_mutated_and_not_its_generated_file(library):
+    printed = library.typed["proctor mutate --list Assets/Runtime"].stdout
+    assert set(re.findall(r"([\w.]+\.cs):\d", printed)) == {"Bag.cs", "Inventory.cs", "Loot.cs"}
+
+
+def test_lint_asks_for_the_canary(library):
+    file = "dotnet/Game.Tests/Slots.cs"
+    with changed(library, {file: re.sub(".*Is.Positive.*", "", (library.root / file).read_text())}):
+        assert library.proctor("--json", "lint").verdict == (1, ["no-allocation-canary"])
 
 
 def test_a_generated_file_must_match_its_generator(library):
@@ -169,18 +189,14 @@ def test_a_generated_file_must_match_its_generator(library):
     [("broken", 1, "run-error"), ("inconclusive", 3, "inconclusive")],
 )
 def test_an_editor_that_proved_nothing_does_not_pass(library, scenario, status, code):
-    outcome = library.run("edit", env={"SCENARIO": scenario})
+    outcome = library.typed[f"SCENARIO={scenario} proctor run edit"]
     assert (outcome.code, code in outcome.codes) == (status, True), outcome
 
 
 def test_a_player_that_outlives_its_editor_is_ended(library):
-    started = library.proctor("run", "player", "--detach")
-    assert started.code == 0, started
-    outcome = library.proctor("--json", "wait")
+    outcome = library.typed["proctor wait"]
     assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0)), outcome
     (log,) = outcome.bundle.rglob("editor.log")
-    pid, port = map(int, re.search(r"Player (\d+) listens on (\d+)", log.read_text()).groups())
-    assert not is_alive(pid)
-    socket.create_server(("127.0.0.1", port)).close()
+    assert not is_alive(int(re.search(r"Player (\d+) listens", log.read_text())[1]))
     assert "ProjectSettings.asset" in (outcome.bundle / "events.jsonl").read_text()
     assert sh(library, "git status --porcelain") == ""

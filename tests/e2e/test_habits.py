@@ -11,6 +11,7 @@ import jsonschema
 import pytest
 import yaml
 from harness import PATIENCE_S, PROCTOR, REPOSITORY
+from manual import shown
 
 AWKWARD = "big $(touch hacked) one"
 
@@ -69,8 +70,8 @@ def read_until(terminal, pattern):
 @pytest.mark.parametrize(
     ("shell", "setup"),
     [
-        (["bash", "--norc", "-i"], "source <(proctor generate bash)"),
-        (["zsh", "-f", "-i"], "autoload compinit; compinit -u; source <(proctor generate zsh)"),
+        (["bash", "--norc", "-i"], shown("bash")[0].text),
+        (["zsh", "-f", "-i"], "autoload compinit; compinit -u; " + shown("zsh")[0].text),
     ],
 )
 def test_tab_completes_a_suite_as_one_word(shop, shell, setup):
@@ -97,14 +98,14 @@ def test_tab_completes_a_suite_as_one_word(shop, shell, setup):
 
 
 def test_fish_offers_suites(shop):
-    script = "proctor generate fish | source; complete -C 'proctor run bi'"
+    script = shown("fish")[0].text + "; complete -C 'proctor run bi'"
     assert sorted(run_in(shop, "fish", "-N", "-c", script).splitlines()) == [AWKWARD, "billing"]
 
 
 def test_powershell_offers_suites(shop):
     shop.env.update(POWERSHELL_TELEMETRY_OPTOUT="1", POWERSHELL_UPDATECHECK="Off")
-    script = """
-        proctor generate powershell | Out-String | Invoke-Expression
+    script = shown("powershell")[0].text
+    script += """
         (TabExpansion2 'proctor run bi' 14).CompletionMatches.CompletionText
         (TabExpansion2 'proctor run --select ' 21).CompletionMatches.CompletionText
     """

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from harness import NODE_MODULES
+from manual import passes
 from scenarios import Scenarios, exactly, executed_names
 
 pytestmark = pytest.mark.heavy
@@ -349,7 +350,6 @@ def test_the_rest_of_a_script_can_fail_the_suite(project, scripts, code):
 @pytest.mark.parametrize(
     ("tool", "command", "passed"),
     [
-        ("jest", "npx jest stock", 1),
         ("mocha", "npm test -- -g twice", 1),
         ("mocha", "yarn mocha", 7),
         ("node", "node --test test/stock.test.js", 1),
@@ -361,6 +361,12 @@ def test_a_typed_command_gets_its_runner(project, tool, command, passed):
     outcome = project.run("--", *command.split())
     assert (outcome.verdict, outcome.counts) == ((0, []), (passed, 0, 0)), outcome
     assert outcome.suite(tool)
+
+
+def test_the_commands_in_the_manual(project):
+    project.copy("tests/projects/jest")
+    install(project)
+    assert passes(project, "jest") == [7, 1, 1, 7]
 
 
 def test_a_missing_tool_is_named_and_never_downloaded(project):

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from harness import REPOSITORY
+from manual import passes
 from scenarios import Scenarios, exactly, executed_names
 
 pytestmark = pytest.mark.heavy
@@ -222,6 +223,12 @@ def test_a_run_that_ends_oddly(run, runner, source, args, verdict, words):
     outcome = run(runner, source, args=args)
     assert outcome.verdict == verdict, outcome
     assert words in outcome.stdout
+
+
+def test_the_commands_in_the_manual(project):
+    project.copy("tests/projects/pytest")
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    assert passes(project, "pytest") == [8, 3, 1, 2]
 
 
 def test_a_plugin_may_fail_a_run_whose_tests_passed(project, run):

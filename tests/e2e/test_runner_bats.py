@@ -2,6 +2,7 @@
 
 import pytest
 from harness import REPOSITORY
+from manual import passes
 from scenarios import Scenarios, exactly, executed_names
 
 pytestmark = pytest.mark.heavy
@@ -62,9 +63,11 @@ def test_it_is_detected_without_the_tests_of_its_libraries(sample):
     assert outcome.suite("bats")
 
 
-def test_tags_and_paths_select(sample):
-    assert sample.run("--category", "slow").counts == (1, 0, 0)
-    assert sample.run("test/slow").counts == (1, 0, 0)
+def test_the_commands_in_the_manual(sample):
+    assert passes(sample, "bats") == [7, 2, 1, 7]
+
+
+def test_a_test_that_is_left_out_does_not_start(sample):
     assert sample.run("--exclude-category", "risky", env={"SCENARIO": "exit"}).counts == (6, 0, 0)
 
 

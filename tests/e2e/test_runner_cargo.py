@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import REPOSITORY
+from manual import passes
 from scenarios import Scenarios
 
 pytestmark = pytest.mark.heavy
@@ -66,7 +67,9 @@ class TestCargo(Scenarios):
 
     def test_a_source_file_selects_its_cases(self, built):
         assert built.run("src/money.rs").counts == (3, 0, 0)
-        assert built.run("src/money.rs::ends").counts == (1, 0, 0)
+
+    def test_the_commands_in_the_manual(self, built):
+        assert passes(built, "cargo") == [7, 1, 2]
 
     def test_a_cargo_command_keeps_its_own_choice_of_tests(self, built):
         outcome = built.run("--", "cargo", "test", "-q", "--lib", "adds", "--", "--nocapture")
@@ -117,3 +120,6 @@ class TestNextest(Scenarios):
         assert project.run("--", "cargo", "nextest", "run").verdict == (3, ["no-tests"])
 
     test_all_skipped = None  # Its report leaves out ignored tests, so that is the case above.
+
+    def test_the_commands_in_the_manual(self, built):
+        assert passes(built, "nextest") == [3]

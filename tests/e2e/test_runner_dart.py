@@ -4,6 +4,7 @@ import json
 
 import pytest
 from covering import check_marks, files_of
+from manual import passes
 from scenarios import Scenarios
 
 MONEY = "test/money_test.dart"
@@ -60,6 +61,10 @@ def sample(project):
 def test_selections(sample, words, count):
     outcome = sample.run(*words)
     assert (outcome.verdict, outcome.counts) == ((0, []), (count, 0, 0))
+
+
+def test_the_commands_in_the_manual(sample):
+    assert passes(sample, "dart") == [6, 1, 5, 2]
 
 
 def test_each_package_is_a_suite(sample):

@@ -2,6 +2,7 @@
 
 import pytest
 from harness import REPOSITORY
+from manual import passes
 from scenarios import Scenarios, exactly, executed_names
 
 pytestmark = pytest.mark.heavy
@@ -50,9 +51,8 @@ class TestGo(Scenarios):
         assert outcome.code == 1
         assert [case["name"] for case in outcome.json["failed"]] == [f"{MONEY}.TestEnds"]
 
-    def test_paths_select(self, built):
-        assert built.run("orders").counts == (1, 0, 0)
-        assert built.run("money/money_test.go::TestAdds").counts == (1, 0, 0)
+    def test_the_commands_in_the_manual(self, built):
+        assert passes(built, "go") == [5, 2, 3, 4]
 
     def test_a_go_command_keeps_its_own_choice_of_tests(self, built):
         outcome = built.run("--shuffle", "--", "go", "test", "-run", "Adds", "./money", "-v")

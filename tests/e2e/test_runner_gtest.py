@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from manual import passes
 from scenarios import Scenarios, executed_names
 
 pytestmark = pytest.mark.heavy
@@ -31,6 +32,9 @@ class TestGoogleTest(Scenarios):
     def prepare(self, project):
         configure_with_cmake(project)
         assert project.run().verdict == (0, [])
+
+    def test_the_command_in_the_manual(self, built):
+        assert passes(built, "gtest") == [self.total]
 
     def test_a_failure_has_its_message_and_place(self, built):
         outcome = built.proctor("run", env={"SCENARIO": "fail"})

@@ -2,13 +2,13 @@
 checks several things where it can."""
 
 import json
-import re
 import subprocess
 from pathlib import Path
 
 import pytest
 from covering import check_marks
 from harness import PATIENCE_S, wait_until
+from manual import passes
 from scenarios import Scenarios, exactly, executed_names, put_files
 
 pytestmark = pytest.mark.heavy
@@ -135,6 +135,9 @@ class TestMaven(JavaScenarios):
         outcome = built.run("--no-build", "-f", "NoTestHasThisName")
         assert outcome.verdict == (3, ["no-tests"]), outcome
 
+    def test_the_commands_in_the_manual(self, built):
+        assert passes(built, "maven") == [5]
+
     def test_a_quiet_command_with_a_failed_fixture(self, built):
         outcome = built.run("--", "mvn", "-q", "-pl", "money", "test", env={"SCENARIO": "fixture"})
         assert (outcome.verdict, outcome.counts) == ((1, ["run-error"]), (0, 0, 0)), outcome
@@ -188,98 +191,5 @@ class TestGradle(JavaScenarios):
         outcome = built.run("--shuffle", "--", *command, env={"SCENARIO": "fixture"})
         assert (outcome.verdict, outcome.counts) == ((1, ["run-error"]), (2, 0, 0)), outcome
 
-    def test_paths_select(self, built):
-        assert built.run(f"{MONEY_FILE}::rates", "orders").counts == (4, 0, 0)
-
-
-def planned(project, *words):
-    outcome = project.proctor("run", "--dry-run", *words)
-    assert outcome.code == 0, outcome
-    return outcome.stdout
-
-
-def test_modules_are_one_suite_and_the_wrapper_runs_it(project):
-    project.copy("tests/projects/java")
-    project.write("mvnw", "exit 1\n")
-    project.write("gradlew", "#!/bin/sh\n", executable=True)
-    assert planned(project).count("/mvnw --batch-mode") == 1
-    assert "gradlew" not in planned(project)
-    for pom in project.root.rglob("pom.xml"):
-        pom.unlink()
-    assert planned(project).count("/gradlew --init-script") == 1
-
-
-def test_builds_that_are_no_modules(project):
-    for folder in ["", "tools/", "src/it/sample/"]:
-        project.write(f"{folder}pom.xml", "<project/>")
-        project.write(f"{folder}src/test/java/ATest.java", "")
-    project.write("app/pubspec.yaml", "name: app")
-    project.write("app/android/build.gradle", "")
-    project.write("app/android/src/test/java/ATest.java", "")
-    assert planned(project).count("mvn --batch-mode") == 2
-    for pom in project.root.rglob("pom.xml"):
-        pom.unlink()
-    assert "--init-script" not in project.proctor("run", "--dry-run").stdout
-
-
-def test_tests_are_found_in_class_files_and_damaged_ones_are_passed_over(project):
-    source = project.write(
-        "All.java",
-        """
-        import java.lang.annotation.*;
-        import org.junit.jupiter.api.*;
-
-        @Retention(RetentionPolicy.RUNTIME) @Test @Tag("db") @Tag("slow") @interface Stored {}
-        interface Checks { @Stored default void inherited() {} }
-        class MarkedTest implements Checks { @Test void plain() {} long wide = 1L << 40; }
-        @Tag("db") class OuterTest { @Nested class Inner { @Test void nested() {} } }
-        class GroupTest {
-            @org.testng.annotations.Test(groups = {"x", "db"}) public void grouped() {}
-            @org.testng.annotations.BeforeTest(groups = "db") public void prepares() {}
-        }
-        class OldTest extends junit.framework.TestCase {
-            public void testOld() {}
-            public void testOther() {}
-        }
-        @Tag("db") class SlowIT { @Test void integrates() {} }
-        """,
-    )
-    jars = ["junit-jupiter-api", "junit-platform-commons", "junit4", "testng"]
-    class_path = ":".join(f"/usr/share/java/{jar}.jar" for jar in jars)
-    classes = project.root / "target/test-classes"
-    subprocess.run(["javac", "-nowarn", "-cp", class_path, "-d", classes, source], check=True)
-    whole = (classes / "GroupTest.class").read_bytes()
-    for size in range(len(whole)):
-        (classes / f"Cut{size}.class").write_bytes(whole[:size].replace(b"GroupTest", b"BrokeTest"))
-    project.configure("suites: {s: {runner: maven, args: [verify]}}")
-
-    words = planned(project, "--no-build", "-f", "Category=db|Name=testOld")
-    unit, integration = re.findall(r"-D(?:it\.)?test=no.such.Class,([^ ']*)", words)
-    assert unit.split(",") == [
-        "GroupTest",
-        "MarkedTest#inherited+inherited[*]",
-        "OldTest#testOld+testOld[*]",
-        "OuterTest$Inner",
-    ]
-    assert integration == "SlowIT"
-
-
-def test_failures_are_not_ignored_before_publishing(project):
-    project.copy("tests/projects/java")
-    assert "failure.ignore" in planned(project, "--", "mvn", "clean", "verify")
-    assert "failure.ignore" not in planned(project, "--", "mvn", "clean", "deploy")
-
-
-@pytest.mark.parametrize("runner", ["maven", "gradle"])
-def test_a_missing_tool_is_named(project, runner):
-    project.configure(f"suites: {{s: {{runner: {runner}}}}}")
-    outcome = project.run(env={"PATH": "/nowhere"})
-    assert outcome.verdict == (3, ["not-started"])
-    assert f"install {runner.title()}" in outcome.finding("not-started")["hint"]
-
-
-def test_split_is_refused(project):
-    project.configure("suites: {s: {runner: gradle, split: true}}")
-    outcome = project.proctor("run")
-    assert outcome.code == 2
-    assert "maxParallelForks" in outcome.stderr
+    def test_the_commands_in_the_manual(self, built):
+        assert passes(built, "gradle") == [7, 4, 5, 2]

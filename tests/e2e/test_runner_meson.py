@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from harness import REPOSITORY
+from manual import passes
 from scenarios import Scenarios
 from test_runner_ctest import statuses
 
@@ -24,6 +25,12 @@ class TestMeson(Scenarios):
     def prepare(self, project):
         shutil.copy(REPOSITORY / "tests/projects/ctest/check.c", project.root)
         assert project.run().verdict == (0, [])
+
+    def test_the_command_in_the_manual(self, project):
+        project.copy(self.sample)
+        shutil.copy(REPOSITORY / "tests/projects/ctest/check.c", project.root)
+        meson(project, "setup", "build")
+        assert passes(project, "meson") == [2]
 
 
 RULES = r"""

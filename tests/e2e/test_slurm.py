@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from cluster import Cluster
 from harness import wait_until
+from manual import passes
 
 pytestmark = pytest.mark.heavy
 
@@ -55,6 +56,13 @@ def test_it_builds_once_runs_each_suite_on_a_node_and_merges(slurm, project):
     assert (project.root / "j").read_text().count("<testcase ") == 4
     assert list((project.root / ".proctor" / "runs").iterdir()) == [outcome.bundle]
     assert project.proctor("--json", "show").json == outcome.json
+
+
+def test_the_command_in_the_manual(slurm, project):
+    configure(project, {name: {"run": SIGN} for name in "ab"})
+    project.env.update(slurm.env)
+    assert passes(project, "slurm", slurm.enter) == [2]
+    assert {node for _, node in signatures(project)} <= {"one", "two"}
 
 
 def test_ctrl_c_cancels_the_running_and_the_waiting(slurm, project):

@@ -1,0 +1,4 @@
+int in_stock(int count)
+{
+    return count;
+}
