@@ -38,9 +38,10 @@ def write_oracle(project, file, mutants):
         (trap,) = [each for each in traps if each.start() < start <= each.end()]
         line = text.count("\n", 0, trap.start()) + 1
         changed = edit["replacement"] if is_mutant else ""
+        rest = text[trap.end(1) : start] + changed + text[end : trap.end()]
         parts += [
             f"void {trap[1]}(int, int);\n#line {line}",
-            f"static void copy_{number}{text[trap.end(1) : start]}{changed}{text[end : trap.end()]}",
+            f"static void copy_{number}{rest}",
         ]
         pairs.append(f"{{{trap[1]}, copy_{number}}}")
     linkage = 'extern "C"' if file.endswith("pp") else ""

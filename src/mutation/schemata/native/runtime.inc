@@ -17,6 +17,11 @@
 #define PROCTOR_SHARED __attribute__((__weak__, __visibility__("hidden")))
 #define PROCTOR_FUNCTION __attribute__((__nothrow__)) PROCTOR_SHARED
 #define PROCTOR_RARE __attribute__((__cold__)) PROCTOR_FUNCTION
+#ifdef __clang__
+#define PROCTOR_OFTEN PROCTOR_FUNCTION
+#else
+#define PROCTOR_OFTEN __attribute__((__optimize__("O2"))) PROCTOR_FUNCTION
+#endif
 #define PROCTOR_IMPORTED(name) __asm__(name) __attribute__((__visibility__("default")))
 
 #ifdef __cplusplus
@@ -184,7 +189,7 @@ PROCTOR_RARE void proctor_read_settings(void)
     *proctor_errno() = error_before;
 }
 
-PROCTOR_FUNCTION void proctor_attend(unsigned counter)
+PROCTOR_RARE void proctor_attend(unsigned counter)
 {
     struct proctor_state *state = &proctor_state;
     if (proctor_on == 0)
@@ -193,10 +198,8 @@ PROCTOR_FUNCTION void proctor_attend(unsigned counter)
         __builtin_trap();
     if (state->hits_folder != 0) {
         __atomic_fetch_add(&state->untold[counter], 1, __ATOMIC_RELAXED);
-        if (!__atomic_load_n(&state->seen[counter], __ATOMIC_RELAXED)) {
-            __atomic_store_n(&state->seen[counter], 1, __ATOMIC_RELAXED);
+        if (!__atomic_exchange_n(&state->seen[counter], 1, __ATOMIC_RELAXED))
             proctor_tell_counters(counter, counter + 1);
-        }
         /* A process that leaves through _exit has then told at least half. */
         if (proctor_total > 0xFFF && (proctor_total & (proctor_total - 1)) == 0)
             proctor_tell_all();
@@ -210,10 +213,20 @@ PROCTOR_FUNCTION void proctor_attend(unsigned counter)
     proctor_kernel(__NR_exit_group, (long)PROCTOR_STATUS_OVER);
 }
 
-PROCTOR_FUNCTION void proctor_reach(unsigned counter)
+/* Threads may lose each other's counts, which only guide a limit; a lock would cost five times as
+ * much. */
+PROCTOR_OFTEN void proctor_reach(unsigned counter)
 {
-    if (++proctor_total > proctor_state.due)
+    unsigned long total = ++proctor_total, *untold;
+    if (total <= proctor_state.due)
+        return;
+    if (total > proctor_state.limit || (total & (total - 1)) == 0 ||
+        !__atomic_load_n(&proctor_state.seen[counter], __ATOMIC_RELAXED)) {
         proctor_attend(counter);
+        return;
+    }
+    untold = &proctor_state.untold[counter];
+    __atomic_store_n(untold, __atomic_load_n(untold, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
 }
 
 /* An order is the arguments and then the environment, each string with its NUL. */
