@@ -51,6 +51,9 @@ typedef struct {
      * host that together run the same cases. Only their `argv`, `cwd` and `env` count. FALSE if it
      * has no host for that step, which then runs in a new process for each mutant. */
     gboolean (*host)(const Loom *loom, RunnerJob *job, const Step *planned, GPtrArray *hosts);
+    /* Asked before `host`, with the last host of the same suite. TRUE if it has made that one run
+     * the step's cases too, which spares a suite of many small steps as many hosts. */
+    gboolean (*join)(const RunnerJob *job, const Step *planned, Step *host);
 } Weaver;
 
 /* NULL if only the naive engine serves the language. */

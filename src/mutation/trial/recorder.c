@@ -81,10 +81,31 @@ static void find_hosts(const Recorder *recorder, RunnerJob *job, const Step *ste
         complete_host(job, hosts->pdata[i]);
 }
 
+static gboolean join_last_host(Recorder *recorder, const RunnerJob *job, const Step *step)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recorder->lock);
+    const GPtrArray *footprints = recorder->trial->footprints;
+    const GPtrArray *languages = recorder->order->request.weave.languages;
+    Step *host = NULL;
+    for (guint i = footprints->len; host == NULL && i-- > 0;) {
+        const Footprint *earlier = footprints->pdata[i];
+        if (earlier->hosts->len > 0 && g_strcmp0(earlier->suite, job->suite->id) == 0)
+            host = earlier->hosts->pdata[0];
+    }
+    for (guint i = 0; host != NULL && i < languages->len; i++) {
+        const Weaver *weaver = weaver_for(languages->pdata[i]);
+        if (weaver->join != NULL && weaver->join(job, step, host))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void equip(RunnerJob *job, Step *step, gpointer recorder)
 {
     Footprint *footprint = footprint_new(FOOTPRINT_TESTS, job->suite->id);
-    if (can_stand_alone(job, step))
+    gboolean can_be_hosted = can_stand_alone(job, step);
+    footprint->is_hosted = can_be_hosted && join_last_host(recorder, job, step);
+    if (can_be_hosted && !footprint->is_hosted)
         find_hosts(recorder, job, step, footprint->hosts);
     g_autofree char *folder = add_footprint(recorder, footprint);
     step_set_env(step, HITS_VARIABLE, folder);

@@ -41,6 +41,12 @@ gboolean native_host_plan(const Loom *loom G_GNUC_UNUSED, RunnerJob *job, const 
     return can_run;
 }
 
+gboolean native_host_join(const RunnerJob *job, const Step *planned, Step *host)
+{
+    return host->argv->len > 2 && g_str_equal(host->argv->pdata[1], HOST_WORD) &&
+           subject_extend(job, planned, host, 2);
+}
+
 static void say_name(guint number, const char *name)
 {
     g_autoptr(GString) escaped = g_string_new(name);
@@ -111,11 +117,8 @@ static gboolean run_batch(const Host *host, const GPtrArray *names)
     g_autoptr(StepEvidence) evidence = subject_run(host->subject, names);
     const Report *report = evidence->report;
     gboolean is_over = g_unlink(host->over_file) == 0;
-    gboolean has_crashed = evidence->ending == ENDING_SIGNALLED && !evidence->ending_explained;
-    /* The failure of a program that is one case would hide how it ended. */
-    guint ended = (is_over || has_crashed) && names == NULL && report->cases->len == 1
-                      ? 0
-                      : report->cases->len;
+    /* A program that is one case has not ended it, if it was stopped. */
+    guint ended = is_over && names == NULL && report->cases->len == 1 ? 0 : report->cases->len;
     for (guint i = 0; i < ended; i++) {
         const TestCase *test = report_case(report, i);
         guint number = number_of(host, test->name, i);

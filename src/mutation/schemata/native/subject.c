@@ -13,16 +13,20 @@
 #include <string.h>
 
 enum {
-    LONGEST_OUTPUT = 16 << 20
+    LONGEST_OUTPUT = 16 << 20,
+    /* Far below the system's limit on a command line. */
+    MOST_WORD_BYTES = 100 << 10,
 };
 
-/* The first words; the command follows. */
+/* The first words of each entry; its command follows. */
 enum {
     WORD_RUNNER,
     WORD_NAME,
     WORD_ORIGIN,        /* The test's entry in the list of CTest or Meson. */
     WORD_STDOUT_FORMAT, /* Empty if that is no report. */
+    WORD_SURROUNDINGS,  /* A digest of its folder and variables. */
     WORD_PROGRAM_LENGTH,
+    WORD_COMMAND_LENGTH,
     WORD_COUNT,
 };
 
@@ -47,9 +51,7 @@ struct Subject {
     const Runner *runner;
     Suite *suite;
     char *folder, *cwd, **env;
-    Step *whole;
-    ImportedTest imported;
-    Json *origin;
+    GPtrArray *wholes; /* Step *: unless the runner picks cases, one for each entry. */
     Report *cases;
     OsForker *forker;
     GString *output;
@@ -72,20 +74,57 @@ gboolean subject_describe(const RunnerJob *job, const Step *planned, Step *host)
     gboolean has_report = kind->planned_options == NULL && planned->report_need == REPORT_REQUIRED;
     if (has_report && planned->report_from != NULL)
         return FALSE;
-    const ImportedTest *test = kind->rule != NULL ? planned->data : NULL;
-    step_add(host, kind->runner, test != NULL ? test->name : job->suite->name,
-             test != NULL ? json_object_to_json_string((Json *)test->origin) : "{}",
-             !has_report                      ? ""
-             : planned->report_format != NULL ? planned->report_format
-                                              : "any",
-             NULL);
-    step_add_printf(host, "%u", kind->planned_options != NULL ? g_strv_length(job->program) : 0);
-    for (guint i = 0; i < planned->argv->len; i++)
-        step_add(host, planned->argv->pdata[i], NULL);
     host->cwd = g_strdup(planned->cwd);
     host->env = g_strdupv(planned->env);
     /* A run that ends early with status 0 is for the run of all tests to find. */
     step_set_env(host, GTEST_EXIT_FILE_VARIABLE, NULL);
+    g_autofree char *variables = g_strjoinv("\n", host->env);
+    g_autofree char *surroundings = g_strjoin("\n", variables, planned->cwd, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, surroundings, -1);
+
+    const ImportedTest *test = kind->rule != NULL ? planned->data : NULL;
+    const char *format = planned->report_format != NULL ? planned->report_format : "any";
+    step_add(host, kind->runner, test != NULL ? test->name : job->suite->name,
+             test != NULL ? json_object_to_json_string((Json *)test->origin) : "{}",
+             has_report ? format : "", digest, NULL);
+    step_add_printf(host, "%u", kind->planned_options != NULL ? g_strv_length(job->program) : 0);
+    step_add_printf(host, "%u", planned->argv->len);
+    for (guint i = 0; i < planned->argv->len; i++)
+        step_add(host, planned->argv->pdata[i], NULL);
+    return TRUE;
+}
+
+static guint number_in(char *const *words, guint place)
+{
+    return (guint)strtoul(words[place], NULL, 10);
+}
+
+static char *const *next_entry(char *const *words)
+{
+    return words + WORD_COUNT + number_in(words, WORD_COMMAND_LENGTH);
+}
+
+gboolean subject_extend(const RunnerJob *job, const Step *planned, Step *host, guint first)
+{
+    static const guint shared[] = {WORD_STDOUT_FORMAT, WORD_SURROUNDINGS, WORD_COUNT};
+    g_autoptr(Step) entry = step_new();
+    if (!subject_describe(job, planned, entry) || kind_of(job->suite->runner)->rule == NULL)
+        return FALSE;
+    char *const *own = (char **)entry->argv->pdata, *const *all = (char **)host->argv->pdata;
+    for (gsize i = 0; i < G_N_ELEMENTS(shared); i++) {
+        if (strcmp(own[shared[i]], all[first + shared[i]]) != 0)
+            return FALSE;
+    }
+    gsize bytes = 0;
+    for (guint i = 0; i < host->argv->len; i++)
+        bytes += strlen(all[i]);
+    for (char *const *other = all + first; other < all + host->argv->len;
+         other = next_entry(other)) {
+        if (bytes > MOST_WORD_BYTES || strcmp(other[WORD_NAME], own[WORD_NAME]) == 0)
+            return FALSE;
+    }
+    for (guint i = 0; i < entry->argv->len; i++)
+        step_add(host, own[i], NULL);
     return TRUE;
 }
 
@@ -171,20 +210,40 @@ static gboolean list_cases(Subject *subject, char *const *command, guint program
     return subject->runner->list(&subject->job, NULL, subject->cases, NULL);
 }
 
-static void plan_whole(Subject *subject, char *const *words)
+static void imported_free(gpointer test)
 {
-    Step *step = subject->whole = step_new();
-    step_add_all(step, words + WORD_COUNT);
+    json_free((Json *)((ImportedTest *)test)->origin);
+    g_free(test);
+}
+
+static Step *plan_whole(const Subject *subject, char *const *words)
+{
+    Step *step = step_new();
+    for (char *const *word = words + WORD_COUNT; word < next_entry(words); word++)
+        step_add(step, *word, NULL);
     const char *format = words[WORD_STDOUT_FORMAT];
     if (*format != '\0') {
         step->report_need = REPORT_REQUIRED;
         step->report_format = strcmp(format, "any") != 0 ? g_strdup(format) : NULL;
         step->stdout_file = g_build_filename(subject->folder, "stdout", NULL);
     }
-    subject->origin = json_read_line(words[WORD_ORIGIN], strlen(words[WORD_ORIGIN]));
-    subject->imported = (ImportedTest){
-        .name = words[WORD_NAME], .protocol = step->report_format, .origin = subject->origin};
-    step->data = &subject->imported;
+    ImportedTest test = {.name = words[WORD_NAME],
+                         .protocol = step->report_format,
+                         .origin = json_read_line(words[WORD_ORIGIN], strlen(words[WORD_ORIGIN]))};
+    step->data = g_memdup2(&test, sizeof test);
+    step->data_free = imported_free;
+    return step;
+}
+
+static void plan_entries(Subject *subject, char *const *words)
+{
+    if (*next_entry(words) != NULL)
+        subject->cases = report_new();
+    for (; *words != NULL; words = next_entry(words)) {
+        g_ptr_array_add(subject->wholes, plan_whole(subject, words));
+        if (subject->cases != NULL)
+            report_add_case(subject->cases, words[WORD_NAME], CASE_SKIPPED);
+    }
 }
 
 Subject *subject_open(char *const *words, const char *folder)
@@ -201,6 +260,7 @@ Subject *subject_open(char *const *words, const char *folder)
     subject->cwd = g_get_current_dir();
     subject->env = g_environ_setenv(g_get_environ(), "PROCTOR_HITS", "", TRUE);
     subject->output = g_string_new(NULL);
+    subject->wholes = g_ptr_array_new_with_free_func((GDestroyNotify)step_free);
     subject->job = (RunnerJob){.suite = subject->suite,
                                .root = subject->cwd,
                                .cwd = subject->cwd,
@@ -212,9 +272,8 @@ Subject *subject_open(char *const *words, const char *folder)
     if (subject->forker == NULL)
         return NULL;
     if (!picks)
-        plan_whole(subject, words);
-    else if (!list_cases(subject, words + WORD_COUNT,
-                         (guint)strtoul(words[WORD_PROGRAM_LENGTH], NULL, 10)))
+        plan_entries(subject, words);
+    else if (!list_cases(subject, words + WORD_COUNT, number_in(words, WORD_PROGRAM_LENGTH)))
         return NULL;
     return g_steal_pointer(&subject);
 }
@@ -226,8 +285,7 @@ void subject_free(Subject *subject)
     os_forker_free(subject->forker);
     g_string_free(subject->output, TRUE);
     report_free(subject->cases);
-    json_free(subject->origin);
-    step_free(subject->whole);
+    g_ptr_array_unref(subject->wholes);
     g_strfreev(subject->job.program);
     g_strfreev(subject->job.args);
     g_strfreev(subject->env);
@@ -247,27 +305,54 @@ void subject_set_env(Subject *subject, const char *name, const char *value)
     subject->env = g_environ_setenv(subject->env, name, value, TRUE);
 }
 
-static Step *plan_cases(Subject *subject, const GPtrArray *names)
+static StepEvidence *run_and_judge(Subject *subject, const Step *step)
 {
-    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free);
-    gboolean planned =
-        subject->runner->plan(&subject->job, &(Selection){.names = names}, steps, NULL);
-    return planned ? g_ptr_array_steal_index(steps, 0) : NULL;
+    StepEvidence *evidence = run_step(&subject->job, step);
+    if (subject->kind->rule == NULL) {
+        subject->runner->interpret(&subject->job, step, evidence);
+        return evidence;
+    }
+    imported_interpret(&subject->job, step, evidence, subject->kind->rule);
+    /* As with the other runners, what crashed is unfinished, and has no result. */
+    if (evidence->report->unfinished->len > 0)
+        g_array_set_size(evidence->report->cases, 0);
+    return evidence;
+}
+
+static const Step *entry_named(const Subject *subject, const char *name)
+{
+    guint index = 0;
+    while (strcmp(report_case(subject->cases, index)->name, name) != 0)
+        index++;
+    return subject->wholes->pdata[index];
+}
+
+/* The evidence of the last that ran, with the cases of all. */
+static StepEvidence *run_entries(Subject *subject, const GPtrArray *names)
+{
+    g_autoptr(Report) all = report_new();
+    for (guint i = 0;; i++) {
+        g_autoptr(StepEvidence) evidence =
+            run_and_judge(subject, entry_named(subject, names->pdata[i]));
+        Counts counts = report_counts(evidence->report);
+        report_absorb(all, evidence->report);
+        if (counts.total == 0 || counts.failed > 0 || i + 1 == names->len) {
+            report_absorb(evidence->report, all);
+            return g_steal_pointer(&evidence);
+        }
+    }
 }
 
 StepEvidence *subject_run(Subject *subject, const GPtrArray *names)
 {
-    g_autoptr(Step) picked = names != NULL ? plan_cases(subject, names) : NULL;
-    const Step *step = names != NULL ? picked : subject->whole;
-    if (step == NULL) {
-        StepEvidence *evidence = step_evidence_new();
-        evidence->ending = ENDING_LOST;
-        return evidence;
-    }
-    StepEvidence *evidence = run_step(&subject->job, step);
-    if (subject->kind->rule != NULL)
-        imported_interpret(&subject->job, step, evidence, subject->kind->rule);
-    else
-        subject->runner->interpret(&subject->job, step, evidence);
+    if (names == NULL)
+        return run_and_judge(subject, subject->wholes->pdata[0]);
+    if (subject->wholes->len > 0)
+        return run_entries(subject, names);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free);
+    if (subject->runner->plan(&subject->job, &(Selection){.names = names}, steps, NULL))
+        return run_and_judge(subject, steps->pdata[0]);
+    StepEvidence *evidence = step_evidence_new();
+    evidence->ending = ENDING_LOST;
     return evidence;
 }

@@ -13,6 +13,10 @@ typedef struct Subject Subject;
  * that this can run. */
 gboolean subject_describe(const RunnerJob *job, const Step *planned, Step *host);
 
+/* Adds another entry of CTest or Meson to those words, which start at `first`. FALSE unless it runs
+ * the same program in the same surroundings. */
+gboolean subject_extend(const RunnerJob *job, const Step *planned, Step *host, guint first);
+
 /* `folder` is for its files. NULL if it cannot be run, or cannot list its cases. */
 Subject *subject_open(char *const *words, const char *folder);
 void subject_free(Subject *subject); /* Accepts NULL. */

@@ -231,4 +231,5 @@ const Weaver weaver_native = {
     .runtime = (const RuntimeFile[]){{RUNTIME_NAME, embedded_runtime_inc}, {NULL}},
     .weave = weave,
     .host = native_host_plan,
+    .join = native_host_join,
 };
