@@ -121,6 +121,8 @@ char *trial_difference(const Trial *earlier, const Trial *later);
 
 /* Whether all that failed was a framework's own time limit, which a busy machine can run out. */
 gboolean trial_failed_only_on_time(const Trial *trial);
+/* Whether a failure's message is that of such a limit. Accepts NULL. */
+gboolean trial_speaks_of_time(const char *message);
 
 /* The process of one trial is this program, started again. Call first in main(); in such a process
  * it never returns. */

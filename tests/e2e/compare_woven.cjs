@@ -52,7 +52,7 @@ async function main() {
   const found = { usual: [usual, await behaviour(wovenCode)], refused: [], wrong: [], noticed: 0 };
   if (ts) found.types = [original, woven].map(declarations);
   for (const [number, mutant] of JSON.parse(list).mutants.entries()) {
-    if (!woven.includes(`__proctor(${number},`)) {
+    if (!woven.includes(`__proctor(${number})`)) {
       found.refused.push(mutant.line);
       continue;
     }

@@ -73,10 +73,19 @@ def engines(outcome):
 
 
 def mutate(project, script, *words, **package):
-    (project.root / "node_modules").symlink_to(NODE_MODULES)
+    # Vite writes into this folder.
+    (project.root / "node_modules").mkdir()
+    for entry in [NODE_MODULES / ".bin", *NODE_MODULES.glob("[!.]*")]:
+        (project.root / "node_modules" / entry.name).symlink_to(entry)
     project.write("package.json", json.dumps({"scripts": {"test": script}, **package}))
     outcome = project.proctor("--json", "mutate", "-j1", *words)
     assert outcome.stdout, outcome
+    # Only a warm host's kill has this reason.
+    killed = [each for each in outcome.json["mutants"] if each["status"] == "killed"]
+    assert any(each["reason"].endswith(each["killed_by"][0] + " failed") for each in killed), (
+        outcome
+    )
+    assert (outcome.json["findings"], outcome.json["notes"]) == ([], []), outcome
     return outcome
 
 
@@ -93,18 +102,23 @@ def test_common_js_even_where_the_tests_mock_what_the_runtime_uses(project, tool
     )
     head = 'const assert = require("assert"), { total, isDear } = require("../shop.js");'
     project.write("test/shop.test.js", mocks + head + CHECKS)
-    script = {"mocha": "mocha --check-leaks", "jest": "jest"}[tool]
+    script = {"mocha": "mocha --check-leaks -t 0", "jest": "jest --testTimeout=300000"}[tool]
     outcome = mutate(project, script, "shop.js", jest={"transform": {}})
     assert (fates(outcome), engines(outcome)) == (FATES, {"schemata"}), outcome
 
 
 @pytest.mark.heavy
-def test_typescript_under_vitest(project):
-    project.write("shop.ts", SHOP)
-    head = 'import { assert, it } from "vitest"; import { total, isDear } from "./shop";'
+def test_typescript_under_vitest_with_a_global_set_up_that_needs_the_mutant_too(project):
+    project.write("shop.ts", SHOP + "    export const SALT: number = 7;\n")
+    project.write("vitest.config.js", 'export default { test: { globalSetup: "./setup.ts" } };')
+    set_up = 'import { SALT } from "./shop"; export default (all) => all.provide("salt", SALT);'
+    project.write("setup.ts", set_up)
+    head = """import { assert, inject, it } from "vitest";
+        import { SALT, total, isDear } from "./shop";
+        it("has the same salt", () => assert.equal(inject("salt"), SALT));"""
     project.write("shop.test.ts", head + CHECKS)
-    outcome = mutate(project, "vitest run", "shop.ts")
-    assert (fates(outcome), engines(outcome)) == (FATES, {"schemata"}), outcome
+    outcome = mutate(project, "vitest run --testTimeout=0", "shop.ts", type="module")
+    assert (fates(outcome), engines(outcome)) == ({**FATES, "8": ["survived"]}, {"schemata"})
 
 
 @pytest.mark.heavy

@@ -5,9 +5,11 @@ The product code here is woven by hand, so that each test picks its own orders.
 
 import json
 import os
+import re
 import select
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 from harness import NODE_MODULES, PATIENCE_S, REPOSITORY
@@ -16,10 +18,10 @@ pytestmark = pytest.mark.heavy
 
 SCRIPT = REPOSITORY / "src/mutation/schemata/script"
 COMMANDS = {
-    "mocha": "node_modules/.bin/mocha --require={}/host_mocha.cjs -r ./setup.cjs test/*.test.*",
+    "mocha": "node_modules/.bin/mocha --require={}/host_mocha.cjs -t 0 -r ./setup.cjs",
     "node": "node --require={}/host_node.cjs --test test/a.test.js test/b.test.js",
-    "jest": "node_modules/.bin/jest",
-    "vitest": "node_modules/.bin/vitest --run --reporter={}/host_vitest.mjs",
+    "jest": "node_modules/.bin/jest --testTimeout=300000",
+    "vitest": "node_modules/.bin/vitest --run --testTimeout=0 --reporter={}/host_vitest.mjs",
 }
 HEADS = {
     "mocha": "",
@@ -31,7 +33,7 @@ HEADS = {
 ADD, LOADED, LOOP, STUBBORN, FREEZE, VANDAL, CHILD, LATE, STRAY = range(9)
 LIBRARY = f"""
 {(SCRIPT / "find_switches.js").read_text()}
-const on = (number) => findSwitches(SWITCHES).isOn(number, 1);
+const on = (number) => findSwitches(SWITCHES).isOn(number);
 exports.add = (a, b) => (on({ADD}) ? a - b : a + b);
 if (on({LOADED})) throw new Error("at load");
 exports.calls = 0;
@@ -102,6 +104,7 @@ class Host:
         request = {"list": False, "case_timeout": 0, "shuffle_seed": 0, "names": [], "paths": []}
         (modules / "request.json").write_text(json.dumps({**request, "cwd": str(root)}))
         env = {**os.environ, "PROCTOR_LINK": str(modules), "TMPDIR": str(root.parent)}
+        env["PROCTOR_HITS"] = tempfile.mkdtemp(dir=root.parent)
         if tool == "jest":
             env["NODE_OPTIONS"] = f'--require "{modules}/host_jest.cjs"'
         ends = []
@@ -230,7 +233,8 @@ def test_a_host_records_runs_and_forgets(tool, tmp_path):
         assert host.run(ADD, "starts afresh") == []
         assert host.run(LOADED, "adds") == ["error"]
         assert host.run(CHILD, "adds", "has a child") == ["has a child"]
-        assert host.run(VANDAL, "starts afresh") == ["starts afresh"]
+        _, end = host.order(f"run 10000 {VANDAL} {host.numbers['starts afresh']}")
+        assert re.fullmatch(r"end \d+ failed \d+ vandalised", end)
         assert host.run("-", "starts afresh") == []
         assert host.run(LOOP, "starts afresh") == ["over"]
         assert host.run() == []
@@ -322,14 +326,14 @@ def test_vitest_forgets_mocks_matchers_and_its_environment(tmp_path):
         vi.mock("../state.js", () => ({ state: "mocked" }));
         it("skips itself", (context) => context.skip());
         it("leaves things", () => {
-          expect([state, scene.calls++, expect(1).toBeLeft]).toEqual(["mocked", 0, undefined]);
+          expect([state, scene.calls++, expect.toBeLeft]).toEqual(["mocked", 0, undefined]);
           expect(1).toMatchInlineSnapshot(`1`);
           expect(vi.isFakeTimers()).toBe(false);
           expect.extend({ toBeLeft: () => ({ pass: true }) });
           expect.addSnapshotSerializer({ test: () => true, serialize: () => "left" });
           vi.useFakeTimers();
         });
-    """.replace("expect(1).toBeLeft]", "expect.toBeLeft]")
+    """
     files = {
         **ES_MODULES,
         "vitest.config.js": 'export default { test: { environment: "./scene.js" } };',

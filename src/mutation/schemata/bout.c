@@ -60,11 +60,14 @@ static void decide(Hearing *hearing, BoutOutcome outcome, char *reason)
     hearing->bout.reason = reason;
 }
 
-static void hear_failure(Hearing *hearing, const HostedTest *test, gint64 duration_us)
+static void hear_failure(Hearing *hearing, const HostedTest *test, const char *words)
 {
-    gboolean may_be_late = test != NULL && duration_us > SUSPECT_US &&
-                           duration_us > SUSPECT_FACTOR * test->duration_us &&
-                           hearing->reply->idle_us < duration_us / 2;
+    char *message = NULL;
+    gint64 duration_us = g_ascii_strtoll(words, &message, 10);
+    gboolean is_slow = test != NULL && duration_us > SUSPECT_US &&
+                       duration_us > SUSPECT_FACTOR * test->duration_us;
+    gboolean may_be_late =
+        (is_slow || trial_speaks_of_time(message)) && hearing->reply->idle_us < duration_us / 2;
     if (test == NULL || !g_atomic_int_get(&test->is_usable) || may_be_late)
         decide(hearing, BOUT_DOUBTFUL, NULL);
     else
@@ -82,7 +85,7 @@ static void hear_test(Hearing *hearing, const char *line)
         bout->extent = place != 0 ? MAX(bout->extent, place) : hearing->terms->count;
     bout->culprit = g_hash_table_lookup(hearing->terms->tests[0]->host->tests, number);
     if (g_str_has_prefix(rest, " failed")) {
-        hear_failure(hearing, bout->culprit, g_ascii_strtoll(rest + strlen(" failed"), NULL, 10));
+        hear_failure(hearing, bout->culprit, rest + strlen(" failed"));
     } else if (g_str_has_prefix(line, "end ")) {
         hearing->passed += place != 0 && g_str_has_prefix(rest, " passed");
         bout->culprit = NULL;

@@ -252,6 +252,12 @@ void trial_judge(Trial *trial, const TrialEnding *ending, const TrialRequest *re
         conclude(trial, TRIAL_UNMEASURED, g_strdup("the tests were interrupted"));
 }
 
+gboolean trial_speaks_of_time(const char *message)
+{
+    return message != NULL && g_regex_match_simple("timed? ?out|deadline exceeded", message,
+                                                   G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 gboolean trial_failed_only_on_time(const Trial *trial)
 {
     guint late = 0;
@@ -259,9 +265,7 @@ gboolean trial_failed_only_on_time(const Trial *trial)
         const Report *report = ((const SuiteResult *)trial->run->suites->pdata[i])->report;
         for (guint n = 0; n < report->cases->len; n++) {
             const TestCase *test = report_case(report, n);
-            late += test->status == CASE_FAILED && test->message != NULL &&
-                    g_regex_match_simple("timed? ?out|deadline exceeded", test->message,
-                                         G_REGEX_CASELESS | G_REGEX_RAW, 0);
+            late += test->status == CASE_FAILED && trial_speaks_of_time(test->message);
         }
     }
     return late > 0 && late == trial->run->counts.failed;

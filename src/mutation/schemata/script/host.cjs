@@ -7,7 +7,9 @@ const handles = require("./host_handles.cjs");
 const modules = require("./host_modules.cjs");
 const state = require("./host_state.cjs");
 const link = require("./link.cjs");
-const switches = require("./switches.cjs");
+/** @type {typeof import("./switches.cjs")} Woven code may have loaded it already. */
+const switches =
+  Reflect.get(globalThis, Symbol.for("proctor.switches")) ?? require("./switches.cjs");
 
 /**
  * @typedef {object} Framework
@@ -26,6 +28,11 @@ const MOST_THROWS = 1000;
 const { env, memoryUsage } = process;
 const exit = /** @type {any} */ (process).reallyExit.bind(process);
 const fifos = { orders: env.PROCTOR_ORDERS ?? "", answers: env.PROCTOR_ANSWERS ?? "" };
+// No order runs again what ran before the host took over. A global set-up that hashed a password
+// without the mutant would fail a test that checks it with the mutant.
+const early = new Hits(env.PROCTOR_HITS);
+/** @type {Record<string, number>} */
+let earlyCounts = {};
 const usual = { isNarrowed: link.isNarrowed, selects: link.selects, leads: link.leadsToSelected };
 const ignore = () => {};
 
@@ -36,11 +43,12 @@ let leftover;
 let lasting = [];
 
 /** What is loaded and set by now is where every order starts. */
-function prepare({ forgetsModules = true } = {}) {
+function prepare({ hasSandbox = false } = {}) {
   delete env.PROCTOR_ORDERS;
   delete env.PROCTOR_ANSWERS;
+  delete env.PROCTOR_HITS;
   switches.set({ on: switches.parse(""), limit: Infinity, over: ignore });
-  if (forgetsModules) forgetModules = modules.remember();
+  forgetModules = modules.remember(hasSandbox);
   state.remember();
   handles.track();
   lasting = process.listeners("exit");
@@ -132,6 +140,8 @@ async function callRoll(framework) {
 async function record(framework, answers, hits) {
   switches.set({ on: switches.parse(""), limit: Infinity, over: ignore, count: hits.count });
   await runPasses(framework, allPasses(framework), answers, { PROCTOR_HITS: hits.folder });
+  if (Object.keys(early.collect()).length > 0)
+    answers.error("the tests use a process that started before them");
 }
 
 /** An exception usually ends the loop, and that saves the host. @param {Answers} answers */
@@ -166,6 +176,7 @@ function passesFor(framework, roll, list) {
 /** @param {Framework} framework @param {Answers} answers @param {string[]} words */
 async function run(framework, answers, [limit, mutants, list]) {
   const on = switches.parse(mutants);
+  if (Object.keys(on).some((number) => number in earlyCounts)) return;
   switches.set({ on, limit: Number(limit) || Infinity, over: unwinder(answers) });
   const variables = { PROCTOR_MUTANTS: Object.keys(on).join(), PROCTOR_HIT_LIMIT: limit };
   await runPasses(framework, passesFor(framework, answers.roll, list), answers, variables);
@@ -188,6 +199,7 @@ async function serve(framework) {
   const file = openSync(fifos.answers, "w");
   await cleanUp(); // After the project's set-up files, where the tool has loaded them.
   const roll = await callRoll(framework);
+  earlyCounts = early.collect();
   const mostMemory = memoryUsage.rss() + MOST_GROWTH;
   writeSync(file, "ready\n");
   for (const line of linesOf(orders)) {

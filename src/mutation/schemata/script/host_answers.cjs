@@ -4,12 +4,18 @@ const { mkdtempSync, readFileSync, readdirSync, rmSync, writeSync } = require("f
 const { tmpdir } = require("os");
 const { bigint: now } = process.hrtime;
 
+const MOST_TEXT = 500;
+
 /** @typedef {import("./link.cjs").Identity} Identity */
 /** @typedef {import("./link.cjs").Outcome} Outcome */
 
 /** @param {string} text */
 const escaped = (text) =>
-  text.replaceAll("\\", "\\\\").replaceAll("\n", "\\n").replaceAll("\r", "\\r");
+  text
+    .replaceAll("\\", "\\\\")
+    .replaceAll("\n", "\\n")
+    .replaceAll("\r", "\\r")
+    .replaceAll("\0", " ");
 
 /** Every test that the host knows, by its number. Twins have one each. */
 class Roll {
@@ -30,27 +36,35 @@ class Roll {
 class Hits {
   /** @type {Record<string, number>} */
   counts = Object.create(null);
-  folder = mkdtempSync(`${tmpdir()}/proctor-hits-`);
   /** @type {Record<string, number>} */
   taken = Object.create(null);
+
+  constructor(folder = mkdtempSync(`${tmpdir()}/proctor-hits-`)) {
+    this.folder = folder;
+  }
 
   /** @param {number | string} counter */
   count = (counter, times = 1) => {
     this.counts[counter] = (this.counts[counter] ?? 0) + times;
   };
 
-  /** Those since the last time. */
-  take() {
+  /** The counts since the last time. */
+  collect() {
     for (const name of readdirSync(this.folder)) {
       const text = readFileSync(`${this.folder}/${name}`, "utf8");
       const whole = text.slice(this.taken[name] ?? 0, text.lastIndexOf("\n") + 1);
       this.taken[name] = (this.taken[name] ?? 0) + whole.length;
       for (const [, counter, times] of whole.matchAll(/(\d+) (\d+)/g)) this.count(counter, +times);
     }
-    let line = "hits";
-    for (const counter in this.counts) line += ` ${counter}:${this.counts[counter]}`;
+    const { counts } = this;
     this.counts = Object.create(null);
-    return line;
+    return counts;
+  }
+
+  /** The same, as an answer. */
+  take() {
+    const counts = Object.entries(this.collect());
+    return ["hits", ...counts.map((pair) => pair.join(":"))].join(" ");
   }
 
   remove() {
@@ -114,9 +128,10 @@ class Answers {
 
   /** @param {Identity} test @param {number | undefined} number @param {Outcome} outcome
    * @param {number} microseconds */
-  end(test, number, { status }, microseconds) {
+  end(test, number, { status, message }, microseconds) {
     this.ended.set(test.name, (this.ended.get(test.name) ?? 0) + 1);
-    if (number !== undefined) this.say(`end ${number} ${status} ${microseconds}`);
+    const why = status === "failed" && message ? ` ${escaped(message.slice(0, MOST_TEXT))}` : "";
+    if (number !== undefined) this.say(`end ${number} ${status} ${microseconds}${why}`);
     else if (status === "failed") this.error(`${test.name} failed`);
     if (status === "failed" && !this.hits) this.settle();
   }
@@ -141,7 +156,9 @@ class Answers {
     if (leader?.name === test.name) {
       if (this.hits) this.say(leader.isShared ? "hits" : this.hits.take());
       this.leader = undefined;
-      this.end(test, leader.number, outcome, Number((now() - leader.since) / 1000n));
+      const { message } = this.waiting.find(([, each]) => each.status === "failed")?.[1] ?? outcome;
+      const microseconds = Number((now() - leader.since) / 1000n);
+      this.end(test, leader.number, { ...outcome, message }, microseconds);
     } else {
       this.others.delete(test.name);
       this.waiting.push([test, outcome]);
@@ -161,7 +178,7 @@ class Answers {
   /** @param {string} text */
   error(text) {
     if (this.isSettled) return;
-    this.say(`error ${escaped(text.slice(0, 500))}`);
+    this.say(`error ${escaped(text.slice(0, MOST_TEXT))}`);
     this.settle();
   }
 

@@ -41,7 +41,7 @@ function serve(runner, runTests, globalConfig, tests, watcher) {
   );
   hearResults();
   const byPath = new Map(tests.map((test) => [test.path, test]));
-  host.prepare({ forgetsModules: false });
+  host.prepare({ hasSandbox: true });
   return host.serve({
     files: [...byPath.keys()].sort(),
     run: ([file]) => runTests.call(runner, [byPath.get(file)], watcher, { serial: true }),

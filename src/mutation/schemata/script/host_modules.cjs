@@ -79,18 +79,22 @@ function keepCompiledCode() {
   }
 }
 
-/** What is loaded by now stays. Returns the function that forgets the rest. */
-function remember() {
-  keepCompiledCode();
+/** What is loaded by now stays. Returns the function that forgets the rest.
+ * @param {boolean} hasSandbox Tests have modules of their own, so packages here are the tool's. */
+function remember(hasSandbox) {
+  if (!hasSandbox) keepCompiledCode();
+  // An addon cannot be loaded twice.
+  const stays = hasSandbox ? /[/\\]node_modules[/\\]|\.node$/ : /\.node$/;
   const kept = new Map(Object.entries(Module._cache));
   const children = [...kept.values()].map((module) => ({ module, count: module.children.length }));
   const keptUrls = new Set(mapMethods.keys.call(esModules));
   return () => {
-    // An addon cannot be loaded twice.
-    for (const file in Module._cache) if (!file.endsWith(".node")) delete Module._cache[file];
+    for (const file in Module._cache)
+      if (!kept.has(file) && !stays.test(file)) delete Module._cache[file];
     for (const [file, module] of kept) Module._cache[file] = module;
     for (const { module, count } of children) module.children.length = count;
-    for (const url of mapMethods.keys.call(esModules)) if (!keptUrls.has(url)) forgetUrl(url);
+    for (const url of mapMethods.keys.call(esModules))
+      if (!keptUrls.has(url) && !stays.test(url)) forgetUrl(url);
   };
 }
 

@@ -74,6 +74,9 @@ gboolean script_host(const Loom *loom, RunnerJob *job, const Step *planned, GPtr
         swapped += swap_in(entry, swaps[row].usual, swaps[row].host);
     if (folder == NULL || swapped != 1)
         return FALSE;
+    /* For code that runs before the host takes over, such as a global set-up. */
+    g_autofree char *early_hits = runner_job_new_folder(job);
+    step_set_env(host, "PROCTOR_HITS", early_hits);
     g_ptr_array_add(hosts, g_steal_pointer(&host));
     return TRUE;
 }

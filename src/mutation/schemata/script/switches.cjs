@@ -1,4 +1,4 @@
-// What woven code asks: counts each place that is reached, and says whether a mutant is on. There
+// What woven code asks: counts each mutant that is reached, and says whether it is on. There
 // is one for each thread. It runs among the user's tests, so it uses nothing that they may replace.
 "use strict";
 const { existsSync, openSync, writeSync } = require("fs");
@@ -15,12 +15,10 @@ let count;
 let over;
 let left = 0;
 
-/** @param {number} number @param {0 | 1} counts */
-function isOn(number, counts) {
-  if (counts === 1) {
-    if (count !== undefined) count(number);
-    if (--left < 0) over();
-  }
+/** @param {number} number */
+function isOn(number) {
+  if (count !== undefined) count(number);
+  if (--left < 0) over();
   return on[number] === true;
 }
 

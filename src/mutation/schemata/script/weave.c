@@ -22,12 +22,11 @@ static int compare_choices(gconstpointer left, gconstpointer right)
     return a->node < b->node ? -1 : a->node > b->node;
 }
 
-/* The first of a place counts for all. */
-static void ask(Wrap *wrap, const Choice *choices, guint index)
+/* Each has a counter of its own, so that a host can tell which mutants code has asked about. */
+static void ask(Wrap *wrap, Strand *strand)
 {
-    Strand *strand = choices[index].strand;
-    strand->counter = choices[0].strand->number;
-    splice_text(wrap, "__proctor(%u, %d)", strand->number, index == 0);
+    strand->counter = strand->number;
+    splice_text(wrap, "__proctor(%u)", strand->number);
     splice_blame(wrap, strand);
 }
 
@@ -50,7 +49,7 @@ static void wrap_expression(Splice *splice, const Choice *choices, guint count)
     Wrap *wrap = splice_wrap(splice, node_range(node));
     splice_text(wrap, "(");
     for (guint i = 0; i < count; i++) {
-        ask(wrap, choices, i);
+        ask(wrap, choices[i].strand);
         splice_text(wrap, has_types ? " ? ((" : " ? (");
         splice_copy(wrap, node_range(node), choices[i].strand, lines);
         splice_text(wrap, has_types ? ") as never) : " : ") : ");
@@ -67,7 +66,7 @@ static void wrap_statement(Splice *splice, const Choice *choices, guint count)
     Wrap *wrap = splice_wrap(splice, range);
     for (guint i = 0; i < count; i++) {
         splice_text(wrap, "if (");
-        ask(wrap, choices, i);
+        ask(wrap, choices[i].strand);
         splice_text(wrap, ") {} else ");
     }
     splice_original(wrap, range);
@@ -93,7 +92,7 @@ static void wrap_body(Splice *splice, const Choice *choices, guint count)
         const char *value = strstr(text, "return ");
         value = value != NULL ? value + strlen("return ") : "void 0";
         splice_text(wrap, ";if (");
-        ask(wrap, choices, i);
+        ask(wrap, choices[i].strand);
         splice_text(wrap, ") return (%.*s)%s;", (int)strcspn(value, ";"), value,
                     has_types ? " as never" : "");
     }
@@ -131,13 +130,12 @@ static void declare_switch(Splice *splice, const Loom *loom, const MutantFile *f
     g_autofree char *path = g_build_filename(loom->runtime_folder, SWITCHES, NULL);
     guint32 end = (guint32)file->text_length;
     Wrap *wrap = splice_wrap(splice, (ByteRange){end, end});
-    splice_text(wrap,
-                "\n// @ts-ignore\n;function __proctor(number, counts) { return (__proctor.isOn"
-                " || (__proctor.isOn = __proctor.constructor(");
+    splice_text(wrap, "\n// @ts-ignore\n;function __proctor(number) { return (__proctor.isOn"
+                      " || (__proctor.isOn = __proctor.constructor(");
     put_string(wrap, code);
     splice_text(wrap, ")()(");
     put_string(wrap, path);
-    splice_text(wrap, ").isOn))(number, counts); }\n");
+    splice_text(wrap, ").isOn))(number); }\n");
 }
 
 static GBytes *weave(const Loom *loom, const MutantFile *file, Strand *strands, guint count)
