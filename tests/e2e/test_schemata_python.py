@@ -55,6 +55,11 @@ TRAPS = '''
         return total
 
 
+    def chained(box):
+        box.value = total = 1
+        return total
+
+
     def shown(x):
         return f"{x + x=} {x * x}"
 
@@ -77,7 +82,7 @@ CHECKS = """
     import lib, types
 
     public = {name for name in vars(lib) if not name.startswith("__") or "proctor" in name}
-    names = "annotations sys total sign line bump extend binds pause shadow shown text Box"
+    names = "annotations sys total sign line bump extend binds pause shadow chained shown text Box"
     assert public == set(names.split()) and lib.__all__ == ["sign"]
     assert lib.sign.__doc__ == "Stays its docstring." and lib.line() == 21
     assert ">>> sign(-2)" in lib.__doc__ and lib.sign(-2) + lib.sign(1) == "-+"
@@ -87,7 +92,7 @@ CHECKS = """
     assert items == [1, 2]
     assert lib.binds(8, 2, 2) == (2, 2)
     assert isinstance(lib.pause(None), types.GeneratorType)
-    assert lib.shadow("") == ""
+    assert lib.shadow("") == "" and lib.chained(lib.sign)
     assert lib.shown(2) == "x + x=4 4" and lib.text(1) == "a\\n# b"
     box = lib.Box()
     box.farewell = int
@@ -122,7 +127,7 @@ def test_the_engines_agree_on_code_that_is_hard_to_weave(project):
     assert outcomes(woven) == outcomes(mutate(project, "--engine", "naive"))
     assert set(outcomes(woven).values()) == {"killed", "survived"}
     left = {each["function"] for each in woven.json["mutants"] if each["engine"] == "naive"}
-    assert left == {"extend", "pause", "shadow", "shown"}
+    assert left == {"extend", "pause", "shadow", "chained", "shown"}
 
 
 @pytest.mark.parametrize(

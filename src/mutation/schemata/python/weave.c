@@ -2,6 +2,8 @@
  * is a builtin, so no module or class gains one, and no function is added or renamed. */
 #include "mutation/schemata/python/python.h"
 
+#include "source/sites/search.h"
+
 #include <string.h>
 
 #define IS_ON "__proctor__[%u]()"
@@ -18,6 +20,7 @@ typedef struct {
 typedef struct {
     Splice *splice;
     const FlatTree *tree;
+    const Search *search;   /* For its names. */
     guint *added;           /* See python_take_back_lines(). */
     GHashTable *statements; /* From a Node to its Choices. */
     GHashTable *crowds;     /* From an expression's Node to the number of its copies. */
@@ -59,23 +62,25 @@ static const Node *statement_around(const Node *node)
 }
 
 /* What makes a name local or a function a generator does so even if it never runs. */
-static gboolean shapes_scope(const Node *node, const Mutant *mutant)
+static gboolean shapes_scope(const Weaving *weaving, const Node *node, const Mutant *mutant)
 {
     if (node_is(node, "named_expression"))
         return strstr(mutant->replacement, ":=") == NULL;
     if (node_is(node, "assignment"))
         return node_is(node->child, "%_pattern pattern_list") ||
-               (node_is(node->parent, "assignment") && node_is(node->child, "identifier"));
+               (node_is(node->parent, "assignment") && node_is(node->child, "identifier") &&
+                names_is_first(weaving->search, node->child));
     if (node_is(node, "await async"))
         return around(node, "generator_expression") != NULL;
     return node_is(node, "yield");
 }
 
-static gboolean drops_what_shapes_scope(const Node *holder, const Mutant *mutant)
+static gboolean drops_what_shapes_scope(const Weaving *weaving, const Node *holder,
+                                        const Mutant *mutant)
 {
     for (const Node *node = holder; node < holder->after; node++) {
         if (node->start >= mutant->in_text.start && node->end <= mutant->in_text.end &&
-            shapes_scope(node, mutant))
+            shapes_scope(weaving, node, mutant))
             return TRUE;
     }
     return FALSE;
@@ -190,7 +195,7 @@ static const char *place(const Weaving *weaving, Strand *strand)
         return "its statement was not understood";
     if (mutant->operator_ == OPERATOR_BODY)
         return place_body(weaving, statement, strand);
-    if (mutant->operator_ > OPERATOR_LOGIC && drops_what_shapes_scope(node, mutant))
+    if (mutant->operator_ > OPERATOR_LOGIC && drops_what_shapes_scope(weaving, node, mutant))
         return "it removes a yield, an await or the binding of a name";
     if (mutant->operator_ >= OPERATOR_STATEMENT ||
         (!node->named && node_is(node->parent, "augmented_assignment")))
@@ -251,7 +256,9 @@ GBytes *python_weave(const Loom *loom, const MutantFile *file, Strand *strands, 
     g_autofree guint *added = g_new0(guint, tree->line_starts->len + 2);
     g_autoptr(GHashTable) statements = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) crowds = g_hash_table_new(NULL, NULL);
-    Weaving weaving = {splice, tree, added, statements, crowds};
+    g_auto(Search) search;
+    search_start(&search, tree);
+    Weaving weaving = {splice, tree, &search, added, statements, crowds};
     load_runtime(&weaving, loom->runtime_folder);
     for (guint i = 0; i < count; i++) {
         strands[i].counter = strands[i].number;
