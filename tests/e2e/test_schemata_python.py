@@ -252,6 +252,28 @@ def test_unittest_mutants_that_load_set_up_or_need_an_order(project):
     assert outcome.json["notes"] == []
 
 
+def test_a_slow_mutant_in_a_child_is_not_killed_by_the_hit_limit(project):
+    tests = """
+        import subprocess
+
+        def work(first):
+            for _ in range(100_000 if first is None else 1):
+                lib.get_c()
+
+        class Tests(unittest.TestCase):
+            def test_started(self):
+                code = "import lib; [lib.get_c() for _ in range(100_000 * (lib.get_a() is None))]"
+                subprocess.run([sys.executable, "-Sc", code], check=True)
+
+            def test_forked(self):
+                child = os.fork() or (work(lib.get_b()), os._exit(0))
+                assert os.waitpid(child, 0)[1] == 0
+    """
+    write_host_project(project, tests)
+    outcome = mutate(project, "-j1")
+    assert (fates(outcome), outcome.json["notes"]) == (dict.fromkeys("abc", "survived"), [])
+
+
 @pytest.mark.heavy
 def test_pytest_with_fixtures_parameters_children_and_plugins(project):
     tests = '''

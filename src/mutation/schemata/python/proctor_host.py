@@ -223,7 +223,8 @@ class Host:
             self.children_hits = os.environ["PROCTOR_HITS"] = tempfile.mkdtemp(prefix="proctor-")
             os.register_at_fork(after_in_child=self.count_as_child)
         else:
-            os.environ["PROCTOR_HIT_LIMIT"] = str(order.limit)
+            # A program that ended itself for the limit could not say so, and would fail its test.
+            os.environ.pop("PROCTOR_HIT_LIMIT", None)
             runtime.switch_on(order.mutants, order.limit, self.end_as_over)
 
     def count_as_child(self) -> None:
@@ -231,7 +232,7 @@ class Host:
         runtime.start((), 0)
 
     def end_as_over(self) -> NoReturn:
-        self.say("over")
+        write(self.answers, b"over\n")  # Even in a child that a test forked.
         if getpid() == self.pid:
             self.finished[0] = 1
         _exit(runtime.OVER)
