@@ -24,6 +24,7 @@ struct TextSource {
     GIConv converter;
     GString *undecoded; /* NULL while the input needs no converting. */
     gsize code_unit_bytes;
+    gboolean ends_lines_with_cr;
 
     GString *buffer;
     gsize position; /* Of the first unread byte in `buffer`. */
@@ -77,17 +78,36 @@ static void drop_read_text(TextSource *source)
     source->position = 0;
 }
 
+/* One byte for another, so that offsets still hold in the stored file. */
+static void respell_line_ends(TextSource *source, gsize from)
+{
+    char *end = source->buffer->str + source->buffer->len;
+    for (char *at = source->buffer->str + from; (at = memchr(at, '\r', end - at)) != NULL; at++)
+        *at = at[1] == '\n' ? '\r' : '\n';
+}
+
+/* In any other text, a lone CR belongs to its line, as that of a progress bar does. */
+static gboolean has_only_cr_between_lines(const GString *start)
+{
+    const char *cr = memchr(start->str, '\r', start->len);
+    return cr != NULL && cr[strspn(cr, "\r\n")] != '\0' &&
+           memchr(start->str, '\n', start->len - 1) == NULL;
+}
+
 static gboolean fill(TextSource *source)
 {
     if (source->input_ended)
         return FALSE;
     drop_read_text(source);
+    gsize before = source->buffer->len;
     if (source->undecoded == NULL) {
         append_input(source, source->buffer);
     } else {
         append_input(source, source->undecoded);
         decode(source);
     }
+    if (source->ends_lines_with_cr)
+        respell_line_ends(source, before);
     return TRUE;
 }
 
@@ -121,6 +141,9 @@ static TextSource *begin(TextSource *source, const char *origin)
         source->code_unit_bytes = 2;
         text_set_encoding(source, "UTF-16");
     }
+    source->ends_lines_with_cr = has_only_cr_between_lines(source->buffer);
+    if (source->ends_lines_with_cr)
+        respell_line_ends(source, 0);
     return source;
 }
 

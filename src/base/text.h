@@ -1,7 +1,8 @@
 /* text.h: a file or bytes as UTF-8 text: whole, by lines, or in chunks.
  *
- * A byte order mark is dropped, and UTF-16 that has one is converted. Other bytes pass unchanged,
- * so the text is valid UTF-8 only if the input was. An error's place is the path or `origin`. */
+ * A byte order mark is dropped, and UTF-16 that has one is converted. In a text whose lines all end
+ * in a lone CR, each reads as LF. Other bytes pass unchanged, so the text is valid UTF-8 only if
+ * the input was. An error's place is the path or `origin`. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 

@@ -23,8 +23,8 @@ typedef struct {
     char *path; /* As it was given, without the root. */
     const Language *language;
     GBytes *bytes; /* The file as it is stored. */
-    /* Without a byte order mark, UTF-16 as UTF-8, line ends as they are, and a NUL after it. Other
-     * encodings pass unchanged, so it need not be valid UTF-8. */
+    /* As base/text.h reads it, with CRLF as it is and a NUL after it. It need not be valid
+     * UTF-8. */
     char *text;
     guint32 length;
     TSTree *tree; /* NULL until source_parse(). */

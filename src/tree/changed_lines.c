@@ -82,6 +82,13 @@ static void read_hunk(ChangedFile *file, const char *line)
         g_array_append_vals(file->ranges, &(LineRange){first, first + count - 1}, 1);
 }
 
+/* To git, a file whose lines end in a lone CR is one line. */
+static gboolean adds_lines_that_end_in_cr(const ChangedFile *file, const char *line)
+{
+    const char *cr = line[0] == '+' && file->ranges->len == 1 ? strchr(line, '\r') : NULL;
+    return cr != NULL && cr[strspn(cr, "\r")] != '\0' && !changed_file_has(file, 2, G_MAXUINT);
+}
+
 static void read_section_line(ChangedFile *file, const char *line)
 {
     if (g_str_has_prefix(line, "@@ ")) {
@@ -97,7 +104,8 @@ static void read_section_line(ChangedFile *file, const char *line)
             g_clear_pointer(&file->old_path, g_free);
         file->deleted = FALSE;
         set_every_line(file);
-    } else if (g_str_has_prefix(line, "Binary files ") && !file->deleted) {
+    } else if ((g_str_has_prefix(line, "Binary files ") && !file->deleted) ||
+               adds_lines_that_end_in_cr(file, line)) {
         set_every_line(file);
     }
 }
