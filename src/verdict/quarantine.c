@@ -8,48 +8,82 @@ static gboolean is_for_suite(const Quarantine *entry, const Suite *suite)
            strcmp(entry->suite, suite->name) == 0 || strcmp(entry->suite, suite->group) == 0;
 }
 
-/* An entry also covers the test's rows of arguments, and its subtests. */
-static gboolean covers(const Quarantine *entry, const TestCase *test)
+/* From a test's name to the GPtrArray of its entries. */
+static GHashTable *index_entries(const GArray *entries)
 {
-    if (!g_str_has_prefix(test->name, entry->test))
-        return FALSE;
-    const char *rest = test->name + strlen(entry->test);
-    return rest[0] == '\0' || strchr("([/", rest[0]) != NULL || g_str_has_prefix(rest, " (");
+    GHashTable *index =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint n = 0; n < entries->len; n++) {
+        Quarantine *entry = &g_array_index(entries, Quarantine, n);
+        if (!g_hash_table_contains(index, entry->test))
+            g_hash_table_insert(index, entry->test, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(index, entry->test), entry);
+    }
+    return index;
+}
+
+/* An entry also covers the test's rows of arguments, and its subtests. */
+static gboolean may_end_name(const char *rest)
+{
+    return *rest == '\0' || *rest == '(' || *rest == '[' || *rest == '/' ||
+           (*rest == ' ' && rest[1] == '(');
+}
+
+typedef struct {
+    const Quarantine *entry;
+    TestCase *test;
+} Match;
+
+/* A Match for each of the suite's entries that covers a case, in the order of the cases. */
+static GArray *find_matches(GHashTable *index, const Suite *suite, const Report *report)
+{
+    GArray *matches = g_array_new(FALSE, FALSE, sizeof(Match));
+    g_autoptr(GString) start = g_string_new(NULL);
+    for (guint i = 0; i < report->cases->len; i++) {
+        TestCase *test = report_case(report, i);
+        for (gsize length = strlen(test->name); length > 0; length--) {
+            if (!may_end_name(test->name + length))
+                continue;
+            g_string_append_len(g_string_truncate(start, 0), test->name, (gssize)length);
+            const GPtrArray *named = g_hash_table_lookup(index, start->str);
+            for (guint n = 0; named != NULL && n < named->len; n++) {
+                if (is_for_suite(named->pdata[n], suite))
+                    g_array_append_vals(matches, &(Match){named->pdata[n], test}, 1);
+            }
+        }
+    }
+    return matches;
 }
 
 void quarantine_apply(const GArray *entries, const Suite *suite, Report *report)
 {
-    for (guint n = 0; entries != NULL && n < entries->len; n++) {
-        const Quarantine *entry = &g_array_index(entries, Quarantine, n);
-        if (entry->has_expired || !is_for_suite(entry, suite))
+    if (entries == NULL)
+        return;
+    g_autoptr(GHashTable) index = index_entries(entries);
+    g_autoptr(GArray) matches = find_matches(index, suite, report);
+    for (guint i = 0; i < matches->len; i++) {
+        const Match *match = &g_array_index(matches, Match, i);
+        TestCase *test = match->test;
+        if (match->entry->has_expired ||
+            (test->status != CASE_PASSED && test->status != CASE_FAILED))
             continue;
-        for (guint i = 0; i < report->cases->len; i++) {
-            TestCase *test = report_case(report, i);
-            if (!covers(entry, test) ||
-                (test->status != CASE_PASSED && test->status != CASE_FAILED))
-                continue;
-            test->quarantined = TRUE;
-            if (test->status == CASE_FAILED)
-                test->status = CASE_SKIPPED;
-        }
+        test->quarantined = TRUE;
+        if (test->status == CASE_FAILED)
+            test->status = CASE_SKIPPED;
     }
 }
 
-static void report_entry(const Quarantine *entry, SuiteResult *result)
+/* How one entry's cases fared. */
+typedef struct {
+    gboolean matches;
+    guint excused;
+    const TestCase *failure;
+} Tally;
+
+static void report_entry(const Quarantine *entry, const Tally *tally, SuiteResult *result)
 {
-    gboolean matches = FALSE;
-    guint excused = 0;
-    const TestCase *failure = NULL;
-    for (guint i = 0; i < result->report->cases->len; i++) {
-        const TestCase *test = report_case(result->report, i);
-        if (!covers(entry, test) || !(test->quarantined || entry->has_expired))
-            continue;
-        matches = TRUE;
-        if (test->quarantined && test->status == CASE_SKIPPED && excused++ == 0)
-            failure = test;
-    }
-    if (!matches)
-        return;
+    const TestCase *failure = tally->failure;
+    guint excused = tally->excused;
     if (entry->has_expired || failure == NULL) {
         g_ptr_array_add(result->notes,
                         g_strdup_printf("%s %s %s: %s", entry->test,
@@ -69,10 +103,20 @@ void quarantine_report(const GArray *entries, const Suite *suite, SuiteResult *r
 {
     if (entries == NULL)
         return;
+    g_autoptr(GHashTable) index = index_entries(entries);
+    g_autoptr(GArray) matches = find_matches(index, suite, result->report);
+    g_autofree Tally *tallies = g_new0(Tally, entries->len);
+    for (guint i = 0; i < matches->len; i++) {
+        const Match *match = &g_array_index(matches, Match, i);
+        const TestCase *test = match->test;
+        Tally *tally = &tallies[match->entry - &g_array_index(entries, Quarantine, 0)];
+        tally->matches |= test->quarantined || match->entry->has_expired;
+        if (test->quarantined && test->status == CASE_SKIPPED && tally->excused++ == 0)
+            tally->failure = test;
+    }
     for (guint n = 0; n < entries->len; n++) {
-        const Quarantine *entry = &g_array_index(entries, Quarantine, n);
-        if (is_for_suite(entry, suite))
-            report_entry(entry, result);
+        if (tallies[n].matches)
+            report_entry(&g_array_index(entries, Quarantine, n), &tallies[n], result);
     }
 }
 
@@ -86,8 +130,9 @@ void quarantine_count(SuiteResult *result)
     }
 }
 
-/* Whether the entry is known to match nothing: a suite that did not run to its end may hold it. */
-static gboolean is_unmatched(const Quarantine *entry, const GPtrArray *suites, const RunResult *run)
+/* A suite that did not run to its end may hold the entry's test. */
+static gboolean saw_every_case(const Quarantine *entry, const GPtrArray *suites,
+                               const RunResult *run)
 {
     for (guint n = 0; n < run->suites->len; n++) {
         const SuiteResult *result = run->suites->pdata[n];
@@ -98,10 +143,6 @@ static gboolean is_unmatched(const Quarantine *entry, const GPtrArray *suites, c
              !(result->reused && !result->partial) &&
              !findings_contain(result->findings, FINDING_TEST_FAILED)))
             return FALSE;
-        for (guint i = 0; i < result->report->cases->len; i++) {
-            if (covers(entry, report_case(result->report, i)))
-                return FALSE;
-        }
     }
     return TRUE;
 }
@@ -119,9 +160,20 @@ gboolean quarantine_is_for_opt_in_lane(const Quarantine *entry, const GPtrArray 
 void quarantine_report_unmatched(const GArray *entries, const GPtrArray *declared,
                                  const GPtrArray *suites, RunResult *run)
 {
-    for (guint n = 0; entries != NULL && n < entries->len; n++) {
+    if (entries == NULL)
+        return;
+    g_autoptr(GHashTable) index = index_entries(entries);
+    g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
+    for (guint n = 0; n < run->suites->len; n++) {
+        const SuiteResult *result = run->suites->pdata[n];
+        g_autoptr(GArray) matches = find_matches(index, suites->pdata[n], result->report);
+        for (guint i = 0; i < matches->len; i++)
+            g_hash_table_add(matched, (gpointer)g_array_index(matches, Match, i).entry);
+    }
+    for (guint n = 0; n < entries->len; n++) {
         const Quarantine *entry = &g_array_index(entries, Quarantine, n);
-        if (quarantine_is_for_opt_in_lane(entry, declared) || !is_unmatched(entry, suites, run))
+        if (g_hash_table_contains(matched, entry) ||
+            quarantine_is_for_opt_in_lane(entry, declared) || !saw_every_case(entry, suites, run))
             continue;
         findings_add(
             run->findings, FINDING_QUARANTINED,
