@@ -1,7 +1,6 @@
 #include "drivers/coverage.h"
 
 #include "base/diag.h"
-#include "base/glob.h"
 #include "config/settings.h"
 #include "os/file.h"
 #include "report/outputs.h"
@@ -37,20 +36,6 @@ static gboolean list_outputs(const MergeCoverageRequest *request, const Settings
         g_array_append_val(outputs, output);
     }
     return TRUE;
-}
-
-/* A pattern that matches nothing stays, to be named as missing. */
-static GPtrArray *list_reports(char *const *files)
-{
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    for (; *files != NULL; files++) {
-        guint before = paths->len;
-        if (glob_has_wildcard(*files) && !path_is_taken(*files))
-            g_ptr_array_extend_and_steal(paths, tree_find(".", *files));
-        if (paths->len == before)
-            g_ptr_array_add(paths, g_strdup(*files));
-    }
-    return paths;
 }
 
 static gboolean check_nothing_is_lost(const GPtrArray *paths, const GArray *outputs, GError **error)
@@ -114,7 +99,7 @@ int merge_coverage(const MergeCoverageRequest *request, MergedCoverage *merged, 
 {
     g_autoptr(Settings) settings = settings_load(
         &(SettingsRequest){.config_file = request->config_file, .before_build = TRUE}, error);
-    g_autoptr(GPtrArray) paths = list_reports(request->files);
+    g_autoptr(GPtrArray) paths = tree_expand_words(request->files);
     merged->outputs = g_array_new(FALSE, FALSE, sizeof(CoverageOutput));
     g_array_set_clear_func(merged->outputs, clear_output);
     if (settings == NULL || !list_outputs(request, settings, merged->outputs, error) ||

@@ -9,6 +9,7 @@
 #include "report/outputs.h"
 #include "results/results.h"
 #include "runners/runner.h"
+#include "tree/find.h"
 #include "verdict/verdict.h"
 #include "witness/testimony.h"
 
@@ -21,7 +22,7 @@ enum {
 };
 
 typedef struct {
-    const char *path;
+    char *path;
     const char *format;
     StepEvidence *evidence;
     GError *error;
@@ -30,6 +31,7 @@ typedef struct {
 static void free_input(gpointer data)
 {
     Input *input = data;
+    g_free(input->path);
     step_evidence_free(input->evidence);
     g_clear_error(&input->error);
     g_free(input);
@@ -38,7 +40,7 @@ static void free_input(gpointer data)
 static Input *add_input(GPtrArray *inputs, const char *path, const char *format)
 {
     Input *input = g_new0(Input, 1);
-    *input = (Input){.path = path, .format = format, .evidence = step_evidence_new()};
+    *input = (Input){.path = g_strdup(path), .format = format, .evidence = step_evidence_new()};
     input->evidence->ending = ENDING_UNKNOWN;
     g_ptr_array_add(inputs, input);
     return input;
@@ -131,16 +133,18 @@ static gboolean gather(const VerifyRequest *request, GPtrArray *inputs, GStrvBui
     if (!parse_since(request->since, &since_us, error))
         return FALSE;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (char *const *path = request->files; *path != NULL; path++) {
+    g_autoptr(GPtrArray) paths = tree_expand_words(request->files);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
         OsFileInfo info;
-        if (!inspect(*path, "report", &info, error))
+        if (!inspect(path, "report", &info, error))
             return FALSE;
         if (!g_hash_table_add(seen, identity_of(&info)))
             continue;
         if (info.modified_ns / 1000 < since_us)
-            g_strv_builder_add(stale, *path);
+            g_strv_builder_add(stale, path);
         else
-            add_input(inputs, *path, request->format);
+            add_input(inputs, path, request->format);
     }
     return spares_inputs(request->outputs, seen, error);
 }

@@ -125,3 +125,17 @@ void tree_sort_paths(GPtrArray *paths)
 {
     g_ptr_array_sort(paths, path_compare);
 }
+
+GPtrArray *tree_expand_words(char *const *words)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (; *words != NULL; words++) {
+        guint before = paths->len;
+        OsFileInfo info;
+        if (glob_has_wildcard(*words) && os_file_info(*words, false, &info) != 0)
+            g_ptr_array_extend_and_steal(paths, tree_find(".", *words));
+        if (paths->len == before)
+            g_ptr_array_add(paths, g_strdup(*words));
+    }
+    return paths;
+}

@@ -9,6 +9,10 @@
  * pattern that ends in a slash finds only folders. */
 GPtrArray *tree_find(const char *folder, const char *pattern);
 
+/* The paths (char *) that `words` name, for a shell that leaves wildcards alone. A pattern that
+ * matches nothing stays, to be named as missing. */
+GPtrArray *tree_expand_words(char *const *words);
+
 /* Sorts an array of char * by their bytes. */
 void tree_sort_paths(GPtrArray *paths);
 

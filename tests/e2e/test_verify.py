@@ -198,3 +198,10 @@ def test_memory_does_not_grow_with_captured_output(project):
         return int(subprocess.check_output(words, env=project.env))
 
     assert peak_kib(64) < peak_kib(1) + 16 * 1024
+
+
+def test_a_pattern_that_the_shell_left_alone_is_expanded(project):
+    project.write("out/a/one.tap", GOOD)
+    project.write("out/two.tap", GOOD)
+    assert verify(project, "out/**/*.tap").counts == (4, 0, 0)
+    assert verify(project, "out/*.xml").code == 2
