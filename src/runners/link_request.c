@@ -1,6 +1,7 @@
 #include "runners/link_request.h"
 
 #include "base/json_writer.h"
+#include "base/state_folder.h"
 #include "base/text.h"
 #include "runners/link_events.h"
 
@@ -29,7 +30,11 @@ static char *write_modules(const char *parent, const char *name, const LinkModul
 char *link_modules_write(const RunnerJob *job, const Step *step, const char *name,
                          const LinkModule *modules, GError **error)
 {
-    char *kept = write_modules(job->state_folder, name, modules, NULL);
+    /* Mocha splits a path at commas, and Vitest takes it for a URL. */
+    g_autofree char *parent = strpbrk(job->state_folder, ",%#?") == NULL
+                                  ? g_strdup(job->state_folder)
+                                  : state_folder_path("modules/" PROCTOR_VERSION);
+    char *kept = write_modules(parent, name, modules, NULL);
     /* The tree may be read-only. */
     return kept != NULL ? kept : write_modules(step->data, name, modules, error);
 }

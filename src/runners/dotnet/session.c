@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/out_file.h"
+#include "os/file.h"
 #include "runners/dotnet/runsettings.h"
 
 #include <errno.h>
@@ -29,6 +30,9 @@ DotnetSession *session_new(const DotnetModule *module, char *folder)
 void session_free(DotnetSession *session)
 {
     session_finish(session);
+    if (session->plain_folder != NULL)
+        os_remove_tree(session->plain_folder);
+    g_free(session->plain_folder);
     g_free(session->folder);
     xml_node_free(session->settings);
     g_free(session->settings_file);
@@ -53,7 +57,8 @@ char *session_file(const DotnetSession *session, const char *name)
 
 char *session_write_settings(const DotnetSession *session, GError **error)
 {
-    g_autofree char *path = session_file(session, "used.runsettings");
+    const char *folder = session->plain_folder != NULL ? session->plain_folder : session->folder;
+    g_autofree char *path = g_build_filename(folder, "used.runsettings", NULL);
     g_autofree char *text = runsettings_format(session->settings);
     if (!out_file_put_whole(path, text, -1, 0666, error))
         return NULL;

@@ -22,6 +22,8 @@ typedef struct {
 typedef struct DotnetSession {
     const DotnetModule *module;
     char *folder; /* For its logs and reports. */
+    char
+        *plain_folder; /* NULL, or a temporary one for the settings, which ends with the session. */
     gboolean lists;
     XmlNode *settings;
     char *settings_file;     /* NULL, or the user's runsettings that `settings` began as. */

@@ -117,7 +117,12 @@ static gboolean prepare_console(const RunnerJob *job, DotnetSession *session, St
     XmlNode *settings = session->settings;
     anchor_paths(settings, "TestAdaptersPaths", session->settings_file);
     anchor_paths(settings, "ResultsDirectory", session->settings_file);
-    if (runsettings_get(settings, "RunConfiguration", "ResultsDirectory") == NULL)
+    gboolean has_folder = runsettings_get(settings, "RunConfiguration", "ResultsDirectory") != NULL;
+    /* vstest.console takes the file's own path for XML, and the paths in it a second time. */
+    gboolean fits_in_file = strpbrk(session->folder, "&<") == NULL;
+    if (!fits_in_file)
+        session->plain_folder = g_dir_make_tmp("proctor-XXXXXX", NULL);
+    if (!has_folder && fits_in_file)
         runsettings_set(settings, "RunConfiguration", "ResultsDirectory", session->folder);
     runsettings_set(settings, "RunConfiguration", "BatchSize", "1");
     if (session->case_limit_us > 0)
@@ -136,6 +141,8 @@ static gboolean prepare_console(const RunnerJob *job, DotnetSession *session, St
     g_autofree char *log = session_file(session, VSTEST_LOG_NAME);
     add_target(suite, session->module, step);
     step_add(step, "--settings", file, "--diag", log, NULL);
+    if (!has_folder && !fits_in_file && !arguments_have(args, "", "--results-directory"))
+        step_add(step, "--results-directory", session->folder, NULL);
     if (session->lists)
         step_add(step, "--list-tests", NULL);
     else if (!asks_for_trx(args))
