@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 
+#include <errno.h>
 #include <json_tokener.h>
 #include <string.h>
 
@@ -57,19 +58,30 @@ JsonOutcome json_read_value(TextSource *source, Json **value, GError **error)
     enum json_tokener_error code = json_tokener_continue;
     gsize total = 0;
     *value = NULL;
-    while (code == json_tokener_continue && total <= JSON_SIZE_LIMIT) {
+    gboolean lacks_memory = FALSE;
+    while (!lacks_memory && code == json_tokener_continue && total <= JSON_SIZE_LIMIT) {
         gsize length = 0;
         const char *text = text_peek(source, 1, &length);
         if (length == 0)
             break;
+        errno = 0;
         *value = json_tokener_parse_ex(tokener, text, (int)MIN(length, (gsize)CHUNK_BYTES));
+        /* json-c has no code for it, and may even give a part of the value as the whole. */
+        lacks_memory = errno == ENOMEM;
         code = json_tokener_get_error(tokener);
         total += json_tokener_get_parse_end(tokener);
         text_skip(source, json_tokener_get_parse_end(tokener));
     }
-    if (code == json_tokener_success)
+    if (code == json_tokener_success && !lacks_memory)
         return JSON_WHOLE;
     json_tokener_reset(tokener);
+    if (lacks_memory) {
+        json_free(g_steal_pointer(value));
+        diag_set(error, "there is too little memory to read the JSON");
+        diag_next(error, "have its tool write less, or allow more memory");
+        set_place(source, error);
+        return JSON_REFUSED;
+    }
     if (!text_check(source, error))
         return JSON_REFUSED;
     JsonOutcome outcome = explain(code, total > JSON_SIZE_LIMIT, error);

@@ -89,6 +89,9 @@ static gboolean fail_syntax(Builder *builder)
         next = "a colon in the file has a no-break space after it: type a plain space there";
     } else if (g_str_has_prefix(builder->bytes, "```")) {
         next = "remove the ``` lines around the text";
+    } else if (g_str_has_suffix(builder->file, ".json") &&
+               g_regex_match_simple("(?m)^\\s*/[/*]", builder->bytes, G_REGEX_RAW, 0)) {
+        next = "JSON has no comments: remove them";
     } else if (strstr(problem, "escape") != NULL || strstr(problem, "hexdecimal") != NULL) {
         next = "write text that holds a backslash in 'single quotes'";
     } else if (strstr(context, "quoted scalar") != NULL) {
