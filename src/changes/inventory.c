@@ -184,23 +184,25 @@ static Stamp *read_contents(const Inventory *inventory, const FileSet *set, cons
     return stamp;
 }
 
-static void list_missing(const Stamp *from, const Stamp *in, gboolean or_changed, GPtrArray *paths)
+/* Returns how many of the files are in both. */
+static guint list_missing(const Stamp *from, const Stamp *in, gboolean or_changed, GPtrArray *paths)
 {
+    guint shared = 0;
     GHashTableIter each;
     g_hash_table_iter_init(&each, from->files[STAMP_INPUTS]);
     for (Stamped *file; g_hash_table_iter_next(&each, NULL, (gpointer *)&file);) {
         const Stamped *other = stamp_find(in, STAMP_INPUTS, file->path);
         if (other == NULL || (or_changed && (other->digest != file->digest || file->digest == 0)))
             g_ptr_array_add(paths, g_strdup(file->path));
+        shared += other != NULL;
     }
+    return shared;
 }
 
 GPtrArray *inventory_differences(const Stamp *before, const Stamp *after)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    list_missing(after, before, TRUE, paths);
-    if (paths->len > 0 || g_hash_table_size(before->files[STAMP_INPUTS]) !=
-                              g_hash_table_size(after->files[STAMP_INPUTS]))
+    if (list_missing(after, before, TRUE, paths) < g_hash_table_size(before->files[STAMP_INPUTS]))
         list_missing(before, after, FALSE, paths);
     tree_sort_paths(paths);
     return paths;
