@@ -7,7 +7,8 @@
 #include "mutation/cuts/cuts.h"
 
 enum {
-    MOST_SUITES_SHOWN = 30
+    MOST_SUITES_SHOWN = 30,
+    WIDEST_COMMAND = 60,
 };
 
 static SettingsRequest request;
@@ -88,10 +89,13 @@ static void append_suites(Canvas *canvas, const GPtrArray *suites, guint most)
         const Suite *suite = suites->pdata[i];
         g_autofree char *command = command_of(suite);
         const char *tool = suite->runner != NULL ? suite->runner : "artifact checks";
-        g_autofree char *what = g_strdup_printf("%.60s", command != NULL ? command : tool);
+        g_autoptr(GString) what = g_string_new(NULL);
+        escape_terminal(what,
+                        command != NULL ? g_strchomp(g_strdelimit(command, "\n", ' ')) : tool);
+        style_fit(what, WIDEST_COMMAND);
         g_string_append(canvas->text, "  ");
         canvas_put_padded(canvas, PAINT_PLAIN, suite->id, width + 2);
-        canvas_put(canvas, PAINT_FAINT, g_strchomp(g_strdelimit(what, "\n", ' ')));
+        canvas_put(canvas, PAINT_FAINT, what->str);
         if (!g_str_equal(folder_of(suite), ".")) {
             canvas_put(canvas, PAINT_FAINT, "  in ");
             canvas_put(canvas, PAINT_FAINT, folder_of(suite));

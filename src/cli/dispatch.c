@@ -205,8 +205,16 @@ static int dispatch(char **words, GError **error)
     return apply_global_options(error) ? command->run(&invocation, error) : EXIT_BAD_INPUT;
 }
 
+/* A container often runs as a number that no user has, which does no harm. */
+static void log_warning(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (!g_str_has_prefix(message, "getpwuid_r()") && strstr(message, "home directory") == NULL)
+        g_log_default_handler(domain, level, message, data);
+}
+
 int cli_dispatch(char **words)
 {
+    g_log_set_handler("GLib", G_LOG_LEVEL_WARNING, log_warning, NULL);
     g_autoptr(GError) error = NULL;
     int code = dispatch(words, &error);
     if (error != NULL)

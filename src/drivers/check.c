@@ -287,7 +287,7 @@ static void check_settings(CheckResult *result)
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) env = environment_of_a_run();
-    g_autofree char *state_folder = g_build_filename(settings->root, ".proctor", NULL);
+    g_autofree char *state_folder = layout_path(settings->root, NULL);
     Checker checker = {
         result, said, found, env,
         .job = {.root = settings->root, .state_folder = state_folder, .services = &services}};

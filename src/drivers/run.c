@@ -6,6 +6,7 @@
 #include "drivers/run_coverage.h"
 #include "engine/engine.h"
 #include "report/outputs.h"
+#include "store/layout.h"
 #include "tree/git.h"
 #include "tree/path.h"
 #include "verdict/quarantine.h"
@@ -175,6 +176,15 @@ void run_free(Run *run)
     g_free(run);
 }
 
+static char *explain_far_bundle(const char *root, const char *folder)
+{
+    g_autofree char *state = layout_path(root, NULL);
+    if (path_below(state, folder) != NULL)
+        return g_strdup_printf(".proctor cannot be written here, so %s takes its place", state);
+    return g_strdup(".proctor cannot be written here, so the bundle is a temporary folder and no "
+                    "history is kept");
+}
+
 static RunResult *begin_result(const Run *run)
 {
     const Settings *settings = run->settings;
@@ -193,8 +203,7 @@ static RunResult *begin_result(const Run *run)
     for (guint i = 0; i < settings->notes->len; i++)
         g_ptr_array_add(result->notes, g_strdup(settings->notes->pdata[i]));
     if (inside == NULL && run->request->bundle_folder == NULL)
-        g_ptr_array_add(result->notes, g_strdup(".proctor cannot be written here, so the bundle is "
-                                                "a temporary folder and no history is kept"));
+        g_ptr_array_add(result->notes, explain_far_bundle(settings->root, folder));
     guint32 seed = run->request->options.shuffle_seed;
     if (seed != 0)
         g_ptr_array_add(result->notes,

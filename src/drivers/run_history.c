@@ -4,6 +4,7 @@
 #include "store/durations.h"
 #include "store/history_query.h"
 #include "store/past.h"
+#include "tree/find.h"
 #include "verdict/wording.h"
 
 #include <string.h>
@@ -117,8 +118,39 @@ static void report_loss(RunResult *run, const Vanished *loss)
         ->suite = g_strdup(loss->suite);
 }
 
+/* --failed runs only the chosen parameters, since each choice may have its own build and host. */
+static void note_failures_of_other_parameters(const RunHistory *history, RunResult *run)
+{
+    g_autoptr(GHashTable) chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) varied = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < history->settings->suites->len; i++) {
+        const Suite *suite = history->settings->suites->pdata[i];
+        g_hash_table_add(chosen, suite_key(suite->name, suite->params));
+        if (suite->params != NULL)
+            g_hash_table_add(varied, suite->name);
+    }
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, history->failures);
+    for (char *key; g_hash_table_iter_next(&each, (gpointer *)&key, NULL);) {
+        g_autofree char *name = g_strndup(key, strcspn(key, "["));
+        if (key[strlen(name)] != '\0' && !g_hash_table_contains(chosen, key) &&
+            g_hash_table_contains(varied, name))
+            g_ptr_array_add(others, key);
+    }
+    if (others->len == 0)
+        return;
+    tree_sort_paths(others);
+    g_autofree char *list = wording_list((const char *const *)others->pdata, others->len);
+    g_ptr_array_add(run->notes, g_strdup_printf("--failed left out what failed with other "
+                                                "parameters; choose them with -p: %s",
+                                                list));
+}
+
 void run_history_compare(RunHistory *history, RunResult *run)
 {
+    if (history->failures != NULL)
+        note_failures_of_other_parameters(history, run);
     if (history->failures_error != NULL)
         g_ptr_array_add(run->notes, g_strdup_printf("--failed ran everything: %s",
                                                     history->failures_error->message));

@@ -1,5 +1,6 @@
 #include "engine/state.h"
 
+#include "store/layout.h"
 #include "witness/sources.h"
 
 /* A plain command can start any tool's build server, so all of them are spared everywhere. */
@@ -23,7 +24,7 @@ void engine_init(Engine *engine, const Settings *settings, const Plan *plan,
                 .plan = plan,
                 .options = options,
                 .bundle_folder = bundle_folder},
-        .state_folder = g_build_filename(settings->root, ".proctor", NULL),
+        .state_folder = layout_path(settings->root, NULL),
         .suites_folder = g_build_filename(bundle_folder, "suites", NULL),
         .jobs = run_options_jobs(options, settings),
         .build_servers = all_build_servers(),

@@ -72,6 +72,7 @@ SuiteRun *suite_run_new(Engine *engine, const PlannedSuite *planned, const Runne
     run->job = (RunnerJob){
         .suite = planned->suite,
         .root = engine->run.settings->root,
+        .real_root = engine->run.settings->root,
         .state_folder = engine->state_folder,
         .jobs_asked = options->jobs,
         .no_build = options->no_build,

@@ -53,6 +53,8 @@ gboolean tickets_fail(int code, GError **error)
     g_autofree char *path = folder_path();
     diag_set_errno(error, code, "cannot use the lock folder");
     diag_at(error, "%s", path);
+    if (code == ENOSPC)
+        return diag_next(error, "free some space on its disk");
     return diag_next(error, "make it a folder, not a link, that every user can write; or set "
                             "PROCTOR_HOME alike for all runs that compete");
 }

@@ -22,6 +22,7 @@ typedef struct {
 struct RunnerJob {
     const Suite *suite;
     const char *root;
+    const char *real_root;    /* Another than `root` in a copy of the workspace. */
     const char *state_folder; /* The project's .proctor, for what a runner keeps between runs. */
     char *path;               /* Absolute: the suite's `path`, or else its working folder. */
     /* Absolute: its `cwd`; else a runner's `path`, or the folder of it; else the root. */

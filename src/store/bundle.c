@@ -29,7 +29,7 @@ struct Bundle {
 static const char *const parts[] = {
     BUNDLE_SUMMARY, BUNDLE_JUNIT,       BUNDLE_DIGEST, BUNDLE_PAGES, BUNDLE_LOG,
     BUNDLE_SUITES,  BUNDLE_DIAGNOSTICS, BUNDLE_STOP,   BUNDLE_HTML,  BUNDLE_COVERAGE,
-    BUNDLE_PLAN,    BUNDLE_RECEIPT,     BUNDLE_SHARDS,
+    BUNDLE_PLAN,    BUNDLE_RECEIPT,     BUNDLE_SHARDS, BUNDLE_OUTER,
 };
 
 static int make_folder(const char *path, const char *unused)
@@ -130,6 +130,18 @@ static gboolean remove_earlier_parts(const Bundle *bundle, GError **error)
     return TRUE;
 }
 
+static void note_outer_run(const Bundle *bundle, const char *root)
+{
+    const char *outer = g_getenv("PROCTOR_RUN");
+    g_autoptr(GPtrArray) folders = outer != NULL ? bundle_list(root) : NULL;
+    for (guint i = 0; folders != NULL && i < folders->len; i++) {
+        if (g_str_equal(path_name(folders->pdata[i]), outer) && bundle_is_live(folders->pdata[i])) {
+            g_autofree char *path = g_build_filename(bundle->folder, BUNDLE_OUTER, NULL);
+            (void)make_signpost(path, outer);
+        }
+    }
+}
+
 Bundle *bundle_create(const char *root, const char *label, const char *folder, GError **error)
 {
     g_autoptr(Bundle) bundle = g_new0(Bundle, 1);
@@ -149,6 +161,8 @@ Bundle *bundle_create(const char *root, const char *label, const char *folder, G
     }
     g_autofree char *log = g_build_filename(bundle->folder, BUNDLE_LOG, NULL);
     bundle->log = out_file_open_held(log);
+    if (root != NULL)
+        note_outer_run(bundle, root);
     /* So that it can be the latest run. The project's folder may well be read-only. */
     if (folder != NULL && root != NULL && !bundle_is_nested(bundle))
         g_free(claim_name(root, label, make_signpost, bundle->folder, NULL));

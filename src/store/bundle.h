@@ -23,6 +23,7 @@
 #define BUNDLE_SHARDS "shards"
 #define BUNDLE_LOCK ".live"
 #define BUNDLE_STOP ".stop"
+#define BUNDLE_OUTER ".outer" /* The name of this project's run whose suite started this one. */
 
 typedef struct Bundle Bundle;
 

@@ -3,20 +3,44 @@
 #include "base/diag.h"
 #include "base/escape.h"
 #include "base/out_file.h"
+#include "base/state_folder.h"
 #include "os/file.h"
+#include "tree/path.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum {
-    LONGEST_LABEL = 40
+    LONGEST_LABEL = 40,
+    MAY_WRITE = 2, /* W_OK, on every system. */
 };
 
 static const char STATE_FOLDER[] = ".proctor";
 
+/* Where the state goes if the project has no room for it; otherwise NULL. */
+static char *stand_in_for(const char *root, const char *own)
+{
+    int code = g_access(own, MAY_WRITE) == 0 ? 0 : errno;
+    if (code == ENOENT)
+        code = g_access(root, MAY_WRITE) == 0 ? 0 : errno;
+    if (code != EACCES && code != EROFS && code != EPERM)
+        return NULL;
+    g_autofree char *name = escape_file_name(path_name(root));
+    g_autofree char *part = g_strdup_printf("projects/%.40s-%016" G_GINT64_MODIFIER "x", name,
+                                            (guint64)XXH3_64bits(root, strlen(root)));
+    return state_folder_path(part);
+}
+
 char *layout_path(const char *root, const char *part)
 {
-    return g_build_filename(root, STATE_FOLDER, part, NULL);
+    g_autofree char *own = g_build_filename(root, STATE_FOLDER, NULL);
+    g_autofree char *stand_in = stand_in_for(root, own);
+    /* Another user's runs can be looked at, until this one has some. */
+    gboolean uses_own = stand_in == NULL || (g_file_test(own, G_FILE_TEST_IS_DIR) &&
+                                             !g_file_test(stand_in, G_FILE_TEST_IS_DIR));
+    return g_build_filename(uses_own ? own : stand_in, part, NULL);
 }
 
 static gboolean ignore_in_git(const char *root, GError **error)
@@ -32,6 +56,10 @@ static gboolean ignore_in_git(const char *root, GError **error)
 
 char *layout_make(const char *root, const char *part, GError **error)
 {
+    g_autofree char *own = g_build_filename(root, STATE_FOLDER, NULL);
+    g_autofree char *stand_in = stand_in_for(root, own);
+    if (stand_in != NULL)
+        (void)g_mkdir_with_parents(stand_in, 0700);
     g_autofree char *path = layout_path(root, part);
     if (!g_file_test(path, G_FILE_TEST_IS_DIR) && g_mkdir_with_parents(path, 0777) != 0) {
         diag_set_errno(error, errno, "cannot make the folder %s", path);

@@ -9,7 +9,8 @@
 #define LAYOUT_HISTORY "history"
 #define LAYOUT_MUTATION "mutation"
 
-/* ROOT/.proctor/PART */
+/* ROOT/.proctor/PART, where `part` may be NULL. If the user cannot write there, a folder for this
+ * project in the user's state folder stands in for .proctor. */
 char *layout_path(const char *root, const char *part);
 /* The same, made if it is missing, and with .proctor ignoring itself in git. */
 char *layout_make(const char *root, const char *part, GError **error);

@@ -134,9 +134,19 @@ GPtrArray *bundle_list(const char *root)
     return folders;
 }
 
+/* A run that a suite started is later than the one that the user started, and only a part of it. */
+static gboolean is_part_of_another_run(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, BUNDLE_OUTER, NULL);
+    g_autofree char *outer = text_read_file(path, LONGEST_SIGNPOST, NULL, NULL);
+    return outer != NULL && g_strcmp0(outer, g_getenv("PROCTOR_RUN")) != 0;
+}
+
 static char *find_latest(const char *root, GError **error)
 {
     g_autoptr(GPtrArray) folders = bundle_list(root);
+    while (folders->len > 1 && is_part_of_another_run(folders->pdata[0]))
+        g_ptr_array_remove_index(folders, 0);
     if (folders->len > 0)
         return g_ptr_array_steal_index(folders, 0);
     diag_set(error, "no run is stored in this project");

@@ -222,6 +222,7 @@ gboolean restore_snapshot(Snapshot *snapshot, const char *label, Restoration *do
         ok =
             restore_repository(snapshot, survey->repositories->pdata[i], done, ok ? error : NULL) &&
             ok;
+    done->has_failed = !ok;
     return ok;
 }
 
@@ -235,7 +236,8 @@ void restoration_describe(const Restoration *done, GPtrArray *lines)
     g_autoptr(GPtrArray) undone = changes_select(done->changes, was_put_back);
     if (undone->len > 0) {
         g_autofree char *summary = changes_summarize(undone, done->rescue.top);
-        g_ptr_array_add(lines, g_strconcat("undid: ", summary, NULL));
+        const char *verb = done->has_failed ? "could not undo all of: " : "undid: ";
+        g_ptr_array_add(lines, g_strconcat(verb, summary, NULL));
     }
     if (undone->len > 0 && done->rescue.folder != NULL)
         g_ptr_array_add(lines, rescue_describe(&done->rescue));

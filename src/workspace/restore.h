@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *changes; /* All were undone, except CHANGE_REF: other refs are never moved. */
     Rescue rescue;
     GPtrArray *kept_refs; /* char *: "refs/proctor/saved/...", which keep commits reachable. */
+    gboolean has_failed;  /* So some of the changes remain. */
 } Restoration;
 
 void restoration_clear(Restoration *restoration);

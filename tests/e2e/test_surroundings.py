@@ -1,11 +1,13 @@
 """Odd but real places to run in: a CI service's log, a cleaned tree, a read-only checkout."""
 
-import os
+import json
 import re
 import subprocess
 
 import pytest
-from harness import PROCTOR, Project
+from covering import hits_of
+from harness import NODE_MODULES, PROCTOR, Project
+from workspaces import SEED, Workspace, notes_of, workspace_of
 
 CI_COMMANDS = [
     "::error file=a::boo",
@@ -86,25 +88,110 @@ def test_a_run_survives_git_clean(repo, cleaner):
     assert (repo.root / ".proctor/.gitignore").exists()
 
 
-def test_a_read_only_checkout_is_tested(project):
-    project.configure("suites: {a: {run: echo said}}")
-    temporary = project.scratch / "tmp"
-    temporary.mkdir()
-    project.root.chmod(0o555)
-    # Without that capability, root is held to a folder's permissions like anyone else.
-    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    process = subprocess.Popen(
-        [*as_user, PROCTOR, "--json", "run"],
-        cwd=project.root,
-        env={**project.env, "TMPDIR": str(temporary)},
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    outcome = project.finish(process)
+@pytest.fixture
+def anyones():
+    with workspace_of("ordinary") as repo:
+        repo.sh(SEED)
+        yield repo
+
+
+@pytest.mark.parametrize("closed", [".", ".proctor"])
+def test_a_checkout_that_cannot_be_written_keeps_its_runs_and_history(anyones, closed):
+    """The second is what one run under sudo leaves."""
+    anyones.plan({"good": "echo said", "bad": 'test -z "$FAIL"'})
+    anyones.sh(f"mkdir -p {closed}; chmod 555 {closed}")
+    outcome = anyones.run("--changed", env={"FAIL": "1"})
+    assert outcome.verdict == (1, ["test-failed"])
+    assert anyones.state_folder in outcome.bundle.parents
+    assert "takes its place" in notes_of(outcome)
+    assert anyones.proctor("--json", "show").json["bundle"] == outcome.json["bundle"]
+    assert anyones.run("--failed").counts == (1, 0, 0)
+    assert anyones.run("--changed").code == 0
+    assert {suite["verdict"] for suite in anyones.run("--changed").json["suites"]} == {"reused"}
+    assert anyones.run("--detach", env={"FAIL": "1"}).code == 0
+    assert anyones.proctor("wait").code == 1
+
+
+def test_a_read_only_checkout_is_tested_with_no_state_folder_either(anyones):
+    anyones.plan("echo said")
+    anyones.sh("mkdir ../tmp ../state; chmod 555 . ../state")
+    outcome = anyones.run(env={"TMPDIR": str(anyones.scratch / "tmp")})
     assert outcome.verdict == (0, [])
-    assert outcome.bundle.parent == temporary
-    assert "cannot be written" in outcome.json["notes"][0]
+    assert outcome.bundle.parent == anyones.scratch / "tmp"
+    assert "no history is kept" in notes_of(outcome)
     assert "said" in (outcome.bundle / "console.log").read_text()
+
+
+def test_a_user_with_no_name_and_no_home_as_in_a_container(repo):
+    repo.plan({"it": {"run": "true", "locks": "host"}})
+    script = "unshare --map-user=54321 env -u USER -u HOME proctor run -q 2>&1"
+    assert repo.sh(script) == ""
+
+
+def test_an_odd_path_and_a_locale_with_a_decimal_comma_change_nothing(tmp_path):
+    folder = tmp_path / "l'été (v2), 100% & $co [x] #1"
+    folder.mkdir()
+    repo = Workspace(folder)
+    repo.sh(f"{SEED} localedef -i de_DE -f ISO-8859-1 {tmp_path}/de")
+    repo.env.update(LOCPATH=str(tmp_path), LC_ALL="de")
+    assert repo.sh("printf %.1f 2") == "2,0"
+    suite = {
+        "run": """
+            echo '<testsuite><testcase name="é" time="1.5"/></testsuite>' > "$PROCTOR_RESULTS"
+            printf 'SF:%s\\nDA:1,1\\nend_of_record\\n' "$PWD/a.c" > "$PROCTOR_COVERAGE"
+            echo '{"p95": 1.25}' > "$PROCTOR_OUT/it.json"; echo more >> top.txt
+        """,
+        "metrics": {"from": "$PROCTOR_OUT/it.json", "gates": {"p95": {"min": 1.2, "max": 1.3}}},
+        "files": [{"to": "src/a.txt", "from": "src/b.txt"}],
+    }
+    repo.write("a.c", "one();\n")
+    repo.plan({"it": suite}, coverage={"min": 99.5})
+    before = repo.state()
+    for mode in ("restore", "isolate", "copy"):
+        outcome = repo.run("--coverage", "--workspace", mode)
+        assert outcome.verdict == (0, []), outcome
+        assert outcome.suite("it")["metrics"][0]["value"] == 1.25
+        assert hits_of(outcome) == {"a.c": {1: 1}}
+        assert re.search(r'name="é".* time="1\.50*"', (outcome.bundle / "junit.xml").read_text())
+    assert repo.state() == before
+
+
+@pytest.mark.parametrize("runner", ["mocha", "vitest"])
+def test_javascript_runs_below_a_folder_that_is_no_plain_url(tmp_path, runner):
+    """Jenkins names a branch's folder so."""
+    folder = tmp_path / "app, feature%2Fcart"
+    folder.mkdir()
+    project = Project(folder)
+    project.env["PROCTOR_HOME"] = str(tmp_path / "state")
+    (project.root / "node_modules").symlink_to(NODE_MODULES)
+    project.write("test/a.test.js", "it('adds', () => {})")
+    args = ["--globals"] if runner == "vitest" else []
+    project.configure(json.dumps({"suites": {"js": {"runner": runner, "args": args}}}))
+    outcome = project.run()
+    assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0)), outcome
+
+
+def test_a_disk_that_fills_gives_no_pass_and_loses_no_work(repo):
+    repo.plan(
+        "echo changed > src/a.txt; cat /dev/zero > ../filler || true; seq 9999", {"mode": "restore"}
+    )
+    shown = repo.sh_with_mounts(
+        """
+        mkdir ../disk; mount -t tmpfs -o size=2m none ../disk; cp -a . ../disk/app; cd ../disk/app
+        export PROCTOR_HOME=$PWD/../state
+        seq 9999 > src/a.txt
+        proctor run 2>&1 || echo "filled: $?"
+        cat /dev/zero >> ../filler 2>/dev/null || true
+        proctor run 2>&1 || echo "full: $?"
+        rm ../filler
+        proctor recover; seq 9999 | cmp - src/a.txt
+        """
+    )
+    assert "filled: 3" in shown
+    assert "full: 4" in shown
+    assert "[restore-failed]" in shown
+    assert "could not undo all of: modified src/a.txt" in shown
+    assert shown.count("undid:") == 1
 
 
 @pytest.mark.parametrize(

@@ -286,15 +286,14 @@ gboolean gcov_export(RunnerJob *job, const char *folder, const char *report, GEr
     g_autofree char *counts = g_build_filename(folder, COUNTS, NULL);
     g_autoptr(GHashTable) built = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) groups = group_notes(job, counts, built);
-    /* The build comes before a copy of the workspace is made. */
-    g_autofree char *real_root = g_path_get_dirname(job->state_folder);
     OutFile *out = out_file_open(report);
     g_string_append(out->text, COLLECTOR_LCOV_OPENING);
     gboolean is_whole = TRUE;
     GHashTableIter each;
     g_hash_table_iter_init(&each, groups);
     for (gpointer cwd, notes; is_whole && g_hash_table_iter_next(&each, &cwd, &notes);) {
-        const char *root = path_below(job->root, cwd) != NULL ? job->root : real_root;
+        /* The build comes before a copy of the workspace is made. */
+        const char *root = path_below(job->root, cwd) != NULL ? job->root : job->real_root;
         Group group = {job, counts, cwd, g_hash_table_contains(built, cwd), root, out};
         g_autoptr(GPtrArray) batches = picking_batches(notes);
         for (guint i = 0; i < batches->len && is_whole; i++)
