@@ -7,12 +7,13 @@ A benchmark is a module in this folder with a function `measure(bench: Bench) ->
 """
 
 import os
+import resource
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -81,6 +82,15 @@ class Bench:
                 f"{command.prints!r}, but exited with {status} after:\n{output[-2000:]}"
             )
         return seconds
+
+    def cpu(self, command: Command) -> float:
+        """As run(), but the CPU seconds of all its processes, which a busy machine hardly moves."""
+        if command.before:
+            command.before()
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        self.run(replace(command, before=None))
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
     def time(self, *commands: Command, runs: int = 7, warm_up: bool = True) -> list[float]:
         """The median seconds of each. They take turns, so that a busy spell costs all alike."""
