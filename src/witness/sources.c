@@ -17,7 +17,9 @@ enum {
 
 typedef struct {
     Discovery *discovery;
-    CaseIndex *index; /* Made when first needed. */
+    CaseIndex *index; /* Made when first needed, as the next two are. */
+    /* To a GPtrArray of tests: from a suite's id; from their home, and each folder above it. */
+    GHashTable *by_suite, *by_place;
 } Reading;
 
 struct Sources {
@@ -32,6 +34,8 @@ struct Sources {
 static void reading_free(gpointer data)
 {
     Reading *reading = data;
+    g_clear_pointer(&reading->by_suite, g_hash_table_unref);
+    g_clear_pointer(&reading->by_place, g_hash_table_unref);
     case_index_free(reading->index);
     discovery_free(reading->discovery);
     g_free(reading);
@@ -184,7 +188,7 @@ const CaseIndex *sources_glance(Sources *sources, const char *file)
         if (language_for_path(all->pdata[i]) == NULL || g_str_equal(all->pdata[i], file))
             g_ptr_array_add(files, all->pdata[i]);
     }
-    reading = g_new(Reading, 1);
+    reading = g_new0(Reading, 1);
     reading->discovery =
         discover_for_suites(sources->settings->root, files, NULL, sources->settings->suites);
     reading->index = case_index_new(reading->discovery->tests);
@@ -214,21 +218,66 @@ gboolean suite_claims(const Suite *suite, const SourceTest *test)
     return runs_assembly(suite) && is_in_assembly(suite, test);
 }
 
-GPtrArray *sources_of_suite(Sources *sources, const Suite *suite, gboolean *is_guess)
+static void file_under(GHashTable *table, const char *key, SourceTest *test)
+{
+    GPtrArray *tests = g_hash_table_lookup(table, key);
+    if (tests == NULL) {
+        tests = g_ptr_array_new();
+        g_hash_table_insert(table, g_strdup(key), tests);
+    }
+    if (tests->len == 0 || tests->pdata[tests->len - 1] != test)
+        g_ptr_array_add(tests, test);
+}
+
+/* Thousands of suites may each ask for their few among all the tests. */
+static const Reading *sorted_reading(Sources *sources, const char *scope)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&sources->lock);
+    Reading *reading = reading_of(sources, scope);
+    if (reading->by_suite != NULL)
+        return reading;
+    GDestroyNotify free_tests = (GDestroyNotify)g_ptr_array_unref;
+    reading->by_suite = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_tests);
+    reading->by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_tests);
+    for (guint i = 0; i < reading->discovery->tests->len; i++) {
+        SourceTest *test = reading->discovery->tests->pdata[i];
+        for (const Suite *const *each = test->suites; *each != NULL; each++)
+            file_under(reading->by_suite, (*each)->id, test);
+        g_autofree char *place = g_strdup(test->home);
+        for (char *end = place + strlen(place); end != NULL; end = strrchr(place, '/')) {
+            *end = '\0';
+            file_under(reading->by_place, place, test);
+        }
+        file_under(reading->by_place, ".", test);
+    }
+    return reading;
+}
+
+static GPtrArray *tests_of_assembly(const GPtrArray *all, const Suite *suite, gboolean *is_guess)
 {
     GPtrArray *own = g_ptr_array_new();
-    g_autofree char *ground = suite_ground(suite, sources->settings->root);
-    const GPtrArray *all = ground != NULL ? sources_read(sources, ground)->tests : NULL;
-    for (guint i = 0; all != NULL && i < all->len; i++) {
+    for (guint i = 0; i < all->len; i++) {
         if (suite_claims(suite, all->pdata[i]))
             g_ptr_array_add(own, all->pdata[i]);
     }
-    *is_guess = own->len == 0 && (suite->runner == NULL || runs_assembly(suite));
-    for (guint i = 0; *is_guess && all != NULL && i < all->len; i++) {
+    *is_guess = own->len == 0;
+    for (guint i = 0; *is_guess && i < all->len; i++) {
         const SourceTest *test = all->pdata[i];
-        if (suite->runner == NULL ? path_below(ground, test->home) != NULL
-                                  : test->language->id == LANGUAGE_CSHARP && !test->suites[0])
+        if (test->language->id == LANGUAGE_CSHARP && test->suites[0] == NULL)
             g_ptr_array_add(own, all->pdata[i]);
     }
     return own;
+}
+
+GPtrArray *sources_of_suite(Sources *sources, const Suite *suite, gboolean *is_guess)
+{
+    g_autofree char *ground = suite_ground(suite, sources->settings->root);
+    if (runs_assembly(suite))
+        return tests_of_assembly(sources_read(sources, ground)->tests, suite, is_guess);
+    const Reading *reading = ground != NULL ? sorted_reading(sources, ground) : NULL;
+    GPtrArray *tests = reading != NULL ? g_hash_table_lookup(reading->by_suite, suite->id) : NULL;
+    *is_guess = tests == NULL && suite->runner == NULL;
+    if (*is_guess && reading != NULL)
+        tests = g_hash_table_lookup(reading->by_place, ground);
+    return tests != NULL ? g_ptr_array_copy(tests, NULL, NULL) : g_ptr_array_new();
 }
