@@ -15,7 +15,10 @@ from workspace import GIT, shell
 
 TESTS_EACH = 20
 # Passes only while the first module is as the branch has it.
-JUDGE = 'cmp -s src/area0/part0.py part0.txt && r=pass || r=fail; cp new-$r.xml "$PROCTOR_RESULTS"'
+JUDGE = """
+sed -n 2p src/area0/part0.py | grep -qx '    return count [*] 2 + 1' && result=pass || result=fail
+cp new-$result.xml "$PROCTOR_RESULTS"
+"""
 
 
 def source_path(module: int) -> str:
@@ -119,7 +122,6 @@ def generate(bench: Bench, count: int) -> Path:
             "proctor.yaml": configuration(modules),
             "cuts.json": cut_map(modules),
             "metrics.json": json.dumps({"parts": metrics}),
-            "part0.txt": source(0, is_new=True),
             "whole.xml": report(modules, names),
             "broken.xml": report(modules, names, one_fails_in=10),
             "new-pass.xml": report(modules, names[-1:]),
