@@ -117,7 +117,8 @@ def least_cpu(bench: Bench, row: Row, options: list[str], top: Path) -> float:
 def measure_row(bench: Bench, row: Row, tops: list[Path]) -> None:
     figures = []
     growth = 0.0
-    for options in ([], ["--json"]) if row.has_json else ([],):
+    interfaces: list[list[str]] = [[], ["--json"]] if row.has_json else [[]]
+    for options in interfaces:
         small, large, largest = (least_cpu(bench, row, options, top) for top in tops)
         if largest > MOST_GROWTH * large:
             largest = min(largest, least_cpu(bench, row, options, tops[-1]))

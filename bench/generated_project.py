@@ -64,7 +64,7 @@ def configuration(modules: range) -> str:
     def copying(file: str) -> dict[str, object]:
         return {"run": ["cp", file, "$PROCTOR_RESULTS"], "results": {"format": "junit"}}
 
-    suites = {
+    suites: dict[str, dict[str, object]] = {
         "part": {**copying("$PROCTOR_PATH"), "each": "reports/*.xml", "inputs": "$PROCTOR_PATH"},
         "whole": copying("whole.xml"),
         "broken": {**copying("broken.xml"), "lane": "asked"},

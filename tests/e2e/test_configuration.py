@@ -167,3 +167,10 @@ def test_the_manual_has_every_key():
     keys = set(re.findall(r'\{"([a-z-]+)",\s+&type_', sources))
     assert len(keys) > 40
     assert [key for key in keys if not re.search(rf"[`.]{key}[`:]", everything)] == []
+
+
+def test_a_comment_in_json_is_named_as_the_cause(project):
+    project.write("it.json", '// Ours\n{\n"suites": {"a": {"run": "true"}}}')
+    outcome = project.proctor("--config", "it.json", "check")
+    assert outcome.code == 2
+    assert "JSON has no comments" in outcome.stderr
