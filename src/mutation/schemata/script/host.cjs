@@ -21,6 +21,8 @@ const switches =
 /** @typedef {{files: string[], names?: Set<string>}} Pass What runs from one fresh state. */
 /** @typedef {Pick<Answers, "start" | "finish" | "error" | "isSettled" | "settled">} Listener */
 
+// Each group loads its files anew: the likeliest killer, the next few, and then the rest.
+const GROUP_STARTS = [0, 1, 9];
 const MOST_GROWTH = 512 << 20;
 // How many more hits an endless loop gets to let an exception through.
 const MOST_THROWS = 1000;
@@ -156,21 +158,20 @@ function unwinder(answers) {
   };
 }
 
-/** The likeliest killer runs alone. The rest keep their own order, on which tests may depend.
+/** Tests may depend on their own order, so the order asked for only puts them in groups.
  * @param {Framework} framework @param {Roll} roll @param {string} list @returns {Pass[]} */
 function passesFor(framework, roll, list) {
   if (list === "*") return allPasses(framework);
-  // A subtest may be unknown here, and runs with its parent.
-  const [first, ...others] = list.split(",").flatMap((number) => roll.tests[Number(number)] ?? []);
-  if (first === undefined) return [];
-  const rest = others.filter(({ name }) => name !== first.name);
-  const files = [...new Set(rest.map(({ file }) => file))];
-  const names = new Set(rest.map(({ name }) => name));
-  const later = rest.length > 0 ? allPasses({ ...framework, files }) : [];
-  return [
-    { files: [first.file], names: new Set([first.name]) },
-    ...later.map((pass) => ({ ...pass, names })),
-  ];
+  // A subtest may be unknown here, and runs with its parent. Twins run together.
+  const asked = list.split(",").flatMap((number) => roll.tests[Number(number)] ?? []);
+  const tests = [...new Map(asked.map((test) => [test.name, test])).values()];
+  return GROUP_STARTS.flatMap((start, index) => {
+    const group = tests.slice(start, GROUP_STARTS[index + 1]);
+    const files = [...new Set(group.map(({ file }) => file))];
+    const names = new Set(group.map(({ name }) => name));
+    if (group.length === 0) return [];
+    return allPasses({ ...framework, files }).map((pass) => ({ ...pass, names }));
+  });
 }
 
 /** @param {Framework} framework @param {Answers} answers @param {string[]} words */
