@@ -139,6 +139,17 @@ def test_typescript_that_is_checked_compiled_and_called_before_it_has_run(projec
     assert (fates(outcome), engines(outcome)) == (FATES, {"schemata"}), outcome
 
 
+@pytest.mark.heavy
+def test_code_that_is_bundled_for_a_browser_and_minified(project):
+    project.write("shop.js", SHOP)
+    build = {"lib": {"entry": "shop.js", "formats": ["cjs"], "fileName": "shop"}, "minify": True}
+    project.write("vite.config.mjs", f"export default {json.dumps({'build': build})};")
+    head = 'const assert = require("assert"), { total, isDear } = require("../dist/shop.js");'
+    project.write("test/shop.test.js", head + CHECKS)
+    outcome = mutate(project, "vite build && mocha -t 0", "shop.js")
+    assert (fates(outcome), engines(outcome)) == (FATES, {"schemata"}), outcome
+
+
 def test_a_mutant_reaches_children_threads_and_bare_contexts(project):
     places = ["child", "thread", "context", "scrubbed"]
     for place in places:
