@@ -91,7 +91,8 @@ static char *outcome_of(const Row *row)
             strcmp(mutant->replacement, row->replacement) != 0)
             continue;
         Strand strand = {mutant, 7};
-        g_autoptr(GBytes) woven = csharp_weave(&(Loom){"/", "/", 8}, mutant->file, &strand, 1);
+        g_autoptr(GBytes) woven =
+            csharp_weave(&(Loom){"/no/root", "/no/runtime", 8}, mutant->file, &strand, 1);
         if (woven == NULL)
             return g_strdup(strand.refusal);
         g_autofree char *whole = g_strndup(g_bytes_get_data(woven, NULL), g_bytes_get_size(woven));

@@ -42,6 +42,7 @@ static char **leave_out_checks(char **env)
                    "-Dspotless.check.skip=true -Dspotless.apply.skip=true -Dfmt.skip=true "
                    "-Dformatter.skip=true -Dimpsort.skip=true -Dprettier.skip=true "
                    "-Dspring-javaformat.skip=true -Djacoco.haltOnFailure=false");
+    env = g_environ_setenv(env, "RunAnalyzers", "false", FALSE);
     return g_environ_setenv(turn_off_vet(env), "PROCTOR_ONLY_TESTS", "1", TRUE);
 }
 

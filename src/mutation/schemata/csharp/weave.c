@@ -4,6 +4,7 @@
 #include "mutation/schemata/csharp/csharp.h"
 
 #include "embedded/mutation/schemata/csharp/runtime/Switches.cs.h"
+#include "mutation/schemata/csharp/line_takers.h"
 #include "mutation/schemata/csharp/places.h"
 #include "mutation/schemata/splice.h"
 
@@ -91,7 +92,6 @@ static const char *add_to_choice(Weaving *weaving, Strand *strand)
     }
     g_ptr_array_add(choice->strands, strand);
     strand->counter = ((const Strand *)choice->strands->pdata[0])->number;
-    strand->is_verbatim = TRUE;
     return NULL;
 }
 
@@ -204,7 +204,7 @@ static void append_copy(GString *out, const FlatTree *tree, const Frame *frame,
     g_string_append(out, frame->copy_after);
 }
 
-static void write_choice(Weaving *weaving, const Choice *choice)
+static void write_choice(Weaving *weaving, const Loom *loom, const Choice *choice)
 {
     const Place *place = &choice->place;
     const char *runtime = weaving->runtime;
@@ -215,6 +215,7 @@ static void write_choice(Weaving *weaving, const Choice *choice)
     g_autofree char *opening = g_strdup_printf("{ %s.At(%u); ", runtime, counter);
     g_autoptr(GArray) insertions = count_loops(weaving, choice, opening);
     Frame frame = frame_of(weaving->tree, choice);
+    gboolean keeps_lines = csharp_may_take_line(loom->root, weaving->tree, place->node);
 
     Wrap *wrap = splice_wrap(weaving->splice, choice->range);
     splice_text(wrap, "%s", is_getter ? "{ get " : "");
@@ -231,7 +232,14 @@ static void write_choice(Weaving *weaving, const Choice *choice)
         append_copy(copy, weaving->tree, &frame, strand->mutant, insertions);
         g_string_append(copy, is_value ? (is_last ? ") : " : " : ")
                                        : (is_last ? " } } else " : " } else "));
-        splice_own_lines(wrap, copy->str, strand);
+        strand->is_verbatim = !keeps_lines;
+        if (keeps_lines) {
+            splice_line_of(wrap, frame.range.start);
+            splice_text(wrap, "%s", copy->str);
+            splice_blame(wrap, strand);
+        } else {
+            splice_own_lines(wrap, copy->str, strand);
+        }
     }
     splice_line_of(wrap, frame.range.start);
     splice_text(wrap, "%s", frame.before != NULL ? frame.before : "");
@@ -308,7 +316,7 @@ GBytes *csharp_weave(const Loom *loom, const MutantFile *file, Strand *strands, 
     for (guint i = 0; i < count; i++)
         strands[i].refusal = add_to_choice(&weaving, &strands[i]);
     for (guint i = 0; i < choices->len; i++)
-        write_choice(&weaving, choices->pdata[i]);
+        write_choice(&weaving, loom, choices->pdata[i]);
     write_runtime(&weaving, loom, count);
     return splice_finish(splice);
 }

@@ -65,7 +65,7 @@ public static class Traps
 
     public static async Task<int> Later(Task<int> value) => -await value;
 
-    public static int Line() => Caller();
+    public static int Line(int size) => size > 9 ? Caller() : size;
 
     public static int Caller([CallerLineNumber] int line = default) => line;
 

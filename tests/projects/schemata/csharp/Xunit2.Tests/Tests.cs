@@ -17,8 +17,9 @@ public class Tests
     [InlineData(5, "large")]
     public void Pattern(int value, string size) => Assert.Equal(size, Traps.Pattern(value));
 
+    // xUnit's analyzer rejects this order of arguments, so the build passes only without it.
     [Fact]
-    public void Initializer() => Assert.Equal(4, Traps.Size);
+    public void Initializer() => Assert.Equal(Traps.Size, 4);
 
     [Fact]
     public void Overload() => Assert.Equal("byte 2", Traps.Overload());
@@ -48,7 +49,7 @@ public class Tests
     public async Task Later() => Assert.Equal(-1, await Traps.Later(Task.FromResult(1)));
 
     [Fact]
-    public void LineNumbers() => Assert.Equal(68, Traps.Line());
+    public void LineNumbers() => Assert.Equal((68, 5), (Traps.Line(10), Traps.Line(5)));
 
     [Fact]
     public void Constructor()
