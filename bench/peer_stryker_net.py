@@ -34,7 +34,9 @@ def run(work: Work) -> Tally:
     report = json.loads((out / "reports" / "mutation-report.json").read_text())
     operators: Counter[str] = Counter()
     for path, file in report["files"].items():
-        stretches = next((v for name, v in work.changed.items() if path.endswith(name)), [])
+        stretches = [
+            each for name, spans in work.changed.items() if path.endswith(name) for each in spans
+        ]
         for mutant in file["mutants"]:
             # It lists those that do not compile whether or not they were asked for.
             line = mutant["location"]["start"]["line"]

@@ -30,8 +30,9 @@ static gpointer find_names(gpointer root)
     g_autoptr(GPtrArray) paths = tree_find(root, "**/*.cs");
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(SourceFile) file = source_read(root, paths->pdata[i], NULL);
-        const char *at = file != NULL ? file->text : "";
-        for (; (at = strstr(at, ATTRIBUTE)) != NULL; at++)
+        if (file == NULL)
+            continue;
+        for (const char *at = file->text; (at = strstr(at, ATTRIBUTE)) != NULL; at++)
             add_owner(names, file->text, at);
     }
     return g_string_free(names, FALSE);

@@ -59,9 +59,10 @@ static gboolean declares_for_others(const FlatTree *tree, const Node *statement)
     if (node_is(statement, "local_% labeled_statement"))
         return TRUE;
     const Node *scope = statement->parent;
-    while (node_is(scope, "preproc_% labeled_statement switch_section global_statement"))
+    while (scope != NULL &&
+           node_is(scope, "preproc_% labeled_statement switch_section global_statement"))
         scope = scope->parent;
-    if (!node_is(scope, "block switch_body compilation_unit") ||
+    if (scope == NULL || !node_is(scope, "block switch_body compilation_unit") ||
         !node_is(statement, "if_statement expression_statement switch_statement lock_statement"))
         return FALSE;
     for (const Node *node = statement; node < statement->after;
@@ -154,12 +155,16 @@ static Place initializer_place(const FlatTree *tree, const Node *value, gboolean
 {
     const Node *declarator = value->parent;
     gboolean is_property = node_is(declarator, "property_declaration");
-    const Node *type = node_field(is_property ? declarator : declarator->parent, "type");
-    const Node *owner = is_property ? declarator : declarator->parent->parent;
+    const Node *declaration = is_property ? declarator : declarator->parent;
+    if (declaration == NULL)
+        return (Place){0};
+    const Node *type = node_field(declaration, "type");
+    const Node *owner = is_property ? declarator : declaration->parent;
     const Node *inner = node_unwrap(value);
-    if (type == NULL || node_field(declarator, "name") == NULL || declares(value) ||
-        has_modifier(tree, owner, "const") || node_is(owner, "fixed_statement") ||
-        node_is(type, "ref_type scoped_type") || csharp_find(declarator, "stackalloc") != NULL)
+    if (type == NULL || owner == NULL || node_field(declarator, "name") == NULL ||
+        declares(value) || has_modifier(tree, owner, "const") ||
+        node_is(owner, "fixed_statement") || node_is(type, "ref_type scoped_type") ||
+        csharp_find(declarator, "stackalloc") != NULL)
         return (Place){0};
     if (node_is(type, "implicit_type"))
         return (Place){may_change_type || node_has(inner, ROLE_FUNCTION) ? NULL : value,
@@ -199,7 +204,7 @@ static Place whole_place(const FlatTree *tree, const Node *node, MutantOperator 
 {
     gboolean may_change_type = operator_ == OPERATOR_ARITHMETIC, needs_body = FALSE;
     gboolean is_first_statement = TRUE;
-    for (; node->parent != NULL; node = node->parent) {
+    for (; node != NULL && node->parent != NULL; node = node->parent) {
         Place place = {0};
         may_change_type &= !node_is(node, "argument");
         if (node_is(node, "arrow_expression_clause"))
@@ -233,7 +238,7 @@ static const Node *operand_in(const FlatTree *tree, const Node *whole, const Nod
                               MutantOperator operator_)
 {
     const Node *operand = NULL;
-    for (; node != whole && node->parent != NULL; node = node->parent) {
+    for (; node != whole && node != NULL; node = node->parent) {
         /* It may be an expression tree, or have to be constant. */
         if (node_has(node, ROLE_FUNCTION) || node_is(node, "query_expression %_pattern") ||
             has_modifier(tree, node, "const"))
