@@ -128,15 +128,27 @@ def test_tests_that_lean_on_each_other_give_the_verdicts_of_a_whole_run(project)
     assert was_killed_in_a_host(found["sentinel"])
 
 
+def test_a_test_never_meets_a_mutant_with_the_files_of_the_unchanged_code(project):
+    plant(project, dict.fromkeys(["key", "one", "other"], ""))
+    tests = {
+        "test_1_saves": "time.sleep(0.05); open('saved', 'w').write(str(lib.get_key()))",
+        "test_2_loads": "assert open('saved').read() == str(lib.get_key())",
+        "test_3": "assert lib.get_one() == lib.get_other()",
+    }
+    write_tests(project, tests)
+    found = by_function(mutate(project, "-j1"))
+    assert found["key"]["status"] == "survived" and was_killed_in_a_host(found["one"])
+
+
 def test_code_that_no_variable_can_switch_is_built(project):
     plant(project, dict.fromkeys(["generated", "scrubbed", "untold", "plain", "unused"], ""))
     child = "import lib; assert lib.get_scrubbed() == 0"
     untold = "import os; os.environ['PROCTOR_HITS'] = '/proc'; import lib; 0 + lib.get_untold()"
     tests = {
         "test_generated": "assert open('generated').read() == '0'",
-        "test_scrubbed": f"subprocess.run([sys.executable, '-Sc', {child!r}], env={{}}, check=True)",
+        "test_scrubbed": f"subprocess.check_call([sys.executable, '-Sc', {child!r}], env={{}})",
         "test_plain": "assert lib.get_plain() == 0",
-        "test_untold": f"subprocess.run([sys.executable, '-Sc', {untold!r}], check=True)",
+        "test_untold": f"subprocess.check_call([sys.executable, '-Sc', {untold!r}])",
     }
     write_tests(project, tests)
     project.write("make.py", "import lib; open('generated', 'w').write(str(lib.get_generated()))")

@@ -78,6 +78,7 @@ static SessionReply converse(Session *session, const char *line)
         reply.excess = (Excess)take_number(&numbers);
         reply.is_answered = take_number(&numbers) != 0;
         reply.is_fit = take_number(&numbers) != 0;
+        reply.has_rewritten = take_number(&numbers) != 0;
         reply.idle_us = take_number(&numbers);
         reply.memory_bytes = take_number(&numbers);
         *last = '\0';

@@ -11,10 +11,11 @@
 typedef struct Session Session;
 
 typedef struct {
-    char **lines;         /* The host's answers, as far as they came. Never NULL. */
-    gboolean is_answered; /* They came to their end. */
-    gboolean is_fit;      /* For another order. */
-    Excess excess;        /* The limit for which it was ended. */
+    char **lines;           /* The host's answers, as far as they came. Never NULL. */
+    gboolean is_answered;   /* They came to their end. */
+    gboolean is_fit;        /* For another order. */
+    gboolean has_rewritten; /* It changed a file that was there before; see broom_sweep(). */
+    Excess excess;          /* The limit for which it was ended. */
     gint64 idle_us;
     gint64 memory_bytes; /* 0 if it was over too soon to tell. */
 } SessionReply;

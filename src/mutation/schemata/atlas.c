@@ -190,7 +190,8 @@ static char *read_line(Reading *reading, const char *line)
     rest += *rest == ' ';
     HostedTest *test = g_hash_table_lookup(reading->host->tests, GUINT_TO_POINTER(number));
     if (g_str_has_prefix(line, "test ") && test == NULL) {
-        HostedTest new = {reading->host, number, g_strcompress(rest)};
+        HostedTest new = {reading->host, number, g_strcompress(rest),
+                          g_hash_table_size(reading->host->tests)};
         g_hash_table_insert(reading->host->tests, GUINT_TO_POINTER(number),
                             g_memdup2(&new, sizeof new));
     } else if (g_str_has_prefix(line, "begin ")) {
@@ -283,9 +284,48 @@ static GHashTable *gather_tests(const Atlas *atlas, guint counter)
     return tests;
 }
 
+static int in_own_order(gconstpointer a, gconstpointer b)
+{
+    const HostedTest *left = *(HostedTest *const *)a;
+    const HostedTest *right = *(HostedTest *const *)b;
+    return left->host != right->host ? (int)left->host->place - (int)right->host->place
+                                     : (int)left->turn - (int)right->turn;
+}
+
+/* NULL unless a host of `tests` rewrites files. What it wrote is gone before the next host's turn.
+ */
+static GPtrArray *keep_own_order(GHashTable *tests, gboolean *are_all)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    gboolean any_rewrites = FALSE;
+    GHashTableIter each;
+    gpointer key = NULL;
+    for (g_hash_table_iter_init(&each, tests); g_hash_table_iter_next(&each, &key, NULL);) {
+        g_ptr_array_add(all, key);
+        any_rewrites |= ((const HostedTest *)key)->host->rewrites_files;
+    }
+    if (!any_rewrites)
+        return NULL;
+    g_ptr_array_sort(all, in_own_order);
+    guint count = 0;
+    for (const Host *last = NULL; count < all->len; count++) {
+        HostedTest *test = all->pdata[count];
+        if (!g_atomic_int_get(&test->is_usable) || !g_atomic_int_get(&test->host->is_usable) ||
+            (last != NULL && last != test->host && last->rewrites_files))
+            break;
+        last = test->host;
+    }
+    *are_all &= count == all->len;
+    g_ptr_array_set_size(all, (gint)count);
+    return g_steal_pointer(&all);
+}
+
 GPtrArray *atlas_choose(Atlas *atlas, const Strand *strand, gboolean *are_all)
 {
     g_autoptr(GHashTable) tests = gather_tests(atlas, strand->counter);
+    GPtrArray *unsorted = keep_own_order(tests, are_all);
+    if (unsorted != NULL)
+        return unsorted;
     g_autoptr(GArray) ranked = g_array_new(FALSE, FALSE, sizeof(Ranked));
     g_autofree double *bests = g_new0(double, atlas->hosts->len);
     GHashTableIter each;

@@ -14,6 +14,7 @@ typedef struct {
     Host *host;
     guint number; /* The host's own. */
     char *name;
+    guint turn; /* In the host's own order. */
     gint64 duration_us, hits;
     /* It passed in the baseline and in the host, and has failed no control. */
     gint is_usable;
@@ -27,6 +28,9 @@ struct Host {
     gint64 other_hits; /* Those of no test. */
     gint is_usable;    /* Its record gave the baseline's results, and it has kept working. */
     gint faults;
+    /* Its tests write files that earlier runs have left. A later test may read those, and without
+     * its writer it would meet the mutant with data of the unchanged code. */
+    gboolean rewrites_files;
 };
 
 typedef struct Atlas Atlas;
@@ -40,7 +44,8 @@ const GPtrArray *atlas_hosts(const Atlas *atlas);
 char *atlas_record(Atlas *atlas, Host *host, char *const *lines, const RunResult *baseline);
 
 /* The usable tests (HostedTest *) that come to the strand. A host's stand together, and the
- * cheapest likely killers come first. `*are_all` is cleared if others come to it too. */
+ * cheapest likely killers come first; but where a host rewrites files, they keep their own order up
+ * to its last. `*are_all` is cleared if others come to it too. */
 GPtrArray *atlas_choose(Atlas *atlas, const Strand *strand, gboolean *are_all);
 /* Whether usable hosts run the tests of that step. */
 gboolean atlas_covers(const Atlas *atlas, const Footprint *footprint);

@@ -119,7 +119,7 @@ static gboolean set_aside(Course *course, GPtrArray *tests, guint first, HostedT
     Suspect *suspect = &course->suspect;
     course->went_over = TRUE;
     guint place = 0;
-    if (!g_ptr_array_find(tests, culprit, &place) || place < first)
+    if (!g_ptr_array_find(tests, culprit, &place) || place < first || culprit->host->rewrites_files)
         return FALSE;
     g_ptr_array_remove_range(tests, first, MAX(place - first, 1));
     if (place > first)
@@ -209,6 +209,7 @@ static void record_host(Lab *lab, guint worker, guint item, gpointer data)
         return;
     }
     g_auto(SessionReply) reply = stable_record(warm->stables[worker], host);
+    host->rewrites_files = reply.has_rewritten;
     g_autofree char *fault = NULL;
     if (reply.is_answered && reply.excess == EXCESS_NONE)
         fault = atlas_record(warm->atlas, host, reply.lines, lab_reference(lab)->run);

@@ -5,6 +5,8 @@
 #include "workspace/entry.h"
 #include "workspace/paths.h"
 
+#include <string.h>
+
 enum {
     /* Past this, new views are quicker. */
     MOST_RESTORED_BYTES = 16 << 20,
@@ -28,6 +30,7 @@ struct Broom {
     GHashTable *accepted; /* By the path in the upper layer. */
     char *scratch;
     gint64 restored_bytes;
+    gboolean has_rewritten;
 };
 
 static void spot_clear(Spot *spot)
@@ -100,8 +103,20 @@ static gboolean has_all_names(const Spot *folder)
     return has_all;
 }
 
+static gboolean is_a_tools(const char *path)
+{
+    static const char *const folders[] = {"/__pycache__/", "/.pytest_cache/", "/node_modules/",
+                                          "/.proctor/", "/tmp/trial-"};
+    for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
+        if (strstr(path, folders[i]) != NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean restore_file(Broom *broom, const Spot *file, const OsFileInfo *first)
 {
+    broom->has_rewritten |= !is_a_tools(file->live);
     OsFileInfo now;
     broom->restored_bytes += first->size;
     if (first->kind != OS_FILE_REGULAR || broom->restored_bytes > MOST_RESTORED_BYTES ||
@@ -148,11 +163,13 @@ static gboolean sweep_below(Broom *broom, const Spot *folder)
     return is_clean;
 }
 
-gboolean broom_sweep(Broom *broom)
+gboolean broom_sweep(Broom *broom, gboolean *has_rewritten)
 {
+    broom->has_rewritten = FALSE;
     broom->restored_bytes = 0;
     gboolean is_clean = TRUE;
     for (guint i = 0; is_clean && i < broom->roots->len; i++)
         is_clean = sweep_below(broom, &g_array_index(broom->roots, Spot, i));
+    *has_rewritten = broom->has_rewritten || !is_clean;
     return is_clean;
 }

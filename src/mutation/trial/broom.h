@@ -13,7 +13,8 @@ typedef struct Broom Broom;
 Broom *broom_new(const OsConfinement *plan, const char *scratch);
 void broom_free(Broom *broom); /* Accepts NULL. */
 
-/* FALSE if something is left changed. */
-gboolean broom_sweep(Broom *broom);
+/* FALSE if something is left changed. `*has_rewritten` says whether a file had to be put back that
+ * may hold the tests' data: it is no tool's cache, and not proctor's. */
+gboolean broom_sweep(Broom *broom, gboolean *has_rewritten);
 
 #endif

@@ -75,10 +75,11 @@ static void start_host(Warden *warden, const char *description)
     warden->drain = g_thread_new("host", drain, warden);
 }
 
-static gboolean tidy_up(Warden *warden)
+static gboolean tidy_up(Warden *warden, gboolean *has_rewritten)
 {
     if (warden->broom != NULL)
-        return !os_confine_has_orphans(&warden->processes_seen) && broom_sweep(warden->broom);
+        return broom_sweep(warden->broom, has_rewritten) &&
+               !os_confine_has_orphans(&warden->processes_seen);
     g_autofree char *scratch = g_path_get_dirname(warden->order->runtime_folder);
     warden->broom = broom_new(&warden->order->confinement, scratch);
     return TRUE;
@@ -115,10 +116,12 @@ static gboolean relay(Warden *warden, const char *last_line, gint64 cpu_us)
     if (excess == EXCESS_NONE && limits.disk_bytes > 0 &&
         os_confine_room_used(meter.room) > limits.disk_bytes)
         excess = EXCESS_DISK;
-    is_fit = is_fit && is_answered && excess == EXCESS_NONE && tidy_up(warden);
-    g_string_append_printf(reply,
-                           WARDEN_WORD "%d %d %d %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n",
-                           excess, is_answered, is_fit, meter.idle_us, cost.memory_bytes);
+    gboolean has_rewritten = FALSE;
+    is_fit &= is_answered && excess == EXCESS_NONE && tidy_up(warden, &has_rewritten);
+    g_string_append_printf(reply, WARDEN_WORD "%d %d %d %d", excess, is_answered, is_fit,
+                           has_rewritten);
+    g_string_append_printf(reply, " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n", meter.idle_us,
+                           cost.memory_bytes);
     size_t written = 0;
     return os_terminal_write(OS_STDOUT, reply->str, reply->len, -1, &written) == 0 && is_fit;
 }

@@ -3,7 +3,7 @@
  *
  * The lab writes lines to the pipe WARDEN_PIPE in the session's folder: first the host as JSON, and
  * then "CPU_US ORDER". For each, the warden prints the host's answers but for the last, then
- * "warden EXCESS IS_ANSWERED IS_FIT IDLE_US MEMORY_BYTES". An empty line ends it. */
+ * "warden EXCESS IS_ANSWERED IS_FIT HAS_REWRITTEN IDLE_US MEMORY_BYTES". An empty line ends it. */
 #ifndef MUTATION_TRIAL_WARDEN_H
 #define MUTATION_TRIAL_WARDEN_H
 
