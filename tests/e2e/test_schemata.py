@@ -1,11 +1,14 @@
 """The schemata engine's guards. Each project has a trap that would give a wrong verdict."""
 
+import contextlib
+import json
 import os
 import shutil
 import signal
 import subprocess
 import tempfile
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -214,13 +217,39 @@ def test_a_switch_that_is_stuck_gives_no_survivor(project):
 
 
 def runs_in(root):
-    def folder_of(process):
-        try:
-            return Path(os.readlink(process / "cwd"))
-        except OSError:
-            return None
+    """The command lines of the processes that work there."""
+    found = set()
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if os.readlink(process / "cwd") == str(root):
+                found.add((process / "cmdline").read_text())
+    return found
 
-    return [process for process in Path("/proc").glob("[0-9]*") if folder_of(process) == root]
+
+def test_many_hosts_are_not_all_alive_at_once(project):
+    numbers = range(32)
+    project.write(
+        "lib.c", "".join(f"int f{n}(int a)\n{{\n    return a + 2;\n}}\n" for n in numbers)
+    )
+    cases = "".join(f"case {n}: return f{n}(1) != 3 || f0(1) != 3;" for n in numbers)
+    project.write(
+        "check.c",
+        '#include <stdlib.h>\n#include "lib.c"\n'
+        f"int main(int count, char **words) {{ switch (atoi(words[1])) {{ {cases} }} }}",
+    )
+    suites = {f"s{n}": {"run": ["./check", str(n)]} for n in numbers}
+    project.configure(json.dumps({"build": {"run": "cc check.c -o check"}, "suites": suites}))
+
+    process = project.start("-q", "mutate", "lib.c", "-j1")
+    most = 0
+    while process.poll() is None:
+        # Of two looks, since sessions end and begin during one.
+        alive = runs_in(project.root) & runs_in(project.root)
+        most = max(most, sum("/session-" in line for line in alive))
+        time.sleep(0.2)
+    assert project.finish(process).code == 0 and most <= 24
+    report = json.loads((project.root / ".proctor/mutation/mutants.json").read_text())
+    assert was_killed_in_a_host(report["mutants"][-1])
 
 
 def test_an_interrupt_ends_the_hosts_and_keeps_their_kills(project):
@@ -239,7 +268,7 @@ def test_an_interrupt_ends_the_hosts_and_keeps_their_kills(project):
     )
     process.send_signal(signal.SIGINT)
     outcome = project.finish(process)
-    assert (outcome.code, fates(outcome)["n4"], runs_in(project.root)) == (130, "unmeasured", [])
+    assert (outcome.code, fates(outcome)["n4"], runs_in(project.root)) == (130, "unmeasured", set())
     outcome = mutate(project)
     assert outcome.verdict == (0, []) and "resumed: 4 " in outcome.json["notes"][0]
     assert outcome.json["engines"]["schemata"] == 5

@@ -90,6 +90,10 @@ static void hear_signals(Shift *shift, int timeout_ms)
     if (event == OS_KEEPER_INTERRUPT) {
         if (g_atomic_int_add(&lab->interrupts, 1) == 0)
             lab->options.result->signal = signal_number;
+        g_mutex_lock(&lab->lock);
+        for (guint i = 0; i < lab->session_scopes->len; i++)
+            os_scope_end(lab->session_scopes->pdata[i], 0);
+        g_mutex_unlock(&lab->lock);
     } else if (event != OS_KEEPER_QUIET) {
         lab->is_paused = event == OS_KEEPER_SUSPEND;
         for (guint i = 0; i < lab->workers->len; i++)

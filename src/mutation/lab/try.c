@@ -161,6 +161,7 @@ gboolean lab_launch(const Lab *lab, const Worker *worker, const Launch *launch, 
                                 .env = (const char *const *)env,
                                 .cwd = cwd,
                                 .separate_stdout = true,
+                                .memory_limit = -1,
                                 .watch = launch->watch,
                                 .view = lab->ground});
     return TRUE;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 enum {
-    MOST_OPEN = 48,
     MOST_WAITING = 64,
     /* So that the progress line moves, and an interrupt loses little. */
     LONGEST_WAIT_US = 5000000,
@@ -88,7 +87,7 @@ static void make_room(Stable *stable)
                 oldest = stall;
         }
         if (oldest == NULL ||
-            (open < MOST_OPEN && memory_bytes < session_memory_to_use(stable->lab)))
+            (open < STABLE_MOST_HOSTS && memory_bytes < session_memory_to_use(stable->lab)))
             return;
         settle(stable, oldest);
         g_clear_pointer(&oldest->session, session_close);

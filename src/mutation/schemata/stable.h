@@ -21,6 +21,10 @@ typedef struct {
 /* Hears of each claim once. One that does not stand shows nothing. */
 typedef void (*ClaimHandler)(const Claim *claim, gboolean stands, gpointer data);
 
+enum {
+    STABLE_MOST_HOSTS = 24, /* That run at once. */
+};
+
 typedef struct Stable Stable;
 
 Stable *stable_new(Lab *lab, guint worker, guint host_count, ClaimHandler handle, gpointer data);

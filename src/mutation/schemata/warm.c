@@ -8,6 +8,10 @@
 enum {
     /* For fewer, recording costs more than it saves. */
     LEAST_STRANDS = 3,
+    /* And for fewer than one more with each few hosts, which are slower to start than tests. Past
+     * the second number that is repaid however many there are. */
+    HOSTS_FOR_A_STRAND = 4,
+    ENOUGH_STRANDS = 40,
     /* Each test that is set aside makes the proof of a hang cheaper. After this many, looking for
      * more may take only as long as that proof would. */
     LEAST_SET_ASIDE = 8,
@@ -136,8 +140,15 @@ static gboolean run_course(Course *course, GPtrArray *tests)
 {
     Warm *warm = course->warm;
     const Strand *strand = course->suspect.strand;
-    for (guint first = 0; first < tests->len;) {
+    const Host *host = NULL;
+    for (guint first = 0, hosts = 0; first < tests->len;) {
         HostedTest *const *rest = (HostedTest *const *)tests->pdata + first;
+        /* More would push each other out. */
+        if (rest[0]->host != host && ++hosts > STABLE_MOST_HOSTS) {
+            course->is_whole = FALSE;
+            break;
+        }
+        host = rest[0]->host;
         BoutTerms terms = {strand, rest, 1, FALSE, lab_cpu_limit(warm->mill->campaign->lab)};
         while (first + terms.count < tests->len && rest[terms.count]->host == rest[0]->host)
             terms.count++;
@@ -229,12 +240,15 @@ static void run_hosts(Warm *warm)
 {
     Lab *lab = warm->mill->campaign->lab;
     guint host_count = atlas_hosts(warm->atlas)->len;
+    guint least = MIN(LEAST_STRANDS + host_count / HOSTS_FOR_A_STRAND, ENOUGH_STRANDS);
+    if (host_count == 0 || warm->strands->len < least)
+        return;
     guint workers = lab_worker_count(lab);
     g_autofree Stable **stables = warm->stables = g_new(Stable *, workers);
     for (guint i = 0; i < workers; i++)
         stables[i] = stable_new(lab, i, host_count, handle_claim, warm);
-    if (host_count > 0 && lab_each(lab, &(LabBatch){"recording", MAX(host_count, workers),
-                                                    record_host, .data = warm}))
+    if (lab_each(lab,
+                 &(LabBatch){"recording", MAX(host_count, workers), record_host, .data = warm}))
         lab_each(lab,
                  &(LabBatch){"mutants", warm->strands->len, try_strand, tally, warm, settle_rest});
     for (guint i = 0; i < workers; i++)
@@ -246,8 +260,7 @@ void warm_try(Mill *mill, const GPtrArray *strands, GPtrArray *passed, GPtrArray
     const Campaign *campaign = mill->campaign;
     g_autofree Fate *fates = g_new0(Fate, mill->fabric->count);
     /* A host stops at the first failure. Nothing sweeps what is outside the views. */
-    if (strands->len >= LEAST_STRANDS && !campaign->by_test && !campaign->result->arrange &&
-        lab_is_sealed(campaign->lab)) {
+    if (!campaign->by_test && !campaign->result->arrange && lab_is_sealed(campaign->lab)) {
         Warm warm = {mill, strands, atlas_new(mill->fabric->trial, strands, mill->fabric->count),
                      .fates = fates};
         g_mutex_init(&warm.lock);

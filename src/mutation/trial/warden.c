@@ -71,7 +71,8 @@ static void start_host(Warden *warden, const char *description)
     g_ptr_array_add(host->argv, NULL);
     os_scope_start(warden->scope, &(OsCommand){.argv = (const char *const *)host->argv->pdata,
                                                .env = (const char *const *)host->env,
-                                               .cwd = host->cwd});
+                                               .cwd = host->cwd,
+                                               .memory_limit = -1});
     warden->drain = g_thread_new("host", drain, warden);
 }
 

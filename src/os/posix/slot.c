@@ -214,10 +214,10 @@ static void await_news(Watch *watch, int timeout_ms)
         obey(watch);
 }
 
-/* Returns how long the next sample can wait. */
+/* Returns how long the next sample can wait. A negative limit means that nobody asks for any. */
 static int watch_memory(Watch *watch)
 {
-    if (watch->suspended || watch->exit.over_memory_limit)
+    if (watch->suspended || watch->exit.over_memory_limit || watch->command->memory_limit < 0)
         return -1;
     int wait_ms = sampler_sample_if_due(&watch->sampler, is_spared, watch);
     const OsCommand *command = watch->command;
