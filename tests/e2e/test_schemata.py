@@ -33,7 +33,7 @@ def engines(outcome):
 
 
 def was_killed_in_a_host(mutant):
-    return mutant["reason"] == f"unit: {mutant['killed_by'][0]} failed"
+    return mutant["reason"].endswith(f": {mutant['killed_by'][0]} failed")
 
 
 # What a mutant leaves; how the next one's test sees that; and how that test then mends it, so that
