@@ -134,6 +134,7 @@ def test_an_odd_path_and_a_locale_with_a_decimal_comma_change_nothing(tmp_path):
     repo = Workspace(folder)
     repo.sh(f"{SEED} localedef -i de_DE -f ISO-8859-1 {tmp_path}/de")
     repo.env.update(LOCPATH=str(tmp_path), LC_ALL="de")
+    repo.env["ASAN_OPTIONS"] += ":detect_leaks=0"  # glibc's newlocale() leaks its copy of LOCPATH.
     assert repo.sh("printf %.1f 2") == "2,0"
     suite = {
         "run": """
