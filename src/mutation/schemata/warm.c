@@ -123,7 +123,8 @@ static gboolean set_aside(Course *course, GPtrArray *tests, guint first, HostedT
     Suspect *suspect = &course->suspect;
     course->went_over = TRUE;
     guint place = 0;
-    if (!g_ptr_array_find(tests, culprit, &place) || place < first || culprit->host->rewrites_files)
+    if (culprit == NULL || !g_ptr_array_find(tests, culprit, &place) || place < first ||
+        culprit->host->rewrites_files)
         return FALSE;
     g_ptr_array_remove_range(tests, first, MAX(place - first, 1));
     if (place > first)
