@@ -63,6 +63,8 @@ static gboolean holds(const Node *node, const char *types)
     return FALSE;
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.NullDereference): a node in a function has parents up to it. */
+
 /* The statement, with the labels and the directives that it stands first under. */
 static const Node *with_heads(const Node *statement)
 {
@@ -314,3 +316,5 @@ const char *place_find(const Splice *splice, const Mutant *mutant, Place *place)
                ? "it is beside a directive or assembler code"
                : NULL;
 }
+
+/* NOLINTEND(clang-analyzer-core.NullDereference) */

@@ -75,8 +75,8 @@ gboolean subject_describe(const RunnerJob *job, const Step *planned, Step *host)
     if (has_report && planned->report_from != NULL)
         return FALSE;
     host->cwd = g_strdup(planned->cwd);
-    host->env = g_strdupv(planned->env);
-    /* A run that ends early with status 0 is for the run of all tests to find. */
+    /* Each entry has its own such file. An early exit is for the run of all tests to find. */
+    host->env = g_environ_unsetenv(g_strdupv(planned->env), GTEST_EXIT_FILE_VARIABLE);
     step_set_env(host, GTEST_EXIT_FILE_VARIABLE, NULL);
     g_autofree char *variables = g_strjoinv("\n", host->env);
     g_autofree char *surroundings = g_strjoin("\n", variables, planned->cwd, NULL);
