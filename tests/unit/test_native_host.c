@@ -37,7 +37,8 @@ static void test_entries_of_one_program_share_a_host(void)
 
     g_assert_true(native_host_plan(NULL, &job, steps->pdata[0], hosts));
     for (guint i = 1; i < steps->len; i++)
-        g_assert_cmpint(native_host_join(&job, steps->pdata[i], hosts->pdata[0]), ==, rows[i].joins);
+        g_assert_cmpint(native_host_join(&job, steps->pdata[i], hosts->pdata[0]), ==,
+                        rows[i].joins);
     suite_free(suite);
 }
 
