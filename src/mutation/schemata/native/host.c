@@ -69,7 +69,7 @@ static void say_end(guint number, const TestCase *test, gint64 duration_us)
     const char *status = test->status == CASE_PASSED   ? "passed"
                          : test->status == CASE_FAILED ? "failed"
                                                        : "skipped";
-    fprintf(answers, "end %u %s %" G_GINT64_FORMAT "\n", number, status, duration_us);
+    fprintf(answers, "end %u %s %lld\n", number, status, (long long)duration_us);
 }
 
 /* G_MAXUINT for a case that the program did not list. */
