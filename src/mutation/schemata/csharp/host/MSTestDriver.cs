@@ -14,7 +14,14 @@ namespace Proctor;
 internal sealed partial class Driver : IRunContext, IRunSettings, ITestCaseDiscoverySink, IFrameworkHandle
 {
     private static readonly Type[] AdapterTypes =
-        Assembly.LoadFrom(Directory.GetFiles(AppContext.BaseDirectory, "*MSTest.TestAdapter.dll")[0]).GetExportedTypes();
+        Assembly.LoadFrom(Directory.GetFiles(AppContext.BaseDirectory, "*MSTest.TestAdapter.dll")[0]).GetTypes();
+
+    // It remembers the assemblies that it has loaded, and is made anew when it is null. Should that
+    // change, the host notices the earlier order's code.
+    private static readonly PropertyInfo? Services = Directory.GetFiles(AppContext.BaseDirectory, "*PlatformServices.dll")
+        .SelectMany(path => Assembly.LoadFrom(path).GetTypes()).Concat(AdapterTypes)
+        .FirstOrDefault(type => type.Name == "PlatformServiceProvider")?
+        .GetProperty("Instance", BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic);
 
     private static readonly string[] OwnNames =
     {
@@ -52,6 +59,7 @@ internal sealed partial class Driver : IRunContext, IRunSettings, ITestCaseDisco
     public partial List<Case> Find(IReadOnlyList<Case>? wanted)
     {
         found.Clear();
+        Services?.SetValue(null, null);
         Create<ITestDiscoverer>().DiscoverTests(new[] { assembly.Location }, this, this, this);
         return new(found);
     }
@@ -108,7 +116,8 @@ internal sealed partial class Driver : IRunContext, IRunSettings, ITestCaseDisco
     public int LaunchProcessWithDebuggerAttached(string filePath, string? workingDirectory, string? arguments, IDictionary<string, string?>? environmentVariables) =>
         throw new NotSupportedException();
 
-    private static T Create<T>() => (T)Activator.CreateInstance(AdapterTypes.First(typeof(T).IsAssignableFrom))!;
+    private static T Create<T>() =>
+        (T)Activator.CreateInstance(AdapterTypes.First(type => !type.IsAbstract && typeof(T).IsAssignableFrom(type)), nonPublic: true)!;
 
     private static string ReadSettings()
     {

@@ -6,7 +6,7 @@ public class Tests
 {
     [TestMethod]
     [DataRow(10, 5)]
-    public void Draws(int high, int low) => Assert.AreEqual((1, -2), Warmth.IfHosted((MSTestTickets.Draw(high), MSTestTickets.Draw(low))));
+    public void Draws(int high, int low) => Assert.AreEqual((1, -2), (MSTestTickets.Draw(high), MSTestTickets.Draw(low)));
 
     [TestMethod]
     public void LeftOut() => Assert.Fail("the suite's filter keeps this from running");

@@ -4,7 +4,7 @@ using Old;
 public class Tests
 {
     [Test]
-    public void Draws() => Assert.That(Warmth.IfHosted((NUnitTickets.Draw(10), NUnitTickets.Draw(5))), Is.EqualTo((1, -2)));
+    public void Draws() => Assert.That((NUnitTickets.Draw(10), NUnitTickets.Draw(5)), Is.EqualTo((1, -2)));
 
     [Test]
     public void LeftOut() => Assert.Fail("the suite's filter keeps this from running");
@@ -22,7 +22,7 @@ public class Tests
     [Test]
     public void LoopsTwice()
     {
-        System.Threading.Thread.Sleep(50);
+        System.Threading.Thread.Sleep(400);
         int steps = 0;
         Old.Loops.Repeat(() => Assert.That(++steps, Is.AtMost(2)));
         Assert.That(steps, Is.EqualTo(2));

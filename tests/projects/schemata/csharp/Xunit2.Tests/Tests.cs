@@ -7,7 +7,7 @@ using Xunit;
 public class Tests
 {
     [Fact]
-    public void Draws() => Assert.Equal((1, -2), Warmth.IfHosted((Xunit2Tickets.Draw(10), Xunit2Tickets.Draw(5))));
+    public void Draws() => Assert.Equal((1, -2), (Xunit2Tickets.Draw(10), Xunit2Tickets.Draw(5)));
 
     [Fact]
     public void LeftOut() => Assert.Fail("the suite's filter keeps this from running");

@@ -5,7 +5,7 @@ public class Tests
 {
     [Theory]
     [InlineData(10, 5)]
-    public void Draws(int high, int low) => Assert.Equal((1, -2), Warmth.IfHosted((Xunit3Tickets.Draw(high), Xunit3Tickets.Draw(low))));
+    public void Draws(int high, int low) => Assert.Equal((1, -2), (Xunit3Tickets.Draw(high), Xunit3Tickets.Draw(low)));
 
     [Fact]
     public void LeftOut() => Assert.Fail("the suite's filter keeps this from running");
