@@ -40,7 +40,7 @@ typedef struct {
     /* NULL, or see watch.h. Build servers cannot outlive a watch, so they are ended, in silence. */
     struct OsWatch *watch;
     /* This figure is kept accurate even where that is costly. Every process is killed once it
-     * passes `memory_limit`, unless that is 0. */
+     * passes `memory_limit`, unless that is 0. With -1, no samples are taken at all. */
     OsMemoryFigure memory_figure;
     int64_t memory_limit;
     OsView view; /* With one, `cwd` must be absolute. */

@@ -13,7 +13,7 @@ const char *path_name(const char *path);
 const char *path_below(const char *folder, const char *path);
 
 /* Whether it is inside one of `folders` (char *). */
-gboolean path_is_below_any(const GPtrArray *folders, const char *path);
+__attribute__((nonnull)) gboolean path_is_below_any(const GPtrArray *folders, const char *path);
 
 /* Frees `*folder`, and puts its parent there. FALSE at the top. */
 gboolean path_go_up(char **folder);

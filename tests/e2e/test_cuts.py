@@ -5,6 +5,8 @@ import json
 import pytest
 from mutants import PYTHON, contents
 
+pytestmark = pytest.mark.heavy
+
 SHOP = '''
     def parse(text):
         """The count in `text`."""

@@ -30,6 +30,8 @@ from manual import (
 from scenarios import executed_names
 from workspaces import Workspace
 
+pytestmark = pytest.mark.heavy
+
 LISTED = [command for page in PAGES for command in listed(page)]
 MENTIONED = [command for page in PAGES for command in mentioned(page)]
 

@@ -10,6 +10,8 @@ import pytest
 from harness import wait_until
 from mutants import PYTHON, by_function, contents, fates, mutate, plant, statuses
 
+pytestmark = pytest.mark.heavy
+
 FAIL = "sys.exit(1)"
 # Prints TAP, so that a suite has cases.
 TAP = f"suites: {{unit: {{run: [{PYTHON}, -S, check.py], results: {{from: stdout}}}}}}"

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from mutants import PYTHON, by_function, fates, mutate, plant
 
+pytestmark = pytest.mark.heavy
+
 FAIL = "sys.exit(1)"
 # The mutant of `a` is killed only while none of these says "lax".
 SWITCHES = """

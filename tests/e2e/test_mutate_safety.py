@@ -11,6 +11,8 @@ import pytest
 from harness import PROCTOR, Project, is_alive, kill_together, wait_until
 from mutants import PYTHON, by_function, contents, fates, mutate, plant, statuses
 
+pytestmark = pytest.mark.heavy
+
 FAIL = "sys.exit(1)"
 MODES = [[], ["--unconfined"], ["--in-place"]]
 RUNAWAYS = {

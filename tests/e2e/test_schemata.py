@@ -15,6 +15,8 @@ import pytest
 from harness import PROCTOR, Project, wait_until
 from mutants import PYTHON, by_function, contents, fates, mutate, plant
 
+pytestmark = pytest.mark.heavy
+
 UNITTEST = "suites: {{unit: {{runner: unittest, program: [{}, -m, unittest]}}}}"
 
 

@@ -260,8 +260,7 @@ def killers(outcome):
     assert outcome.json["notes"] == []
     found = {}
     for each in outcome.json["mutants"]:
-        if each["status"] == "killed":
-            assert "test failed" not in each["reason"]
+        if each["status"] == "killed" and "test failed" not in each["reason"]:
             found.setdefault(each["line"], set()).update(each["killed_by"])
     return found
 

@@ -6,6 +6,8 @@ import textwrap
 import pytest
 from mutants import PYTHON, by_function, fates, mutate, plant
 
+pytestmark = pytest.mark.heavy
+
 SAME = {"unreached": "survived", "hung": "killed"}
 
 TRAPS = '''
@@ -274,7 +276,6 @@ def test_a_slow_mutant_in_a_child_is_not_killed_by_the_hit_limit(project):
     assert (fates(outcome), outcome.json["notes"]) == (dict.fromkeys("abc", "survived"), [])
 
 
-@pytest.mark.heavy
 def test_pytest_with_fixtures_parameters_children_and_plugins(project):
     tests = '''
         import pytest, subprocess

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from harness import NODE_MODULES, PATIENCE_S, PROCTOR, REPOSITORY
 
+pytestmark = pytest.mark.heavy
+
 TRAPS = REPOSITORY / "tests/data/schemata_script"
 
 
@@ -93,7 +95,6 @@ def as_common_js(text):
     return text.replace("export ", "") + "    module.exports = { total, isDear, unused };\n"
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("tool", ["mocha", "jest"])
 def test_common_js_even_where_the_tests_mock_what_the_runtime_uses(project, tool):
     project.write("shop.js", as_common_js(SHOP))
@@ -107,7 +108,6 @@ def test_common_js_even_where_the_tests_mock_what_the_runtime_uses(project, tool
     assert (fates(outcome), engines(outcome)) == (FATES, {"schemata"}), outcome
 
 
-@pytest.mark.heavy
 def test_typescript_under_vitest_with_a_global_set_up_that_needs_the_mutant_too(project):
     project.write("shop.ts", SHOP + "    export const SALT: number = 7;\n")
     project.write("vitest.config.js", 'export default { test: { globalSetup: "./setup.ts" } };')
@@ -121,7 +121,6 @@ def test_typescript_under_vitest_with_a_global_set_up_that_needs_the_mutant_too(
     assert (fates(outcome), engines(outcome)) == ({**FATES, "8": ["survived"]}, {"schemata"})
 
 
-@pytest.mark.heavy
 def test_typescript_that_is_checked_compiled_and_called_before_it_has_run(project):
     typed = re.sub(r"(price|count|a)([,)])(?=.*[{>])", r"\1: number\2", SHOP)
     project.write("src/shop.ts", '    import "./early.js";' + typed)
@@ -139,7 +138,6 @@ def test_typescript_that_is_checked_compiled_and_called_before_it_has_run(projec
     assert (fates(outcome), engines(outcome)) == (FATES, {"schemata"}), outcome
 
 
-@pytest.mark.heavy
 def test_code_that_is_bundled_for_a_browser_and_minified(project):
     project.write("shop.js", SHOP)
     build = {"lib": {"entry": "shop.js", "formats": ["cjs"], "fileName": "shop"}, "minify": True}

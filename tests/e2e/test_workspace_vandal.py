@@ -9,6 +9,8 @@ import time
 import pytest
 from workspaces import DIRTY, SEED, SUBMODULE, workspace_of
 
+pytestmark = pytest.mark.heavy
+
 SEEDS = range(int(os.environ.get("VANDAL_SEEDS", "20")))
 NAMES = ["a", "b", "src", "c.txt", "'d e'", "$'new\\nline'", "$'\\xff\\xfe'", "./-f", "'*'", "é"]
 TOPS = [".", ".", ".", "lib", "lib/deep", "nest"]

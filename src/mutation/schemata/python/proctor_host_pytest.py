@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import tempfile
 from collections.abc import Generator
 from typing import Any
 
@@ -10,6 +12,8 @@ import pytest
 from proctor_host import HostLink, host
 
 proctor_pytest.Link = HostLink  # type: ignore[attr-defined]
+# In its usual place, `tmp_path` removes what earlier runs left, which would cost a new host.
+os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", tempfile.mkdtemp(prefix=""))
 host.stop()
 
 
