@@ -17,7 +17,7 @@ for ignored in (signal.SIGQUIT, signal.SIGHUP, signal.SIGTSTP):
 
 def pytest_collection_modifyitems(items):
     """A worker takes a whole file, so one that is long must not be left for the end."""
-    longest = {"test_runner_java", "test_dotnet", "test_javascript"}
+    longest = {"test_runner_java", "test_dotnet", "test_javascript", "test_files"}
     items.sort(key=lambda item: item.path.stem not in longest)
 
 

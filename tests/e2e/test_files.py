@@ -237,6 +237,7 @@ def other_disk():
 
 
 @pytest.mark.parametrize("who", ["caller", "ordinary"])
+@pytest.mark.heavy
 def test_recovery_ends_in_the_original_state_after_a_kill_at_any_step(who, kill_at, other_disk):
     with workspace_of(who) as place:
         before = prepare(place, ALL_IN_PLACE)
