@@ -4,12 +4,13 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 from covering import check_unmeasured, reached
-from harness import Project, is_alive
+from harness import Project, wait_until
 from manual import passes
 from scenarios import Scenarios, exactly, executed_names, put_files
 
@@ -38,6 +39,7 @@ def dotnet_project(folder):
         DOTNET_GENERATE_ASPNET_CERTIFICATE="false",
         # A compiler server that is this project's alone, so that ending it disturbs nobody.
         SharedCompilationId=f"proctor-{os.getpid()}-{folder.name}",
+        UseSharedCompilation="true",  # Some machines turn it off.
         MSBUILDDISABLENODEREUSE="1",
     )
     return project
@@ -117,17 +119,19 @@ def test_the_solution_is_built_once(shop):
     assert (shop.first.bundle / "console.log").read_text().count("Shop -> ") == 1
 
 
-def test_the_compiler_server_outlives_the_run(shop):
-    def is_serving():
-        return any(map(is_alive, compiler_servers(shop)))
-
-    # It leaves by itself when one of several compilations gives up on it, as on a busy machine.
-    # A build of one project starts another, and is its only client.
-    if not is_serving():
+def test_a_run_leaves_the_compiler_server_as_a_bare_build_does(shop):
+    def leaves_a_server(build):
+        for pid in compiler_servers(shop):
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: not compiler_servers(shop), "no compiler server is left")
         (shop.root / "Shop/Scenario.cs").touch()
-        with changed(shop, {"proctor.yaml": config(path="Xunit2.Tests")}):
-            assert shop.run().code == 0
-    assert is_serving()
+        assert build() == 0
+        return bool(compiler_servers(shop))
+
+    bare = ["dotnet", "build", "Xunit2.Tests"]
+    expected = leaves_a_server(lambda: subprocess.call(bare, cwd=shop.root, env=shop.env))
+    with changed(shop, {"proctor.yaml": config(path="Xunit2.Tests")}):
+        assert leaves_a_server(lambda: shop.run().code) == expected
 
 
 def test_the_bundle_has_the_platform_log_and_a_trx_report(shop):
