@@ -35,7 +35,7 @@ csharp() {
 check layers "$python" tools/layers.py src
 check clang-format on_files '*.[ch]' ':!tests/projects' ':!tests/data' -- clang-format --dry-run -Werror
 runtime=src/mutation/schemata/native/runtime.inc
-check "clang-format (runtime)" clang-format --dry-run -Werror "$runtime"
+check "clang-format (runtime)" clang-format --dry-run -Werror "${runtime%/*}"/*.inc
 check "clang-tidy (runtime)" clang-tidy --quiet "$runtime" -- \
     -x c -std=c89 -Wall -Wextra -DPROCTOR_STRAND_COUNT=1 '-DPROCTOR_STRAYS=""'
 check ruff ruff check --quiet

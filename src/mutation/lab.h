@@ -63,7 +63,7 @@ Trial *lab_lay(Lab *lab, const char *title, const TrialRequest *request, char **
 /* In a confined lab: a folder outside the workspace that trials see, and can write in. */
 const char *lab_runtime_folder(const Lab *lab);
 
-typedef struct {
+typedef struct LabBatch {
     const char *title; /* "mutants" */
     guint count;
     /* On several threads, with the items in order. */
@@ -73,6 +73,8 @@ typedef struct {
     gpointer data;
     /* NULL, or called on each thread after its last item. */
     void (*finish)(Lab *lab, guint worker, gpointer data);
+    /* NULL, or more items, which follow with no wait for the last of these. */
+    const struct LabBatch *then;
 } LabBatch;
 
 /* FALSE once the lab is interrupted or broken; then some items were left out. */

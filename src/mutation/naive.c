@@ -55,10 +55,10 @@ static void calibrate(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer
 }
 
 static gboolean work_through(Campaign *campaign, const char *title, GArray *tasks,
-                             void (*work)(Lab *, guint, guint, gpointer))
+                             void (*work)(Lab *, guint, guint, gpointer), const LabBatch *then)
 {
-    return lab_each(campaign->lab,
-                    &(LabBatch){title, tasks->len, work, tally, &(Work){campaign, tasks}});
+    return lab_each(campaign->lab, &(LabBatch){title, tasks->len, work, tally,
+                                               &(Work){campaign, tasks}, .then = then});
 }
 
 /* Go compiles as it tests, so a mutant's tests may take far more than the baseline's. A hang stands
@@ -75,7 +75,7 @@ static void confirm_hangs(Campaign *campaign, const GArray *tasks)
             g_hash_table_add(seen, (gpointer)file))
             g_array_append_vals(unknown, task, 1);
     }
-    work_through(campaign, "timing rebuilds", unknown, calibrate);
+    work_through(campaign, "timing rebuilds", unknown, calibrate, NULL);
     g_autoptr(GArray) doubtful = g_array_new(FALSE, FALSE, sizeof(Task));
     for (guint i = 0; i < tasks->len; i++) {
         const Task *task = &g_array_index(tasks, Task, i);
@@ -84,15 +84,20 @@ static void confirm_hangs(Campaign *campaign, const GArray *tasks)
                                  campaign_extra_cpu(campaign, task->mutant->file)))
             g_array_append_vals(doubtful, task, 1);
     }
-    work_through(campaign, "confirming hangs", doubtful, run_task);
+    work_through(campaign, "confirming hangs", doubtful, run_task, NULL);
+}
+
+void naive_try(Campaign *campaign, const GPtrArray *mutants, const LabBatch *then)
+{
+    g_autoptr(GArray) tasks = g_array_sized_new(FALSE, FALSE, sizeof(Task), mutants->len);
+    for (guint i = 0; i < mutants->len; i++)
+        g_array_append_vals(tasks, &(Task){mutants->pdata[i]}, 1);
+    if (work_through(campaign, "mutants", tasks, run_task, then))
+        confirm_hangs(campaign, tasks);
 }
 
 void naive_run(Campaign *campaign)
 {
     g_autoptr(GPtrArray) pending = campaign_select(campaign, MUTANT_PENDING);
-    g_autoptr(GArray) tasks = g_array_sized_new(FALSE, FALSE, sizeof(Task), pending->len);
-    for (guint i = 0; i < pending->len; i++)
-        g_array_append_vals(tasks, &(Task){pending->pdata[i]}, 1);
-    if (work_through(campaign, "mutants", tasks, run_task))
-        confirm_hangs(campaign, tasks);
+    naive_try(campaign, pending, NULL);
 }

@@ -6,5 +6,7 @@
 #include "mutation/campaign.h"
 
 void naive_run(Campaign *campaign);
+/* Only `mutants` (Mutant *). Workers that have none left go on to `then`, which may be NULL. */
+void naive_try(Campaign *campaign, const GPtrArray *mutants, const LabBatch *then);
 
 #endif

@@ -390,3 +390,51 @@ def test_a_host_runs_only_the_cases_that_come_to_a_mutant(project, runner):
     assert fates(outcome) == {"checked": KILLED, "second": KILLED, "ignored": SURVIVED}
     named = killers(outcome)
     assert (named[1], named[4]) == ({"Lib.checks"}, {"Lib.crashes"})
+
+
+# Each loop is entered only under a mutant, and all but the first end. Their turns look the same.
+LOOPS = {
+    "circle": "for (;;) turn();",
+    "register": "for (long n = 0; n < 9000000; n++) turn();",
+    "heap": "for (volatile long *n = calloc(1, 8); *n < 9000000; ++*n) turn();",
+    "clock": "for (long end = tenths() + 2; tenths() < end;) turn();",
+    "kernel": "if (!fork()) { usleep(200000); _exit(0); } while (!waitpid(-1, 0, WNOHANG)) spin();",
+    "timer": "signal(SIGALRM, ring); ualarm(200000, 0); while (!rang) turn();",
+    "thread": "pthread_t it; pthread_create(&it, 0, ring_later, 0); while (!rang) turn();",
+    "shared": "volatile int *word = mmap(0, 4, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0);"
+    " if (!fork()) { usleep(200000); *word = 1; _exit(0); } while (!*word) turn();",
+    "child": "int child = fork(), status; while (!child) turn();"
+    " usleep(200000); kill(child, SIGKILL); wait(&status);"
+    " if (WIFEXITED(status)) return WEXITSTATUS(status);",
+}
+LOOPING = """
+void turn(void);
+static volatile int rang;
+static void ring(int signal) { rang = 1; }
+static void *ring_later(void *nothing) { usleep(200000); rang = 1; return 0; }
+static void spin(void) { for (volatile int n = 0; n < 20; n++) turn(); }
+static long tenths(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 10 + now.tv_nsec / 100000000;
+}
+"""
+
+
+def test_only_a_loop_that_nothing_can_end_is_called_a_circle(project):
+    getters = "".join(f"int in_{name}(void) {{\nreturn 0; /* {name} */\n}}\n" for name in LOOPS)
+    project.write("lib.c", getters + "int turns;\nvoid turn(void) { turns = 0; }\n")
+    headers = "pthread signal stdlib time unistd sys/mman sys/wait".split()
+    project.write(
+        "check.c",
+        "".join(f"#include <{name}.h>\n" for name in headers)
+        + "".join(f"int in_{name}(void);\n" for name in LOOPS)
+        + LOOPING
+        + "int main(void) {\n"
+        + "".join(f"if (in_{name}()) {{ {loop} }}\n" for name, loop in LOOPS.items())
+        + "}\n",
+    )
+    project.write("Makefile", "check: lib.c check.o\n\tgcc -O1 -o $@ $^ -pthread\nCFLAGS = -O1\n")
+    project.configure("suites: {unit: {run: [./check]}}\nbuild: {run: make}")
+    found = fates(mutate(project, "lib.c"))
+    assert found == {**dict.fromkeys(LOOPS, ("survived", "naive")), "circle": ("hung", "schemata")}

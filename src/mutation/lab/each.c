@@ -13,6 +13,7 @@ enum {
 typedef struct {
     Lab *lab;
     const LabBatch *batch;
+    guint count; /* With those of the batches that follow. */
     gint next_item, next_worker, done, working;
     gint64 began_us;
     gint64 last_done_us; /* Under the lab's lock. */
@@ -30,9 +31,12 @@ static gpointer work(gpointer data)
     guint worker = (guint)g_atomic_int_add(&shift->next_worker, 1);
     while (!lab_is_stopped(lab)) {
         guint item = (guint)g_atomic_int_add(&shift->next_item, 1);
-        if (item >= shift->batch->count)
+        const LabBatch *batch = shift->batch;
+        for (; batch != NULL && item >= batch->count; batch = batch->then)
+            item -= batch->count;
+        if (batch == NULL)
             break;
-        shift->batch->work(lab, worker, item, shift->batch->data);
+        batch->work(lab, worker, item, batch->data);
         g_mutex_lock(&lab->lock);
         shift->done++;
         shift->last_done_us = g_get_monotonic_time();
@@ -54,10 +58,10 @@ static void append_time_left(GString *line, const Shift *shift, gint64 now)
     gint64 trial_us = each_us * g_atomic_int_get(&shift->next_worker);
     if (now - shift->last_done_us > OVERDUE_FACTOR * trial_us + OVERDUE_MARGIN_US)
         return;
-    gint64 left_us = each_us * (shift->batch->count - shift->done) - (now - shift->last_done_us);
+    gint64 left_us = each_us * (shift->count - shift->done) - (now - shift->last_done_us);
     /* What is overdue, such as a hang, may well take as long again. */
     g_autofree char *left =
-        units_format_duration(MAX(ABS(left_us), each_us * (shift->batch->count - shift->done) / 2));
+        units_format_duration(MAX(ABS(left_us), each_us * (shift->count - shift->done) / 2));
     g_string_append_printf(line, ", about %s left", left);
 }
 
@@ -69,10 +73,10 @@ static void show_progress(Shift *shift)
     g_autofree char *spent = units_format_duration(now - lab->began_us);
     g_autoptr(GString) line = g_string_new(batch->title);
     g_mutex_lock(&lab->lock);
-    if (batch->count > 1)
-        g_string_append_printf(line, " [%d/%u]", shift->done, batch->count);
+    if (shift->count > 1)
+        g_string_append_printf(line, " [%d/%u]", shift->done, shift->count);
     g_string_append_printf(line, " %s", spent);
-    if (batch->count > 1 && shift->done > 0)
+    if (shift->count > 1 && shift->done > 0)
         append_time_left(line, shift, now);
     if (lab->obstacle != NULL)
         g_string_append_printf(line, "  waiting for %s", lab->obstacle);
@@ -111,8 +115,10 @@ static void hear_signals(Shift *shift, int timeout_ms)
 gboolean lab_each(Lab *lab, const LabBatch *batch)
 {
     Shift shift = {lab, batch, .began_us = g_get_monotonic_time()};
+    for (const LabBatch *each = batch; each != NULL; each = each->then)
+        shift.count += each->count;
     hear_signals(&shift, 0);
-    guint count = MIN(batch->count, lab->workers->len);
+    guint count = MIN(shift.count, lab->workers->len);
     shift.working = (gint)count;
     g_autofree GThread **threads = g_new(GThread *, count);
     for (guint i = 0; i < count; i++)

@@ -6,6 +6,7 @@ enum {
     /* Passing the limit proves nothing, so it is low: a loop is spotted in a moment. */
     HIT_FACTOR = 2,
     LONGEST_TEST_FACTOR = 20,
+    LONG_TEST_MARGIN = 1000000, /* Where that factor would take more than a moment. */
     HIT_MARGIN = 50000,
     /* A test that fails after this long at work may have run out of its framework's time. */
     SUSPECT_US = 500000,
@@ -25,7 +26,7 @@ static gint64 hit_limit(const BoutTerms *terms)
         sum += terms->tests[i]->hits;
         most = MAX(most, terms->tests[i]->hits);
     }
-    return HIT_FACTOR * sum + LONGEST_TEST_FACTOR * most + HIT_MARGIN;
+    return HIT_FACTOR * sum + MIN(LONGEST_TEST_FACTOR * most, most + LONG_TEST_MARGIN) + HIT_MARGIN;
 }
 
 static char *write_order(const BoutTerms *terms)
@@ -115,6 +116,8 @@ static void hear(Hearing *hearing, const char *line)
         decide(hearing, BOUT_FAILED, g_utf8_make_valid(line + strlen("error "), -1));
     else if (g_str_equal(line, "over"))
         decide(hearing, BOUT_OVER, NULL);
+    else if (g_str_equal(line, "circle"))
+        decide(hearing, BOUT_CIRCLE, g_strdup("the tests go round in a circle, and cannot end"));
 }
 
 static BoutOutcome outcome_of(const Hearing *hearing)

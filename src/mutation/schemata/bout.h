@@ -11,9 +11,10 @@ typedef enum {
     BOUT_DOUBTFUL, /* A run in a fresh process might end otherwise. */
     BOUT_PASSED,
     BOUT_FAILED,
-    BOUT_OVER,  /* It passed the hit limit. */
-    BOUT_SPUN,  /* It passed the limit on CPU time. */
-    BOUT_STUCK, /* It passed the limit on idle time. */
+    BOUT_OVER,   /* It passed the hit limit. */
+    BOUT_CIRCLE, /* It then came back to a state that it had been in. */
+    BOUT_SPUN,   /* It passed the limit on CPU time. */
+    BOUT_STUCK,  /* It passed the limit on idle time. */
 } BoutOutcome;
 
 typedef struct {

@@ -11,11 +11,6 @@ enum {
     MOST_UNCOUNTED = 4000, /* Their numbers must fit in one variable. */
 };
 
-typedef struct {
-    Mill *mill;
-    const GPtrArray *items;
-} Work;
-
 static TrialRequest terms_for(const Mill *mill, const char *mutants)
 {
     return (TrialRequest){
@@ -114,23 +109,6 @@ static void try_alone(Mill *mill, guint worker, const Strand *strand)
     conclude(mill, worker, strand, trial);
 }
 
-static void try_item(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer data)
-{
-    const Work *work = data;
-    try_alone(work->mill, worker, work->items->pdata[item]);
-}
-
-static void tally(GString *line, gpointer work)
-{
-    campaign_tally(((const Work *)work)->mill->campaign, line);
-}
-
-void cold_try(Mill *mill, const GPtrArray *strands)
-{
-    lab_each(mill->campaign->lab,
-             &(LabBatch){"mutants", strands->len, try_item, tally, &(Work){mill, strands}});
-}
-
 /* A failure says nothing of any one of them. Nor does a pass, of one that another kept the tests
  * from reaching. */
 static void try_party(Mill *mill, guint worker, Strand *const *strands, guint count)
@@ -161,9 +139,9 @@ static void try_party(Mill *mill, guint worker, Strand *const *strands, guint co
     try_party(mill, worker, left + half, left_count - half);
 }
 
-static void confirm_item(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer data)
+void cold_try(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer data)
 {
-    const Work *work = data;
+    const MillWork *work = data;
     const GPtrArray *party = work->items->pdata[item];
     try_party(work->mill, worker, (Strand *const *)party->pdata, party->len);
 }
@@ -188,11 +166,15 @@ static gboolean can_join(const GPtrArray *party, const Mutant *mutant)
     return TRUE;
 }
 
-void cold_confirm(Mill *mill, const GPtrArray *passed, const GPtrArray *uncounted)
+GPtrArray *cold_form_parties(const GPtrArray *doubtful, const GPtrArray *passed,
+                             const GPtrArray *uncounted)
 {
-    g_autoptr(GPtrArray) parties =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    guint first_with_room = 0;
+    GPtrArray *parties = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < doubtful->len; i++) {
+        g_ptr_array_add(parties, g_ptr_array_new());
+        g_ptr_array_add(parties->pdata[i], doubtful->pdata[i]);
+    }
+    guint first_with_room = parties->len;
     for (guint i = 0; i < passed->len; i++) {
         Strand *strand = passed->pdata[i];
         guint place = first_with_room;
@@ -211,6 +193,5 @@ void cold_confirm(Mill *mill, const GPtrArray *passed, const GPtrArray *uncounte
             g_ptr_array_insert(parties, 0, g_ptr_array_new());
         g_ptr_array_add(parties->pdata[0], uncounted->pdata[i]);
     }
-    lab_each(mill->campaign->lab, &(LabBatch){"confirming survivors", parties->len, confirm_item,
-                                              tally, &(Work){mill, parties}});
+    return parties;
 }

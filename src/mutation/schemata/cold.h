@@ -7,10 +7,12 @@
 
 #include <glib.h>
 
-/* Each of `strands` (Strand *) by itself. */
-void cold_try(Mill *mill, const GPtrArray *strands);
-/* For those that passed all the tests which come to them, and those whose counters stayed at 0: a
- * process that has no right to write, or no descriptor left, cannot tell. Several share a run. */
-void cold_confirm(Mill *mill, const GPtrArray *passed, const GPtrArray *uncounted);
+/* Lists of Strand * that share a run. Each doubtful one is by itself. The uncounted are those whose
+ * counters stayed at 0: a process that has no right to write, or no descriptor left, cannot tell.
+ */
+GPtrArray *cold_form_parties(const GPtrArray *doubtful, const GPtrArray *passed,
+                             const GPtrArray *uncounted);
+/* For a LabBatch whose data is a MillWork of those. */
+void cold_try(Lab *lab, guint worker, guint item, gpointer data);
 
 #endif

@@ -41,38 +41,49 @@ char *hangs_describe(const Suspect *suspect, gint64 share_us)
                            suspect->count, suspect->least->name, share);
 }
 
-typedef struct {
-    Mill *mill;
-    const GArray *suspects;
-} Work;
+struct BuiltTest {
+    const Strand *strand;
+    const char *suite;
+    char *name, *reason;
+    gint64 share_us;
+};
 
-static void try_built(Lab *lab, guint worker, guint item, gpointer data)
+BuiltTest *hangs_keep(const Suspect *suspect, gint64 share_us)
 {
-    const Work *work = data;
-    const Suspect *suspect = &g_array_index(work->suspects, Suspect, item);
-    Mutant *mutant = mill_mutant(work->mill, suspect->strand);
+    const char *suite = suspect->least->host->footprint->suite;
+    g_autofree char *words = hangs_describe(suspect, share_us);
+    BuiltTest test = {suspect->strand, suite, g_strdup(suspect->least->name),
+                      g_strconcat(suite, ": ", words, NULL), share_us};
+    return g_memdup2(&test, sizeof test);
+}
+
+void built_test_free(gpointer test)
+{
+    g_free(((BuiltTest *)test)->name);
+    g_free(((BuiltTest *)test)->reason);
+    g_free(test);
+}
+
+void hangs_try_built(Lab *lab G_GNUC_UNUSED, guint worker, guint item, gpointer data)
+{
+    const MillWork *work = data;
+    const BuiltTest *test = work->items->pdata[item];
+    Mutant *mutant = mill_mutant(work->mill, test->strand);
+    mutant->why_naive = mill_may_not_end;
     g_autoptr(GBytes) content = mutant_apply(mutant);
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    g_ptr_array_add(cases, suspect->least->name);
+    g_ptr_array_add(cases, test->name);
     TrialRequest request = {.stops_early = TRUE,
-                            .first_suite = suspect->least->host->footprint->suite,
+                            .first_suite = test->suite,
                             .first_cases = cases,
                             .only_first = TRUE,
-                            .cpu_limit_us = hangs_plan(lab, suspect).share_us};
+                            .cpu_limit_us = test->share_us};
     g_autoptr(Trial) trial =
         campaign_try(work->mill->campaign, worker, mutant->file, content, &request);
     if (!trial->spent_cpu)
         return;
-    g_autofree char *words = hangs_describe(suspect, request.cpu_limit_us);
-    g_autofree char *reason = g_strconcat(request.first_suite, ": ", words, NULL);
     g_autoptr(GPtrArray) no_killers = g_ptr_array_new();
-    campaign_enter(
-        work->mill->campaign, mutant,
-        &(LedgerEntry){MUTANT_HUNG, reason, no_killers, trial->duration_us, MUTANT_ENGINE_NAIVE});
-}
-
-void hangs_try_built(Mill *mill, const GArray *suspects)
-{
-    lab_each(mill->campaign->lab, &(LabBatch){"confirming hangs", suspects->len, try_built,
-                                              .data = &(Work){mill, suspects}});
+    campaign_enter(work->mill->campaign, mutant,
+                   &(LedgerEntry){MUTANT_HUNG, test->reason, no_killers, trial->duration_us,
+                                  MUTANT_ENGINE_NAIVE});
 }

@@ -32,7 +32,11 @@ typedef struct {
 HangPlan hangs_plan(const Lab *lab, const Suspect *suspect);
 char *hangs_describe(const Suspect *suspect, gint64 share_us);
 
-/* For an array of Suspect whose plan is HANG_TEST_BUILT. Those that do not hang stay pending. */
-void hangs_try_built(Mill *mill, const GArray *suspects);
+/* All that HANG_TEST_BUILT needs once the hosts are gone. */
+typedef struct BuiltTest BuiltTest;
+BuiltTest *hangs_keep(const Suspect *suspect, gint64 share_us);
+void built_test_free(gpointer test);
+/* For a LabBatch whose data is a MillWork of those. A mutant that does not hang stays pending. */
+void hangs_try_built(Lab *lab, guint worker, guint item, gpointer data);
 
 #endif

@@ -28,6 +28,12 @@ typedef struct {
     gint passes, fails;
 } Mill;
 
+/* The data of a LabBatch. */
+typedef struct {
+    Mill *mill;
+    const GPtrArray *items;
+} MillWork;
+
 static inline Mutant *mill_mutant(const Mill *mill, const Strand *strand)
 {
     return mill->campaign->result->mutants->pdata[strand->number];

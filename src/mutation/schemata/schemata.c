@@ -1,8 +1,10 @@
 #include "mutation/schemata/schemata.h"
 
 #include "base/diag.h"
+#include "mutation/naive.h"
 #include "mutation/probes.h"
 #include "mutation/schemata/cold.h"
+#include "mutation/schemata/hangs.h"
 #include "mutation/schemata/warm.h"
 #include "mutation/trial/hits.h"
 
@@ -139,6 +141,23 @@ static void settle_silent(Mill *mill, const GPtrArray *silent)
     }
 }
 
+/* In one go and the longest first, so that no worker waits while another confirms a hang. */
+static void try_the_rest(Mill *mill, const GPtrArray *built_tests, const GPtrArray *parties)
+{
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    for (guint i = 0; i < mill->fabric->count; i++) {
+        Mutant *mutant = mill_mutant(mill, &mill->fabric->strands[i]);
+        if (mutant->status == MUTANT_PENDING && mutant->why_naive != NULL)
+            g_ptr_array_insert(left, mutant->why_naive == mill_may_not_end ? 0 : -1, mutant);
+    }
+    LabBatch cold = {.count = parties->len, .work = cold_try, .data = &(MillWork){mill, parties}};
+    LabBatch hangs = {.count = built_tests->len,
+                      .work = hangs_try_built,
+                      .data = &(MillWork){mill, built_tests},
+                      .then = &cold};
+    naive_try(mill->campaign, left, &hangs);
+}
+
 static void grind(Mill *mill)
 {
     find_inactive(mill);
@@ -150,9 +169,10 @@ static void grind(Mill *mill)
     settle_silent(mill, silent);
     g_autoptr(GPtrArray) passed = g_ptr_array_new();
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
-    warm_try(mill, reached, passed, doubtful);
-    cold_try(mill, doubtful);
-    cold_confirm(mill, passed, uncounted);
+    g_autoptr(GPtrArray) built_tests = g_ptr_array_new_with_free_func(built_test_free);
+    warm_try(mill, reached, passed, doubtful, built_tests);
+    g_autoptr(GPtrArray) parties = cold_form_parties(doubtful, passed, uncounted);
+    try_the_rest(mill, built_tests, parties);
 }
 
 static void leave_all(Fabric *fabric, Campaign *campaign)

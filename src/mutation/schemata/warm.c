@@ -30,7 +30,7 @@ typedef struct {
     Stable **stables; /* By worker. */
     Fate *fates;      /* By a strand's number. */
     GMutex lock;
-    GArray *suspects;
+    GPtrArray *built_tests;
 } Warm;
 
 /* One mutant's way through the tests that come to it. */
@@ -82,11 +82,13 @@ static void claim(const Course *course, const BoutTerms *terms, const Bout *bout
 /* Whether the bout gave a claim. */
 static gboolean claim_if_noticed(const Course *course, const BoutTerms *terms, const Bout *bout)
 {
-    if (bout->outcome == BOUT_FAILED)
+    if (bout->outcome == BOUT_FAILED || bout->outcome == BOUT_CIRCLE)
         claim(course, terms, bout, g_strdup(bout->reason));
     else if (bout->outcome == BOUT_STUCK)
         claim(course, terms, bout, g_strdup("the tests sat idle past their limit"));
-    return bout->outcome == BOUT_FAILED || bout->outcome == BOUT_STUCK;
+    else
+        return FALSE;
+    return TRUE;
 }
 
 static void leave_to_naive(const Course *course)
@@ -104,9 +106,9 @@ static void judge_suspect(const Course *course)
     if (plan.test == HANG_TEST_WHOLE || !stable_control(course->stable, &terms)) {
         leave_to_naive(course);
     } else if (plan.test == HANG_TEST_BUILT) {
-        leave_to_naive(course);
+        warm->fates[suspect->strand->number] = FATE_SETTLED;
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warm->lock);
-        g_array_append_vals(warm->suspects, suspect, 1);
+        g_ptr_array_add(warm->built_tests, hangs_keep(suspect, plan.share_us));
     } else {
         g_auto(Bout) bout = stable_fight(course->stable, &terms);
         if (bout.outcome == BOUT_SPUN)
@@ -256,18 +258,17 @@ static void run_hosts(Warm *warm)
         stable_free(stables[i]);
 }
 
-void warm_try(Mill *mill, const GPtrArray *strands, GPtrArray *passed, GPtrArray *doubtful)
+void warm_try(Mill *mill, const GPtrArray *strands, GPtrArray *passed, GPtrArray *doubtful,
+              GPtrArray *built_tests)
 {
     const Campaign *campaign = mill->campaign;
     g_autofree Fate *fates = g_new0(Fate, mill->fabric->count);
     /* A host stops at the first failure. Nothing sweeps what is outside the views. */
     if (!campaign->by_test && !campaign->result->arrange && lab_is_sealed(campaign->lab)) {
         Warm warm = {mill, strands, atlas_new(mill->fabric->trial, strands, mill->fabric->count),
-                     .fates = fates};
+                     .fates = fates, .built_tests = built_tests};
         g_mutex_init(&warm.lock);
-        g_autoptr(GArray) suspects = warm.suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
         run_hosts(&warm);
-        hangs_try_built(mill, suspects);
         g_mutex_clear(&warm.lock);
         atlas_free(warm.atlas);
     }

@@ -8,7 +8,9 @@
 #include <glib.h>
 
 /* Of `strands` (Strand *), adds to `passed` those that pass all the tests which come to them, and
- * to `doubtful` those that it could not try so. One that may not end gets its `why_naive`. */
-void warm_try(Mill *mill, const GPtrArray *strands, GPtrArray *passed, GPtrArray *doubtful);
+ * to `doubtful` those that it could not try so. One that may not end gets its `why_naive`, or a
+ * BuiltTest. */
+void warm_try(Mill *mill, const GPtrArray *strands, GPtrArray *passed, GPtrArray *doubtful,
+              GPtrArray *built_tests);
 
 #endif

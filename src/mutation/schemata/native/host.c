@@ -17,6 +17,7 @@ enum {
     MOST_GROUPS = 256,
     /* A framework runs cases in its own order, so the likeliest get a process of their own. */
     BATCH_GROWTH = 8,
+    STATUS_CIRCLE = 213, /* As in circle.inc. */
 };
 
 typedef struct {
@@ -134,7 +135,7 @@ static gboolean run_batch(const Host *host, const GPtrArray *names)
     if (!is_over)
         return !say_trouble(host, evidence, ended);
     say_running(host, report, ended);
-    fputs("over\n", answers);
+    fputs(step_exited_with(evidence, STATUS_CIRCLE) ? "circle\n" : "over\n", answers);
     return FALSE;
 }
 

@@ -48,6 +48,8 @@ enum {
     PROCTOR_ORDER_SIZE = 1 << 17
 };
 
+struct proctor_circle;
+
 struct proctor_state {
     unsigned long limit;
     unsigned long due;     /* A total past this needs attention. */
@@ -55,10 +57,13 @@ struct proctor_state {
     unsigned char *seen;
     char *hits_folder, *over_file;
     int traps;
+    long
+        served; /* The process that a host's order made. One that a test made may loop by design. */
+    struct proctor_circle *circle;
 };
 
 PROCTOR_SHARED unsigned char *proctor_on = 0;
-PROCTOR_SHARED struct proctor_state proctor_state = {0, 0, 0, 0, 0, 0, 0};
+PROCTOR_SHARED struct proctor_state proctor_state = {0, 0, 0, 0, 0, 0, 0, 0, 0};
 /* For each thread, which needs no lock. One that loops passes the limit by itself. */
 PROCTOR_SHARED __thread unsigned long proctor_total __attribute__((__tls_model__("initial-exec"))) =
     0;
@@ -96,16 +101,27 @@ PROCTOR_RARE char *proctor_put_number(char *to, unsigned long number, char endin
     return to + 2;
 }
 
-PROCTOR_RARE char *proctor_allocate(unsigned long bytes)
+PROCTOR_RARE char *proctor_map(unsigned long bytes, long kind)
 {
 #ifdef __NR_mmap2
     long call = __NR_mmap2;
 #else
     long call = __NR_mmap;
 #endif
-    return (char *)proctor_kernel(call, 0L, bytes, (long)PROCTOR_READ_AND_WRITE,
-                                  (long)PROCTOR_PRIVATE_MEMORY, -1L, 0L);
+    return (char *)proctor_kernel(call, 0L, bytes, (long)PROCTOR_READ_AND_WRITE, kind, -1L, 0L);
 }
+
+PROCTOR_RARE char *proctor_allocate(unsigned long bytes)
+{
+    return proctor_map(bytes, PROCTOR_PRIVATE_MEMORY);
+}
+
+PROCTOR_RARE void proctor_leave(long status)
+{
+    proctor_kernel(__NR_exit_group, status);
+}
+
+#include "circle.inc"
 
 /* It keeps no descriptor, which a test could close or count. */
 PROCTOR_RARE void proctor_append(const char *path, const char *bytes, long length)
@@ -189,6 +205,20 @@ PROCTOR_RARE void proctor_read_settings(void)
     *proctor_errno() = error_before;
 }
 
+PROCTOR_RARE void proctor_go_over(void)
+{
+    struct proctor_state *state = &proctor_state;
+    int error_before = *proctor_errno();
+    if (state->hits_folder != 0)
+        proctor_tell("over\n", 5);
+    if (state->over_file != 0)
+        proctor_append(state->over_file, "over\n", 5);
+    if (state->served != proctor_kernel(__NR_getpid))
+        proctor_leave(PROCTOR_STATUS_OVER);
+    state->circle = proctor_begin_circle();
+    *proctor_errno() = error_before;
+}
+
 PROCTOR_RARE void proctor_attend(unsigned counter)
 {
     struct proctor_state *state = &proctor_state;
@@ -206,11 +236,10 @@ PROCTOR_RARE void proctor_attend(unsigned counter)
     }
     if (proctor_total <= state->limit)
         return;
-    if (state->hits_folder != 0)
-        proctor_tell("over\n", 5);
-    if (state->over_file != 0)
-        proctor_append(state->over_file, "over\n", 5);
-    proctor_kernel(__NR_exit_group, (long)PROCTOR_STATUS_OVER);
+    if (state->circle == 0)
+        proctor_go_over();
+    proctor_total = state->limit; /* Or no two turns would be the same. */
+    proctor_look_for_circle(state->circle, counter);
 }
 
 /* Threads may lose each other's counts, which only guide a limit; a lock would cost five times as
@@ -256,6 +285,7 @@ PROCTOR_RARE void proctor_serve(void)
     while ((length = proctor_kernel(__NR_read, socket, order, (long)PROCTOR_ORDER_SIZE)) > 0) {
         int status = 0, child = proctor_fork();
         if (child == 0) {
+            proctor_state.served = proctor_kernel(__NR_getpid);
             proctor_kernel(__NR_setpgid, 0L, 0L);
             proctor_kernel(__NR_close, socket);
             proctor_take_order(order, order + length);
@@ -266,7 +296,7 @@ PROCTOR_RARE void proctor_serve(void)
             break;
         proctor_kernel(__NR_write, socket, &status, (long)sizeof status);
     }
-    proctor_kernel(__NR_exit_group, 0L);
+    proctor_leave(0);
 }
 
 /* Whether this is the very program that was asked to serve, and `main` has not begun: a library

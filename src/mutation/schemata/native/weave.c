@@ -1,6 +1,7 @@
 /* Writes the choice between a place's copies and its original. runtime.inc has what it calls. */
 #include "mutation/schemata/native/native.h"
 
+#include "embedded/mutation/schemata/native/circle.inc.h"
 #include "embedded/mutation/schemata/native/runtime.inc.h"
 #include "mutation/schemata/native/places.h"
 #include "source/sites/branches.h"
@@ -228,7 +229,9 @@ static GBytes *weave(const Loom *loom, const MutantFile *file, Strand *strands, 
 
 const Weaver weaver_native = {
     .languages = (const char *const[]){"c", "cpp", NULL},
-    .runtime = (const RuntimeFile[]){{RUNTIME_NAME, embedded_runtime_inc}, {NULL}},
+    .runtime = (const RuntimeFile[]){{RUNTIME_NAME, embedded_runtime_inc},
+                                     {"circle.inc", embedded_circle_inc},
+                                     {NULL}},
     .weave = weave,
     .host = native_host_plan,
     .join = native_host_join,
