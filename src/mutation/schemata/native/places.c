@@ -33,16 +33,12 @@ gboolean place_is_macro_call(const FlatTree *tree, const Node *node)
 
 LineUse place_line_use(const FlatTree *tree, const Node *node)
 {
-    LineUse use = LINES_UNSEEN;
     for (const Node *part = node; part < node->after; part++) {
         if (node_is(part, "compound_statement preproc_%") || place_is_macro_call(tree, part) ||
             node_says(tree, part, "__LINE__"))
             return LINES_KEPT;
-        if (node_is(part, "argument_list initializer_list") ||
-            (node_is(part, "identifier") && is_in_capitals(tree, part)))
-            use = LINES_MAYBE_SEEN;
     }
-    return use;
+    return LINES_MAYBE_SEEN;
 }
 
 const char *place_directive(const FlatTree *tree, const Node *node)

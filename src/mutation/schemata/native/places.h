@@ -17,8 +17,7 @@ typedef enum {
 
 /* What a place's line numbers matter to. */
 typedef enum {
-    LINES_UNSEEN,
-    LINES_MAYBE_SEEN, /* Any call or constant may be a macro that uses `__LINE__`. */
+    LINES_MAYBE_SEEN, /* Any name may be a macro, and any conversion may take a location. */
     LINES_KEPT,       /* It is likely to, or has other places in it. */
 } LineUse;
 
