@@ -25,10 +25,10 @@ def fates(outcome, function):
     }
 
 
-def test_one_build_serves_all_and_the_woven_code_is_as_it_was(outcome):
+def test_one_build_serves_all_but_a_constant_and_the_woven_code_is_as_it_was(outcome):
     assert outcome.verdict == (1, []), outcome
     naive = [each for each in outcome.json["mutants"] if each["engine"] != "schemata"]
-    assert naive == [], outcome
+    assert [(each["original"], each["status"]) for each in naive] == [("8", "killed")], outcome
     assert outcome.json["notes"] == []
 
 
@@ -45,7 +45,7 @@ def test_what_a_conditional_would_get_wrong_is_killed(outcome, function):
 
 def test_an_error_that_another_hides_is_found(outcome):
     assert [
-        (each["file"], each["replacement"], "CS0019" in each["reason"])
+        (each["file"], each["replacement"], f":{each['line']}: error CS0019" in each["reason"])
         for each in outcome.json["mutants"]
         if each["status"] == "uncompilable"
     ] == [("Modern/Traps.cs", "+", True), ("Old/Tickets.cs", "+", True)]
@@ -67,6 +67,10 @@ def test_a_copy_that_passes_on_its_line_number_keeps_it(outcome):
     assert {fate for fate in fates(outcome, "Line") if fate[2] != "killed"} == {
         (">", ">=", "survived")
     }
+
+
+def test_a_copy_that_throws_has_its_line_in_the_stack_trace(outcome):
+    assert (">", ">=", "survived") in fates(outcome, "Throws")
 
 
 def test_a_kill_names_the_row_that_failed(outcome):

@@ -153,7 +153,8 @@ static GPtrArray *write_runtimes(const Fabric *fabric, const char *folder)
  * second run would. */
 static Trial *try_woven(Fabric *fabric, Lab *lab, char **disagreement)
 {
-    Weaving weaving = {fabric, {fabric->root, lab_runtime_folder(lab), fabric->count}};
+    Weaving weaving = {fabric,
+                       {fabric->root, lab_runtime_folder(lab), fabric->count, fabric->keeps_lines}};
     g_autoptr(GPtrArray) languages = write_runtimes(fabric, weaving.loom.runtime_folder);
     if (languages == NULL)
         fabric_refuse(fabric, "its runtime could not be written");
@@ -176,6 +177,18 @@ static Trial *try_woven(Fabric *fabric, Lab *lab, char **disagreement)
     return lab_lay(lab, "woven build", &request, disagreement);
 }
 
+/* The tests may have failed on line numbers, which were moved only to trace a compiler's errors. */
+static gboolean restore_lines(Fabric *fabric)
+{
+    gboolean were_moved = FALSE;
+    for (Cloth *cloth = fabric->cloths; cloth < fabric->cloths + fabric->cloth_count; cloth++) {
+        if (!fabric->keeps_lines && cloth->woven != NULL && cloth->weaver->moves_lines)
+            cloth->is_stale = were_moved = TRUE;
+    }
+    fabric->keeps_lines = TRUE;
+    return were_moved;
+}
+
 gboolean fabric_lay(Fabric *fabric, Lab *lab)
 {
     guint most_rounds = LEAST_ROUNDS + count_placed(fabric) / STRANDS_FOR_A_ROUND;
@@ -186,6 +199,8 @@ gboolean fabric_lay(Fabric *fabric, Lab *lab)
             fabric->trial = g_steal_pointer(&trial);
             return fabric->trial != NULL;
         }
+        if (trial->outcome != TRIAL_NOT_BUILT && restore_lines(fabric))
+            continue;
         if (trial->outcome != TRIAL_NOT_BUILT || round >= 2 * most_rounds ||
             !rollback(fabric, trial, round >= most_rounds))
             return FALSE;

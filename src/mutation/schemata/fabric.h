@@ -31,9 +31,10 @@ typedef struct {
     guint cloth_count;
     const char *root;
 
-    Trial *trial;  /* The one that made the build. NULL if there is none. */
-    char *trouble; /* NULL, or how the build failed that no rollback could mend. */
-    guint horizon; /* Strands from this number on are left out, while a culprit is sought. */
+    Trial *trial;         /* The one that made the build. NULL if there is none. */
+    char *trouble;        /* NULL, or how the build failed that no rollback could mend. */
+    guint horizon;        /* Strands from this number on are left out, while a culprit is sought. */
+    gboolean keeps_lines; /* For the Loom. */
 } Fabric;
 
 /* Borrows both. Strands of a language with no weaver are refused at once. */

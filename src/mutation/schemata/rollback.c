@@ -93,6 +93,15 @@ static void take_out(Cloth *cloth, Strand *strand)
     cloth->is_stale = TRUE;
 }
 
+/* The compiler's position is that of the copy, which the user cannot look up. */
+static char *at_own_line(const Mention *mention, const Mutant *mutant)
+{
+    const char *name = path_name(mutant->file->path);
+    const char *words = mention->text + strlen(name);
+    words += strspn(words, "0123456789(),: -");
+    return g_strchomp(g_strdup_printf("%s:%u: %s", name, mutant->from.line, words));
+}
+
 /* The innermost first: if one around them is at fault, the next round shows that. `were_placed`
  * is of the build that failed, since several errors may be about one strand. */
 static gboolean blame_line(Fabric *fabric, const Mention *mention, const gboolean *were_placed)
@@ -112,8 +121,9 @@ static gboolean blame_line(Fabric *fabric, const Mention *mention, const gboolea
             continue;
         take_out(cloth, strand);
         if (holders == 1 && strand->is_verbatim && mention->weight == MENTION_ERROR &&
+            !(fabric->keeps_lines && cloth->weaver->moves_lines) &&
             fabric->errors[strand->number] == NULL)
-            fabric->errors[strand->number] = g_strchomp(g_strdup(mention->text));
+            fabric->errors[strand->number] = at_own_line(mention, strand->mutant);
     }
     return holders > 0;
 }
@@ -124,7 +134,7 @@ static gboolean blame_function(const Mention *mention)
     Cloth *cloth = mention->cloth;
     const MutantFile *file = cloth->file;
     const char *start = file->encoding == NULL ? file->text : NULL;
-    for (guint line = 1; start != NULL && line < mention->line; line++)
+    for (guint line = 1; start != NULL && line < mention->line % LOOM_LINE_SHIFT; line++)
         start = (start = strchr(start, '\n')) != NULL ? start + 1 : NULL;
     if (start == NULL)
         return FALSE;

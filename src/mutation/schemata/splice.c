@@ -28,6 +28,7 @@ struct Wrap {
 struct Splice {
     const MutantFile *file;
     const char *directive;
+    guint shift;
     SourceFile *source;
     FlatTree *tree;
     GPtrArray *wraps;
@@ -101,6 +102,16 @@ void splice_free(Splice *splice)
     g_free(splice);
 }
 
+void splice_shift_lines(Splice *splice, guint shift)
+{
+    splice->shift = shift;
+}
+
+static guint line_at(const Splice *splice, guint32 offset)
+{
+    return splice->shift + flat_tree_line(splice->tree, offset);
+}
+
 const FlatTree *splice_tree(const Splice *splice)
 {
     return splice->tree;
@@ -139,6 +150,20 @@ gboolean splice_fits_one_line(const Splice *splice, ByteRange range)
     guint index = first_past(splice->rigid, range.start);
     return index == splice->rigid->len ||
            g_array_index(splice->rigid, ByteRange, index).start >= range.end;
+}
+
+gboolean splice_can_flatten(const Splice *splice, ByteRange range, const Mutant *mutant)
+{
+    const char *text = splice->file->text;
+    ByteRange hole = mutant->in_text;
+    g_autofree char *copy =
+        g_strdup_printf("%.*s%s%.*s", (int)(hole.start - range.start), text + range.start,
+                        mutant->replacement, (int)(range.end - hole.end), text + hole.end);
+    for (const char *at = copy + strcspn(copy, "\n"); *at != '\0'; at++) {
+        if (g_ascii_isalpha(*at) || *at & 0x80)
+            return FALSE;
+    }
+    return splice_fits_one_line(splice, range);
 }
 
 Wrap *splice_wrap(Splice *splice, ByteRange range)
@@ -212,7 +237,7 @@ static void put_plain(Splice *splice, guint32 from, guint32 to)
 {
     if (from >= to)
         return;
-    go_to_line(splice, flat_tree_line(splice->tree, from));
+    go_to_line(splice, line_at(splice, from));
     put(splice, splice->file->text + from, to - from);
 }
 
@@ -263,7 +288,7 @@ static void put_copy(Splice *splice, const Piece *piece)
     ByteRange whole = piece->range;
     ByteRange hole = mutant != NULL ? mutant->in_text : (ByteRange){whole.end, whole.end};
     if (piece->lines == COPY_ON_SAME_LINES)
-        go_to_line(splice, flat_tree_line(splice->tree, whole.start));
+        go_to_line(splice, line_at(splice, whole.start));
     else if (piece->lines == COPY_ON_OWN_LINES)
         go_to_line(splice, splice->spare_line);
     guint first = splice->line;
@@ -309,7 +334,7 @@ static void put_original(Splice *splice, const Wrap *wrap, ByteRange part)
 
 static void put_wrap(Splice *splice, Wrap *wrap)
 {
-    go_to_line(splice, flat_tree_line(splice->tree, wrap->range.start));
+    go_to_line(splice, line_at(splice, wrap->range.start));
     guint first = splice->line;
     wrap->written = TRUE;
     const Piece *pieces = (const Piece *)wrap->pieces->data;
@@ -323,8 +348,7 @@ static void put_wrap(Splice *splice, Wrap *wrap)
         else if (pieces[i].kind == PIECE_OWN_LINE)
             put_own_line(splice, pieces[i].strand);
     }
-    guint last =
-        splice->directive != NULL ? flat_tree_line(splice->tree, wrap->range.end) : splice->line;
+    guint last = splice->directive != NULL ? line_at(splice, wrap->range.end) : splice->line;
     for (guint i = 0; i < wrap->pieces->len; i++) {
         if (pieces[i].kind == PIECE_BLAME)
             blame(pieces[i].strand, first, last);
@@ -381,7 +405,7 @@ GBytes *splice_finish(Splice *splice)
     nest(splice, &root);
     g_autoptr(GString) out = splice->out = g_string_sized_new(2 * file->text_length);
     splice->line = 1;
-    splice->spare_line = flat_tree_line(splice->tree, root.range.end) + 2;
+    splice->spare_line = line_at(splice, root.range.end) + 2;
     put_original(splice, &root, root.range);
     if (!refuse_unwritten(splice))
         return NULL;

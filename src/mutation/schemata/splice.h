@@ -35,11 +35,17 @@ Splice *splice_new(const MutantFile *file, const char *directive);
 void splice_free(Splice *splice); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Splice, splice_free)
 
+/* With a directive, the original's first line gets the number `shift` + 1. */
+void splice_shift_lines(Splice *splice, guint shift);
+
 const FlatTree *splice_tree(const Splice *splice);
 /* The innermost node that holds all of `range`. */
 const Node *splice_node_at(const Splice *splice, ByteRange range);
 /* FALSE if a string or a directive in `range` needs its line ends. */
 gboolean splice_fits_one_line(const Splice *splice, ByteRange range);
+/* The same, for a copy with that mutant. Also FALSE if a name would move up to its first line: a
+ * stack trace would show the wrong line for it, but only with the mutant on. */
+gboolean splice_can_flatten(const Splice *splice, ByteRange range, const Mutant *mutant);
 
 /* What is then added to the wrap, in order, takes the place of `range`. Of two wraps with the same
  * range the earlier is the outer. An empty range inserts, outside any wrap that starts or ends

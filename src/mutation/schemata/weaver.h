@@ -31,7 +31,12 @@ typedef struct {
     const char *root;           /* The project's, absolute. */
     const char *runtime_folder; /* Absolute and outside the project; holds `Weaver.runtime`. */
     guint strand_count;         /* In the whole run. */
+    gboolean keeps_lines;       /* See `Weaver.moves_lines`. */
 } Loom;
+
+enum {
+    LOOM_LINE_SHIFT = 1000000,
+};
 
 typedef struct {
     const char *name;
@@ -42,6 +47,10 @@ typedef struct {
 typedef struct {
     const char *const *languages; /* As in MutantFile. Ends with NULL. */
     const RuntimeFile *runtime;   /* Ends with a NULL name. */
+    /* Copies get lines of their own, and LOOM_LINE_SHIFT is added to all, unless the loom says to
+     * keep them. So a test that minds line numbers fails with no mutant on, and not only with one.
+     */
+    gboolean moves_lines;
 
     /* Any thread. The file with the mutants of `strands`, which are in the file's order. With none
      * of them on it behaves as the original does. NULL if every one was refused. */

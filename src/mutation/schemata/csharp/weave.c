@@ -4,7 +4,6 @@
 #include "mutation/schemata/csharp/csharp.h"
 
 #include "embedded/mutation/schemata/csharp/runtime/Switches.cs.h"
-#include "mutation/schemata/csharp/line_takers.h"
 #include "mutation/schemata/csharp/places.h"
 #include "mutation/schemata/splice.h"
 
@@ -215,7 +214,6 @@ static void write_choice(Weaving *weaving, const Loom *loom, const Choice *choic
     g_autofree char *opening = g_strdup_printf("{ %s.At(%u); ", runtime, counter);
     g_autoptr(GArray) insertions = count_loops(weaving, choice, opening);
     Frame frame = frame_of(weaving->tree, choice);
-    gboolean keeps_lines = csharp_may_take_line(loom->root, weaving->tree, place->node);
 
     Wrap *wrap = splice_wrap(weaving->splice, choice->range);
     splice_text(wrap, "%s", is_getter ? "{ get " : "");
@@ -232,8 +230,8 @@ static void write_choice(Weaving *weaving, const Loom *loom, const Choice *choic
         append_copy(copy, weaving->tree, &frame, strand->mutant, insertions);
         g_string_append(copy, is_value ? (is_last ? ") : " : " : ")
                                        : (is_last ? " } } else " : " } else "));
-        strand->is_verbatim = !keeps_lines;
-        if (keeps_lines) {
+        strand->is_verbatim = TRUE;
+        if (loom->keeps_lines) {
             splice_line_of(wrap, frame.range.start);
             splice_text(wrap, "%s", copy->str);
             splice_blame(wrap, strand);
@@ -307,6 +305,7 @@ GBytes *csharp_weave(const Loom *loom, const MutantFile *file, Strand *strands, 
     if (refusal != NULL || count == 0)
         return NULL;
 
+    splice_shift_lines(splice, loom->keeps_lines ? 0 : LOOM_LINE_SHIFT);
     /* Another assembly may see this class, under InternalsVisibleTo, beside its own. */
     g_autofree char *runtime = g_strdup_printf("ProctorSwitches%u", strands[0].number);
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(choice_free);

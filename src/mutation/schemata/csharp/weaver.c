@@ -28,6 +28,7 @@ static const RuntimeFile host_sources[] = {
 const Weaver weaver_csharp = {
     .languages = (const char *const[]){"csharp", NULL},
     .runtime = host_sources,
+    .moves_lines = TRUE,
     .weave = csharp_weave,
     .host = csharp_host,
 };

@@ -70,6 +70,11 @@ public static class Traps
     public static int Caller([CallerLineNumber] int line = default) => line;
 
     public static int Unreached(int value) => value;
+
+    public static void Throws(int size) => throw new ArgumentException(size > 9 ? "big" : null);
+
+    [System.ComponentModel.DefaultValue(6)]
+    public const int Most = 8;
 }
 
 public class Switch(bool isOn)

@@ -52,6 +52,13 @@ public class Tests
     public void LineNumbers() => Assert.Equal((68, 5), (Traps.Line(10), Traps.Line(5)));
 
     [Fact]
+    public void StackTrace() =>
+        Assert.Contains("Traps.cs:line 74", Record.Exception(() => Traps.Throws(10)).StackTrace);
+
+    [Fact]
+    public void Constant() => Assert.Equal(8, Traps.Most);
+
+    [Fact]
     public void Constructor()
     {
         var light = new Switch();
