@@ -39,7 +39,7 @@ static void put_line_end(const Weaving *weaving, Wrap *wrap, const Node *node, c
 
 static void put_mutated(const Weaving *weaving, Wrap *wrap, ByteRange range, Strand *strand)
 {
-    gboolean fits = splice_fits_one_line(weaving->splice, range);
+    gboolean fits = splice_can_flatten(weaving->splice, range, strand->mutant);
     splice_copy(wrap, range, strand, fits ? COPY_ON_ONE_LINE : COPY_ON_SAME_LINES);
     for (guint32 at = range.start; !fits && at < range.end; at++) {
         if (weaving->tree->text[at] == '\n')

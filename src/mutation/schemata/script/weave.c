@@ -31,13 +31,14 @@ static void ask(Wrap *wrap, Strand *strand)
 }
 
 /* Line ends separate statements and members, and are dropped from the text of JSX. */
-static CopyLines lines_for(const Splice *splice, const Node *node)
+static CopyLines lines_for(const Splice *splice, const Node *node, const Strand *strand)
 {
     for (const Node *part = node; part < node->after; part++) {
         if (node_is(part, "statement_block class_body object_type jsx_element"))
             return COPY_ON_SAME_LINES;
     }
-    return splice_fits_one_line(splice, node_range(node)) ? COPY_ON_ONE_LINE : COPY_ON_SAME_LINES;
+    return splice_can_flatten(splice, node_range(node), strand->mutant) ? COPY_ON_ONE_LINE
+                                                                        : COPY_ON_SAME_LINES;
 }
 
 /* As `never`, a mutant adds nothing to the type that other files see. */
@@ -45,13 +46,13 @@ static void wrap_expression(Splice *splice, const Choice *choices, guint count)
 {
     const Node *node = choices->place.node;
     gboolean has_types = !flat_tree_is_in(splice_tree(splice), LANGUAGE_JAVASCRIPT);
-    CopyLines lines = lines_for(splice, node);
     Wrap *wrap = splice_wrap(splice, node_range(node));
     splice_text(wrap, "(");
     for (guint i = 0; i < count; i++) {
         ask(wrap, choices[i].strand);
         splice_text(wrap, has_types ? " ? ((" : " ? (");
-        splice_copy(wrap, node_range(node), choices[i].strand, lines);
+        splice_copy(wrap, node_range(node), choices[i].strand,
+                    lines_for(splice, node, choices[i].strand));
         splice_text(wrap, has_types ? ") as never) : " : ") : ");
     }
     splice_text(wrap, "(");
