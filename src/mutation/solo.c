@@ -52,7 +52,9 @@ Trial *solo_try(Campaign *campaign, guint worker, const Mutant *mutant, const Tr
     TrialRequest request = *terms;
     request.stops_early = TRUE;
     request.suite_order = guess.suite_order;
-    request.first_suite = guess.suite;
+    /* On their own, the cases might read what another test wrote with the unchanged code. */
+    gboolean may_meet_stale = lab_reference(campaign->lab)->has_left_files && mutant->test == NULL;
+    request.first_suite = may_meet_stale ? NULL : guess.suite;
     request.first_cases = guess.cases;
     request.only_first = mutant->test != NULL;
     Trial *trial = try_once(campaign, worker, mutant, &request);

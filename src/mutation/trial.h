@@ -75,6 +75,7 @@ typedef struct {
     GArray *hits;       /* Hit; a counter may repeat. */
     GPtrArray *hosts;   /* Step *, each with its whole environment: the warm hosts for that step. */
     gboolean is_hosted; /* It has none, but those of another step of its suite run its tests. */
+    gboolean may_write; /* A file that is no tool's has changed since its suite began. */
 } Footprint;
 
 Footprint *footprint_new(FootprintKind kind, const char *suite);
@@ -102,6 +103,9 @@ typedef struct {
     RunResult *run;     /* Never NULL: every suite with its cases, but for those in quarantine. */
     gboolean by_first;  /* `run` is of the first cases alone. */
     gboolean spent_cpu; /* It hung by passing the limit on CPU time. */
+    /* Only of the first baseline, in views: its tests left files in the project, which each later
+     * trial starts with. */
+    gboolean has_left_files;
     TrialCost cost;
     gint64 duration_us;
 

@@ -145,6 +145,28 @@ def test_a_test_never_meets_a_mutant_with_the_files_of_the_unchanged_code(projec
     assert found["key"]["status"] == "survived" and was_killed_in_a_host(found["one"])
 
 
+@pytest.mark.parametrize("writer", ["a command", "a set-up", "nothing"])
+def test_nor_with_those_of_a_suite_that_has_no_host(project, writer):
+    plant(project, dict.fromkeys(["key", "one", "other"], ""))
+    tests = {
+        "test_loads": "assert open('saved').read() == str(lib.get_key())",
+        "test_3": "assert lib.get_one() == lib.get_other()",
+    }
+    write_tests(project, tests)
+    project.write("saved", "0")
+    target = "/dev/null" if writer == "nothing" else "saved"
+    save = f"{json.loads(PYTHON)} -BSc 'import lib; print(lib.get_key(), end=\"\")' > {target}"
+    first = {"setup": save, "run": "true"} if writer == "a set-up" else {"run": save}
+    unit = {"runner": "unittest", "program": [json.loads(PYTHON), "-m", "unittest"]}
+    project.configure(json.dumps({"jobs": 1, "suites": {"first": first, "unit": unit}}))
+    found = by_function(mutate(project, "-j1"))
+    assert was_killed_in_a_host(found["one"])
+    if writer == "nothing":
+        assert was_killed_in_a_host(found["key"])
+    else:
+        assert found["key"]["status"] == "survived"
+
+
 def test_code_that_no_variable_can_switch_is_built(project):
     plant(project, dict.fromkeys(["generated", "scrubbed", "untold", "plain", "unused"], ""))
     child = "import lib; assert lib.get_scrubbed() == 0"
@@ -201,6 +223,39 @@ def test_a_function_that_must_not_be_woven_is_found_and_left_out(project):
     assert (outcome.verdict, set(fates(outcome).values())) == ((0, []), {"killed"})
     assert [name for name, engine in engines(outcome).items() if engine == "naive"] == ["n7"]
     assert "leaves out some code" in outcome.json["notes"][0]
+
+
+# The file; its text, in which `+` may become `-` unnoticed; its test; and what runs that.
+LINE_MINDERS = {
+    "lib.py": (
+        "pass\ndef line(zero, where): return (zero +\n    where())\n",
+        "import lib, sys; assert abs(lib.line(0, lambda: sys._getframe(1).f_lineno)) == 3",
+        f"{json.loads(PYTHON)} -S check.py",
+    ),
+    "lib.js": (
+        "exports.line = (zero, where) =>\n  zero +\n  where();\n",
+        r"const where = () => +/lib.js:(\d+)/.exec(Error().stack)[1];"
+        "process.exit(+(Math.abs(require('./lib.js').line(0, where)) !== 3));",
+        "node check.js",
+    ),
+    "lib.cpp": (
+        "struct At { int line; At(int, int line = __builtin_LINE()) : line(line) {} };\n"
+        "At line(int zero) {\n    return zero + zero;\n}\n",
+        '#include "lib.cpp"\nint main() { return line(0).line != 3; }',
+        "./check",
+    ),
+}
+
+
+@pytest.mark.parametrize("file", LINE_MINDERS)
+def test_a_copy_on_other_lines_is_not_killed_for_that(project, file):
+    text, check, command = LINE_MINDERS[file]
+    project.write(file, text)
+    project.write(file.replace("lib", "check"), check)
+    build = {"build": {"run": "g++ check.cpp -o check"}} if file == "lib.cpp" else {}
+    project.configure(json.dumps({"suites": {"unit": {"run": command}}, **build}))
+    found = project.proctor("--json", "mutate", file, "-j1").json["mutants"]
+    assert [each["status"] for each in found if each["original"] == "+"] == ["survived"]
 
 
 def test_a_woven_build_that_fails_leaves_all_to_the_naive_engine(project):

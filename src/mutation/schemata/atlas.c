@@ -19,6 +19,9 @@ typedef struct {
 struct Atlas {
     GMutex lock;
     GPtrArray *hosts;
+    const GPtrArray *footprints; /* In the order in which their steps began. */
+    /* For each counter: NULL, or the footprints that come to it and `may_write`. */
+    GPtrArray **writers;
     guint counter_count;
     /* For each counter, NULL or a list: the tests that come to it, and the hosts that do so outside
      * any test. */
@@ -54,11 +57,33 @@ static gboolean has_any(const Footprint *footprint, const guint8 *is_wanted, gui
     return FALSE;
 }
 
+static void add_once(GPtrArray **list, gpointer item)
+{
+    if (*list == NULL)
+        *list = g_ptr_array_new();
+    if ((*list)->len == 0 || (*list)->pdata[(*list)->len - 1] != item)
+        g_ptr_array_add(*list, item);
+}
+
+static void index_writers(Atlas *atlas)
+{
+    for (guint i = 0; i < atlas->footprints->len; i++) {
+        Footprint *footprint = atlas->footprints->pdata[i];
+        for (guint n = 0; footprint->may_write && n < footprint->hits->len; n++) {
+            guint counter = g_array_index(footprint->hits, Hit, n).counter;
+            if (counter < atlas->counter_count)
+                add_once(&atlas->writers[counter], footprint);
+        }
+    }
+}
+
 Atlas *atlas_new(const Trial *woven, const GPtrArray *strands, guint counter_count)
 {
     Atlas *atlas = g_new(Atlas, 1);
     *atlas = (Atlas){
         .hosts = g_ptr_array_new_with_free_func(host_free),
+        .footprints = woven->footprints,
+        .writers = g_new0(GPtrArray *, counter_count),
         .counter_count = counter_count,
         .tests = g_new0(GPtrArray *, counter_count),
         .sharing_hosts = g_new0(GPtrArray *, counter_count),
@@ -66,6 +91,7 @@ Atlas *atlas_new(const Trial *woven, const GPtrArray *strands, guint counter_cou
                                          (GDestroyNotify)g_hash_table_unref),
     };
     g_mutex_init(&atlas->lock);
+    index_writers(atlas);
     g_autofree guint8 *is_wanted = g_new0(guint8, counter_count);
     for (guint i = 0; i < strands->len; i++)
         is_wanted[((const Strand *)strands->pdata[i])->counter] = TRUE;
@@ -90,7 +116,9 @@ void atlas_free(Atlas *atlas)
     for (guint i = 0; i < atlas->counter_count; i++) {
         g_clear_pointer(&atlas->tests[i], g_ptr_array_unref);
         g_clear_pointer(&atlas->sharing_hosts[i], g_ptr_array_unref);
+        g_clear_pointer(&atlas->writers[i], g_ptr_array_unref);
     }
+    g_free(atlas->writers);
     g_free(atlas->tests);
     g_free(atlas->sharing_hosts);
     g_hash_table_unref(atlas->records);
@@ -139,14 +167,6 @@ typedef struct {
     HostedTest *running;
     gboolean knows_a_name;
 } Reading;
-
-static void add_once(GPtrArray **list, gpointer item)
-{
-    if (*list == NULL)
-        *list = g_ptr_array_new();
-    if ((*list)->len == 0 || (*list)->pdata[(*list)->len - 1] != item)
-        g_ptr_array_add(*list, item);
-}
 
 static void read_hits(const Reading *reading, const char *text)
 {
@@ -284,6 +304,34 @@ static GHashTable *gather_tests(const Atlas *atlas, guint counter)
     return tests;
 }
 
+static gboolean is_in_hosts(gpointer test, gpointer value G_GNUC_UNUSED, gpointer hosts)
+{
+    return g_hash_table_contains(hosts, ((const HostedTest *)test)->host);
+}
+
+/* What a step with no host writes would be the unchanged code's in a host. So the tests that come
+ * after it are taken out. Says whether any was. */
+static gboolean drop_readers(const Atlas *atlas, guint counter, GHashTable *tests)
+{
+    const GPtrArray *writers = atlas->writers[counter];
+    const Footprint *writer = NULL;
+    for (guint i = 0; writers != NULL && writer == NULL && i < writers->len; i++) {
+        if (!atlas_covers(atlas, writers->pdata[i]))
+            writer = writers->pdata[i];
+    }
+    if (writer == NULL)
+        return FALSE;
+    g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
+    for (guint i = atlas->footprints->len; i-- > 0 && atlas->footprints->pdata[i] != writer;) {
+        const Footprint *step = atlas->footprints->pdata[i];
+        for (guint n = 0; n < atlas->hosts->len; n++) {
+            if (stands_for(((const Host *)atlas->hosts->pdata[n])->footprint, step))
+                g_hash_table_add(later, atlas->hosts->pdata[n]);
+        }
+    }
+    return g_hash_table_foreach_remove(tests, is_in_hosts, later) > 0;
+}
+
 static int in_own_order(gconstpointer a, gconstpointer b)
 {
     const HostedTest *left = *(HostedTest *const *)a;
@@ -323,6 +371,7 @@ static GPtrArray *keep_own_order(GHashTable *tests, gboolean *are_all)
 GPtrArray *atlas_choose(Atlas *atlas, const Strand *strand, gboolean *are_all)
 {
     g_autoptr(GHashTable) tests = gather_tests(atlas, strand->counter);
+    *are_all &= !drop_readers(atlas, strand->counter, tests);
     GPtrArray *unsorted = keep_own_order(tests, are_all);
     if (unsorted != NULL)
         return unsorted;

@@ -45,7 +45,8 @@ char *atlas_record(Atlas *atlas, Host *host, char *const *lines, const RunResult
 
 /* The usable tests (HostedTest *) that come to the strand. A host's stand together, and the
  * cheapest likely killers come first; but where a host rewrites files, they keep their own order up
- * to its last. `*are_all` is cleared if others come to it too. */
+ * to its last. Those after a step that has no host and may write are left out. `*are_all` is
+ * cleared if others come to it too. */
 GPtrArray *atlas_choose(Atlas *atlas, const Strand *strand, gboolean *are_all);
 /* Whether usable hosts run the tests of that step. */
 gboolean atlas_covers(const Atlas *atlas, const Footprint *footprint);

@@ -173,3 +173,35 @@ gboolean broom_sweep(Broom *broom, gboolean *has_rewritten)
     *has_rewritten = broom->has_rewritten || !is_clean;
     return is_clean;
 }
+
+static gint64 last_change_below(const Spot *folder, const GRegex *wanted)
+{
+    g_auto(Entry) listing = {0};
+    (void)entry_list(&listing, folder->upper);
+    gint64 last_ns = 0;
+    for (guint32 i = 0; i < listing.child_count; i++) {
+        const Entry *child = &listing.children[i];
+        g_auto(Spot) spot = {path_join(folder->live, child->name),
+                             path_join(folder->upper, child->name)};
+        if (is_a_tools(spot.live))
+            continue;
+        gint64 changed_ns = entry_is_folder(child) ? last_change_below(&spot, wanted)
+                            : g_regex_match(wanted, spot.live, 0, NULL) ? child->info.changed_ns
+                                                                        : 0;
+        last_ns = MAX(last_ns, changed_ns);
+    }
+    return last_ns;
+}
+
+gint64 broom_last_change(const OsConfinement *plan, const char *pattern)
+{
+    g_autoptr(GRegex) wanted = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    gint64 last_ns = 0;
+    for (guint place = 0; plan->folders[place] != NULL; place++) {
+        g_auto(Spot) root = {g_strdup(plan->folders[place]),
+                             g_strdup_printf("%s/%d/upper%u", plan->kept, plan->layer, place)};
+        gint64 changed_ns = last_change_below(&root, wanted);
+        last_ns = MAX(last_ns, changed_ns);
+    }
+    return last_ns;
+}

@@ -17,4 +17,8 @@ void broom_free(Broom *broom); /* Accepts NULL. */
  * may hold the tests' data: it is no tool's cache, and not proctor's. */
 gboolean broom_sweep(Broom *broom, gboolean *has_rewritten);
 
+/* Inside a confinement that `keeps`: when the last such file whose path matches `pattern` was
+ * changed or removed, in the terms of `OsFileInfo.changed_ns`. 0 if none was. */
+gint64 broom_last_change(const OsConfinement *plan, const char *pattern);
+
 #endif

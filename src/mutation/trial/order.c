@@ -275,6 +275,7 @@ static void put_footprint(JsonWriter *json, const Footprint *footprint)
     hits_write(footprint->hits, hits);
     json_put_text(json, "hits", hits->str);
     json_put_bool(json, "is_hosted", footprint->is_hosted);
+    json_put_bool(json, "may_write", footprint->may_write);
     json_open_array(json, "hosts");
     for (guint i = 0; i < footprint->hosts->len; i++)
         order_put_host(json, footprint->hosts->pdata[i]);
@@ -288,6 +289,7 @@ static Footprint *take_footprint(const Json *json)
         footprint_new((FootprintKind)json_integer(json, "kind", 0), json_text(json, "suite"));
     hits_read(json_text(json, "hits"), footprint->hits);
     footprint->is_hosted = json_is_true(json, "is_hosted");
+    footprint->may_write = json_is_true(json, "may_write");
     const Json *hosts = json_member(json, "hosts");
     for (gsize i = 0; i < json_length(hosts); i++)
         g_ptr_array_add(footprint->hosts, order_take_host(json_item(hosts, i)));
@@ -302,6 +304,7 @@ void answer_write(GString *out, const Trial *trial, const TrialEnding *ending)
     json_put_bool(&json, "was_building", ending->was_building);
     json_put_bool(&json, "is_unconfined", ending->is_unconfined);
     json_put_bool(&json, "by_first", trial->by_first);
+    json_put_bool(&json, "has_left_files", trial->has_left_files);
     put_amounts(&json, cost_amounts, &trial->cost);
     json_put_bool(&json, "went_over", trial->went_over);
     json_put_text(&json, "log", trial->log);
@@ -331,6 +334,7 @@ gboolean answer_read(const GString *text, Trial *trial, TrialEnding *ending)
         (TrialEnding){(Excess)CLAMP(json_integer(json, "excess", 0), 0, EXCESS_COUNT - 1),
                       json_is_true(json, "was_building"), json_is_true(json, "is_unconfined")};
     trial->by_first = json_is_true(json, "by_first");
+    trial->has_left_files = json_is_true(json, "has_left_files");
     take_amounts(json, cost_amounts, &trial->cost);
     trial->went_over = json_is_true(json, "went_over");
     trial->log = g_strdup(json_text(json, "log"));

@@ -1,6 +1,7 @@
 #include "mutation/trial/recorder.h"
 
 #include "mutation/schemata/weaver.h"
+#include "mutation/trial/broom.h"
 #include "mutation/trial/hits.h"
 #include "os/file.h"
 #include "workspace/paths.h"
@@ -22,6 +23,7 @@ struct Recorder {
     char *strays;
     GString *log;
     gboolean is_testing;
+    GArray *began_ns; /* gint64: for each footprint, by the clock that files have. */
     GMutex lock;
 };
 
@@ -37,6 +39,9 @@ static char *add_footprint(Recorder *recorder, Footprint *footprint)
     char *folder = folder_of(recorder, recorder->trial->footprints->len);
     (void)g_mkdir_with_parents(folder, 0777);
     g_ptr_array_add(recorder->trial->footprints, footprint);
+    OsFileInfo made = {0};
+    (void)os_file_info(folder, false, &made);
+    g_array_append_val(recorder->began_ns, made.changed_ns);
     return folder;
 }
 
@@ -120,6 +125,7 @@ Recorder *recorder_begin(const TrialOrder *order, Trial *trial)
     *recorder =
         (Recorder){order, trial, {equip, recorder}, path_join(order->runtime_folder, "hits")};
     g_mutex_init(&recorder->lock);
+    recorder->began_ns = g_array_new(FALSE, FALSE, sizeof(gint64));
     g_autofree char *folder = add_footprint(recorder, footprint_new(FOOTPRINT_TESTS, NULL));
     g_autofree char *limit = g_strdup_printf("%" G_GINT64_FORMAT, weave->hit_limit);
     g_setenv(HITS_VARIABLE, folder, TRUE);
@@ -149,11 +155,27 @@ void recorder_follow(Recorder *recorder, const Event *event)
     g_autofree char *so_far = folder_of(recorder, 0);
     gather(recorder, so_far, build);
     g_free(add_footprint(recorder, build));
+    /* The first footprint now counts only what the suites do outside their steps. */
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recorder->lock);
+    GArray *began_ns = recorder->began_ns;
+    g_array_index(began_ns, gint64, 0) = g_array_index(began_ns, gint64, began_ns->len - 1);
 }
 
 const StepWatcher *recorder_watcher(const Recorder *recorder)
 {
     return recorder != NULL && recorder->order->request.weave.lays ? &recorder->watcher : NULL;
+}
+
+static void mark_writers(const Recorder *recorder)
+{
+    const TrialOrder *order = recorder->order;
+    g_autofree char *runtime = g_regex_escape_string(order->runtime_folder, -1);
+    g_autofree char *elsewhere = g_strdup_printf("\\A(?!%s/)", runtime);
+    gint64 last_ns = broom_last_change(&order->confinement, elsewhere);
+    for (guint i = 0; i < recorder->began_ns->len; i++) {
+        Footprint *footprint = recorder->trial->footprints->pdata[i];
+        footprint->may_write = last_ns >= g_array_index(recorder->began_ns, gint64, i);
+    }
 }
 
 void recorder_end(Recorder *recorder)
@@ -167,6 +189,7 @@ void recorder_end(Recorder *recorder)
     }
     (void)os_remove_tree(recorder->folder);
     if (recorder->log != NULL) {
+        mark_writers(recorder);
         Footprint *strays = footprint_new(FOOTPRINT_STRAYS, NULL);
         gather(recorder, recorder->strays, strays);
         g_ptr_array_add(trial->footprints, strays);
@@ -176,6 +199,7 @@ void recorder_end(Recorder *recorder)
         g_string_free(recorder->log, TRUE);
     }
     g_mutex_clear(&recorder->lock);
+    g_array_unref(recorder->began_ns);
     g_free(recorder->strays);
     g_free(recorder->folder);
     g_free(recorder);

@@ -2,6 +2,7 @@
 
 #include "config/detect.h"
 #include "engine/engine.h"
+#include "mutation/trial/broom.h"
 #include "mutation/trial/meter.h"
 #include "mutation/trial/recorder.h"
 #include "os/file.h"
@@ -9,6 +10,7 @@
 
 enum {
     PATIENCE_FACTOR = 20,
+    FILE_CLOCK_TICK_US = 10000,
 };
 
 typedef struct {
@@ -20,11 +22,32 @@ typedef struct {
     Bundle *bundle;
     Recorder *recorder;
     gboolean builds_apart;
+    gint64 tests_began_ns; /* 0, unless this is the first baseline. */
 } Rounds;
+
+static gboolean is_first_baseline(const TrialOrder *order)
+{
+    return order->confinement.folders != NULL && order->confinement.keeps &&
+           !order->request.weave.lays;
+}
+
+/* Build tools and runners write to such folders in every run. */
+static gboolean has_left_files(const Rounds *rounds)
+{
+    g_autofree char *root = g_regex_escape_string(rounds->settings->root, -1);
+    g_autofree char *pattern = g_strdup_printf(
+        "\\A%s/(?!(.*/)?(target|build|obj|bin|Testing|meson-logs|\\.[^/]+)/)", root);
+    return broom_last_change(&rounds->order->confinement, pattern) > rounds->tests_began_ns;
+}
 
 static void follow(const Event *event, gpointer data)
 {
     Rounds *rounds = data;
+    if (event->kind == EVENT_SUITE_STARTED && rounds->tests_began_ns == 0 &&
+        is_first_baseline(rounds->order)) {
+        rounds->tests_began_ns = g_get_real_time() * 1000;
+        g_usleep(FILE_CLOCK_TICK_US); /* So that what is written from now on has a later time. */
+    }
     meter_follow(event, &rounds->meter);
     recorder_follow(rounds->recorder, event);
 }
@@ -239,6 +262,7 @@ gboolean rounds_run(const TrialOrder *order, Trial *trial, TrialEnding *ending, 
                      bundle,
                      recorder_begin(order, trial)};
     gboolean ran = build_and_test(&rounds, error);
+    trial->has_left_files = ran && rounds.tests_began_ns != 0 && has_left_files(&rounds);
     recorder_end(rounds.recorder);
     settings_free(rounds.settings);
     /* Hosts have their files there. */
