@@ -134,6 +134,39 @@ def test_what_was_not_measured_is_no_kill(project, engine):
     assert engine != NAIVE or statuses(outcome)[5] == "uncompilable"
 
 
+@on_both_engines
+def test_nor_is_an_inconclusive_case_or_a_suites_own_clock(project, engine):
+    reactions = {"unsure": "status = 'other'", "late": "time.sleep(3.2)"}
+    plant(project, reactions, "import json; status = 'passed'")
+    with (project.root / "check.py").open("a") as script:
+        script.write("tests = [{'name': 'x', 'status': status}]\n")
+        script.write("print(json.dumps({'reportFormat': 'CTRF', 'results': {'tests': tests}}))\n")
+    project.configure(TAP.replace("results:", "timeout: 3s, results:"))
+    outcome = mutate(project, engine)
+    assert fates(outcome) == {"unsure": "unmeasured", "late": "survived"}, outcome
+
+
+@on_both_engines
+def test_a_build_that_does_not_take_up_the_edit_measures_nothing(project, engine):
+    plant(project, {"a": FAIL})
+    build = "test -d out || { mkdir out; cp lib.py check.py out; }"
+    suites = {"unit": {"run": [json.loads(PYTHON), "-S", "out/check.py"]}}
+    project.configure(json.dumps({"build": {"run": build}, "suites": suites}))
+    outcome = mutate(project, engine)
+    assert (outcome.verdict, statuses(outcome)) == ((3, ["mutants-not-loaded"]), ["unmeasured"])
+
+
+@on_both_engines
+def test_a_mutant_has_the_resource_limits_of_the_users_own_run(project, engine):
+    names = ["AS", "CPU", "DATA", "FSIZE", "NOFILE", "STACK"]
+    limits = ", ".join(f"getrlimit(RLIMIT_{name})" for name in names)
+    look = f"from resource import *; limits = str([{limits}])"
+    plant(project, {"a": ""}, f"{look}; open('limits', 'w').write(limits)")
+    assert project.run().code == 0
+    plant(project, {"a": "assert limits == open('limits').read()"}, look)
+    assert statuses(mutate(project, engine)) == ["survived"]
+
+
 @pytest.mark.parametrize(
     "config",
     [
@@ -210,6 +243,17 @@ def test_a_likely_killer_that_fails_alone_is_no_killer(project, engine):
         project,
         "  def test_a_slow(self): T.ready = True; time.sleep(0.8)\n"
         "  def test_get_stock(self): lib.get_stock(); assert T.ready\n",
+    )
+    assert statuses(mutate(project, engine)) == ["survived"]
+
+
+@on_both_engines
+def test_nor_is_one_that_would_read_the_file_of_an_earlier_run(project, engine):
+    plant(project, {"stock": ""})
+    write_unittests(
+        project,
+        "  def test_a_slow(self): open('saved', 'w').write(str(lib.get_stock())); time.sleep(0.8)\n"
+        "  def test_get_stock(self): assert open('saved').read() == str(lib.get_stock())\n",
     )
     assert statuses(mutate(project, engine)) == ["survived"]
 

@@ -107,7 +107,7 @@ def test_what_a_compiler_must_know_goes_to_the_naive_engine(project):
         #define LIMIT 5
         #define WIDTH 6
         #define DECLARE(name) int name = WIDTH
-        enum { FIRST = 2 + 2 };
+        enum { FIRST = 2 + 2 }; /* enum: no mutant */
         static int start = 7; /* static */
         constexpr int sides() { return 4; } /* constexpr */
         static_assert(sides() == 4, "");
