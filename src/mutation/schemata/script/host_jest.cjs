@@ -8,8 +8,17 @@ function hearResults() {
   const link = require("./link.cjs");
   const runFile = require("./jest_runner.cjs");
   const { hear, titles } = runFile;
+  let announces = false;
   runFile.hear = (file, event, state, sandbox) => {
-    const { name, test } = event;
+    // Before it had "test_started", Jest's first sign was a test's hook or its body.
+    announces ||= event.name === "test_started";
+    const isFirstSign =
+      !announces &&
+      (event.name === "test_fn_start" ||
+        (event.name === "hook_start" && event.hook.type === "beforeEach"));
+    const { name, test } = isFirstSign
+      ? { name: "test_started", test: event.test ?? state.currentlyRunningTest }
+      : event;
     if (name === "run_start") return hear(file, event, state, sandbox);
     if (name !== "test_start" && name !== "test_started" && name !== "test_done") return;
     const identity = link.identify(file, titles(test));
@@ -41,10 +50,12 @@ function serve(runner, runTests, globalConfig, tests, watcher) {
   );
   hearResults();
   const byPath = new Map(tests.map((test) => [test.path, test]));
+  // Jest 27 takes three callbacks before the options.
+  const options = [...Array(Math.max(runTests.length - 3, 0)), { serial: true }];
   host.prepare({ hasSandbox: true });
   return host.serve({
     files: [...byPath.keys()].sort(),
-    run: ([file]) => runTests.call(runner, [byPath.get(file)], watcher, { serial: true }),
+    run: ([file]) => runTests.call(runner, [byPath.get(file)], watcher, ...options),
   });
 }
 
