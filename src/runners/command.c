@@ -4,6 +4,7 @@
 #include "base/diag.h"
 #include "base/glob.h"
 #include "base/vars.h"
+#include "runners/javascript/javascript.h"
 
 #include <string.h>
 
@@ -47,6 +48,11 @@ static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *step
     Step *step = runner_job_command_step(job, &job->suite->run, error);
     if (step == NULL)
         return FALSE;
+    Step *only_tests = javascript_script_without_checks(job, step);
+    if (only_tests != NULL) {
+        step_free(step);
+        step = only_tests;
+    }
     g_ptr_array_add(steps, step);
     /* A shell string is never changed: it finds the arguments in "$@". */
     if (step->shell_text != NULL && job->args[0] != NULL) {

@@ -56,6 +56,29 @@ def test_a_script_loses_its_linters_and_keeps_its_build(project):
     assert project.run().verdict == (1, ["build-failed"])
 
 
+@pytest.mark.parametrize("run", [["npm", "test"], "npm test"])
+def test_so_does_a_script_whose_tool_has_no_runner(project, run):
+    scripts = {
+        "pretest": "npm run lint && touch built",
+        "lint": "! grep -q false lib.js",
+        "test": "npm run tests-only",
+        "tests-only": "nyc --check-coverage node check.js",
+        "posttest": 'npx npm@">= 10.2" audit --production',
+    }
+    write_package(project, scripts)
+    project.write("check.js", "require('fs').statSync('built'); require('./lib').used()")
+    # Stand-ins: a coverage limit that is never met, and an audit that always finds something.
+    nyc = '#!/bin/sh\n[ "$1 $3" = "--check-coverage=false node" ] && shift 2 && exec "$@"\n'
+    project.write("bin/npx", "#!/bin/sh\nexit 1\n", executable=True)
+    project.env["PATH"] = (
+        f"{project.write('bin/nyc', nyc, executable=True).parent}:{project.env['PATH']}"
+    )
+    project.configure(json.dumps({"suites": {"unit": {"run": run}}}))
+    outcome = project.proctor("--json", "mutate", "lib.js")
+    assert set(statuses(outcome)) == {"survived", "unreached"}, outcome
+    assert project.run().code == 1
+
+
 @pytest.mark.parametrize(
     "script", ["jest", "vitest --globals --coverage --coverage.thresholds.functions=100"]
 )

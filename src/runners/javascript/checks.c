@@ -8,6 +8,7 @@ static const char checking_script[] =
 static const char checking_command[] =
     "\\A((\\w+=\\S*|cross-env|npx|bunx|npm|pnpm|yarn|exec)\\s+)*(\\S*/)?"
     "(eslint|oxlint|tslint|jshint|jscs|xo|(semi|ts-)?standard|prettier|biome|dprint|"
+    "((npm|pnpm|yarn)(@(\"[^\"]*\"|'[^']*'|\\S*))?\\s+)?audit|aud|"
     "(c8|nyc|istanbul)\\s+(check-coverage|report))(\\s[^;&]*)?\\z";
 
 static gboolean is_check(const ScriptCommand *command)
@@ -44,13 +45,34 @@ static void drop_thresholds(ScriptCommand *command)
     replace_words(&command->args, args);
 }
 
-void checks_leave_out(GPtrArray *commands)
+/* A limit may stand in the wrapper's own settings file. Says whether there was a wrapper. */
+static gboolean drop_wrappers_threshold(ScriptCommand *command)
 {
-    for (guint i = commands->len; i-- > 0;) {
+    g_autoptr(GRegex) wrapped = g_regex_new(
+        "\\A(?:(?:\\w+=\\S*|cross-env|npx)\\s+)*(?:c8|nyc)(?=\\s)", G_REGEX_RAW, 0, NULL);
+    if (!g_regex_match(wrapped, command->shell, 0, NULL))
+        return FALSE;
+    g_autoptr(GRegex) limit =
+        g_regex_new("\\s--(check-coverage|100)(=true)?(?=\\s)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace_literal(limit, command->shell, -1, 0, "", 0, NULL);
+    g_free(command->shell);
+    command->shell =
+        g_regex_replace(wrapped, plain, -1, 0, "\\0 --check-coverage=false --100=false", 0, NULL);
+    return TRUE;
+}
+
+gboolean checks_leave_out(GPtrArray *commands)
+{
+    guint count = commands->len;
+    gboolean has_wrapper = FALSE;
+    for (guint i = count; i-- > 0;) {
         ScriptCommand *command = commands->pdata[i];
         if (command->tool != NULL)
             drop_thresholds(command);
         else if (is_check(command))
             g_ptr_array_remove_index(commands, i);
+        else
+            has_wrapper |= drop_wrappers_threshold(command);
     }
+    return has_wrapper || commands->len < count;
 }

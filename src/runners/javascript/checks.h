@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-/* Takes them out of a list of ScriptCommand *. */
-void checks_leave_out(GPtrArray *commands);
+/* Takes them out of a list of ScriptCommand *. Says whether that changed its `shell` commands. */
+gboolean checks_leave_out(GPtrArray *commands);
 
 #endif

@@ -34,6 +34,9 @@ gboolean javascript_plan(RunnerJob *job, const Selection *selection, GPtrArray *
                          GError **error);
 gboolean javascript_can_select(RunnerJob *job, const Selection *selection);
 void javascript_interpret(RunnerJob *job, const Step *step, StepEvidence *evidence);
+/* For a plain command such as `npm test`, where only tests are wanted: what its script does apart
+ * from the checks of checks.h. NULL if `step` is to run as it is. */
+Step *javascript_script_without_checks(const RunnerJob *job, const Step *step);
 
 /* coverage.c */
 

@@ -15,7 +15,7 @@ enum {
 typedef struct {
     const char *folder;
     const Json *package;
-    const char *tool;
+    const char *tool; /* NULL: every command is left to the shell. */
     GPtrArray *commands;
     guint scripts;
     const char *script; /* The one being read. */
@@ -223,7 +223,8 @@ static gboolean add_shell_command(Reader *reader, const char *text)
     command->shell = g_strdup(text);
     command->script = g_strdup(reader->script);
     g_ptr_array_add(reader->commands, command);
-    return !matches("(?<![\\w.-])(jest|vitest|_?mocha|--test)(\\.[cm]?js)?(?![\\w./-])", text);
+    return reader->tool == NULL ||
+           !matches("(?<![\\w.-])(jest|vitest|_?mocha|--test)(\\.[cm]?js)?(?![\\w./-])", text);
 }
 
 static gboolean read_script(Reader *reader, const char *name, char *const *more_words);
@@ -238,7 +239,7 @@ static gboolean read_command(Reader *reader, const char *text)
     if (called != NULL && json_text(json_member(reader->package, "scripts"), called) != NULL)
         return read_script(reader, called, words + count);
     g_autoptr(ScriptCommand) command = script_command_new(words);
-    if (command->tool == NULL)
+    if (command->tool == NULL || reader->tool == NULL)
         return add_shell_command(reader, text);
     gboolean is_ours = strcmp(command->tool, reader->tool) == 0;
     g_ptr_array_add(reader->commands, g_steal_pointer(&command));
@@ -289,7 +290,7 @@ GPtrArray *script_read(const char *folder, const Json *package, const char *name
     if (!read_script(&reader, name, NULL))
         return NULL;
     for (guint i = 0; i < commands->len; i++) {
-        if (((const ScriptCommand *)commands->pdata[i])->tool != NULL)
+        if (tool == NULL || ((const ScriptCommand *)commands->pdata[i])->tool != NULL)
             return g_steal_pointer(&commands);
     }
     return NULL;

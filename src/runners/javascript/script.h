@@ -25,7 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScriptCommand, script_command_free)
 const char *script_asked_for(char *const *words, guint *count);
 
 /* The ScriptCommand * that the script `name` comes to, with its pre- and post-scripts and those
- * that it calls. NULL unless it starts `tool` and no other, in ways that need no shell. */
+ * that it calls. NULL unless it starts `tool` and no other, in ways that need no shell. With a NULL
+ * `tool`, each is a `shell` command. */
 GPtrArray *script_read(const char *folder, const Json *package, const char *name, const char *tool);
 
 /* Whether the script starts tape once, and nothing else that may print TAP or take tape's. */

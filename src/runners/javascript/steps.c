@@ -148,6 +148,35 @@ static Step *shell_step(const RunnerJob *job, const Recipe *recipe, const Script
     return step;
 }
 
+Step *javascript_script_without_checks(const RunnerJob *job, const Step *step)
+{
+    if (runner_job_getenv(job, "PROCTOR_ONLY_TESTS") == NULL || job->args[0] != NULL)
+        return NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (guint i = 0; i < step->argv->len; i++)
+        g_strv_builder_add(builder, step->argv->pdata[i]);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    if (step->shell_text != NULL) {
+        g_clear_pointer(&words, g_strfreev);
+        if (!g_shell_parse_argv(step->shell_text, NULL, &words, NULL))
+            return NULL;
+    }
+    guint count = 0;
+    g_auto(Recipe) recipe = {.script = script_asked_for(words, &count)};
+    if (recipe.script == NULL || words[count] != NULL)
+        return NULL;
+    recipe.package = package_read(job->cwd);
+    if (package_script(recipe.package, recipe.script) != NULL)
+        recipe.commands = script_read(job->cwd, recipe.package, recipe.script, NULL);
+    if (recipe.commands == NULL || !checks_leave_out(recipe.commands) || recipe.commands->len == 0)
+        return NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < recipe.commands->len; i++)
+        g_string_append_printf(text, "%s( %s\n)", i > 0 ? " && " : "",
+                               command_at(&recipe, i)->shell);
+    return shell_step(job, &recipe, &(ScriptCommand){.shell = text->str});
+}
+
 static Step *tool_step(RunnerJob *job, const Recipe *recipe, const ScriptCommand *command,
                        const Selection *selection, gboolean listing, GError **error)
 {
