@@ -41,11 +41,20 @@ void baseline_free(Baseline *baseline)
     g_free(baseline);
 }
 
-/* Arguments such as a time or a random id change from run to run. */
+/* Arguments such as a time or a random id change from run to run. In a title that is a sentence,
+ * they are the words that start with a digit. NULL if there are none. */
 static char *without_arguments(const char *name)
 {
     gsize length = strcspn(name, "([");
-    return length > 0 && name[length] != '\0' ? g_strndup(name, length) : NULL;
+    if (length > 0 && name[length] != '\0')
+        return g_strndup(name, length);
+    GString *stem = g_string_new(NULL);
+    for (const char *at = name; *at != '\0'; at++) {
+        g_string_append_c(stem, *at);
+        if (*at == ' ' && g_ascii_isdigit(at[1]))
+            at += strcspn(at + 1, " ");
+    }
+    return g_string_free(stem, stem->len == strlen(name));
 }
 
 /* Takes out of `missing` each name for which `added` has one that differs only in arguments. */

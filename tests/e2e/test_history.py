@@ -133,6 +133,13 @@ def test_vanished_tests_warn_once_and_only_on_their_branch(shop):
     assert shop.run().verdict == (0, [])
 
 
+def test_a_title_that_holds_the_time_does_not_vanish(shop):
+    set_cases(shop, "takes 2030-01-04T20:58:06.041Z as a date", "takes 5 as a sum", "case1")
+    shop.run()
+    set_cases(shop, "takes 2030-01-04T20:59:17.900Z as a date", "takes 6 as a fee", "case2")
+    assert shop.run().finding("tests-vanished")["message"].endswith("gone: takes 5 as a sum, case1")
+
+
 def test_vanished_tests_block_under_a_policy_until_the_baseline_is_reset(shop):
     shop.configure(CONFIG + "    policy: {tests-vanished: fail}")
     shop.run()
