@@ -248,12 +248,15 @@ def test_a_likely_killer_that_fails_alone_is_no_killer(project, engine):
 
 
 @on_both_engines
-def test_nor_is_one_that_would_read_the_file_of_an_earlier_run(project, engine):
+@pytest.mark.parametrize("path", ["saved", "build/saved"])
+def test_nor_is_one_that_would_read_the_file_of_an_earlier_run(project, engine, path):
     plant(project, {"stock": ""})
+    (project.root / "build").mkdir()
     write_unittests(
         project,
-        "  def test_a_slow(self): open('saved', 'w').write(str(lib.get_stock())); time.sleep(0.8)\n"
-        "  def test_get_stock(self): assert open('saved').read() == str(lib.get_stock())\n",
+        f"  def test_a_slow(self): open({path!r}, 'w').write(str(lib.get_stock()))"
+        "; time.sleep(0.8)\n"
+        f"  def test_get_stock(self): assert open({path!r}).read() == str(lib.get_stock())\n",
     )
     assert statuses(mutate(project, engine)) == ["survived"]
 

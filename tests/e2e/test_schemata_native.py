@@ -424,7 +424,7 @@ static long tenths(void) {
 def test_only_a_loop_that_nothing_can_end_is_called_a_circle(project):
     getters = "".join(f"int in_{name}(void) {{\nreturn 0; /* {name} */\n}}\n" for name in LOOPS)
     project.write("lib.c", getters + "int turns;\nvoid turn(void) { turns = 0; }\n")
-    headers = "pthread signal stdlib time unistd sys/mman sys/wait".split()
+    headers = ["pthread", "signal", "stdlib", "time", "unistd", "sys/mman", "sys/wait"]
     project.write(
         "check.c",
         "".join(f"#include <{name}.h>\n" for name in headers)

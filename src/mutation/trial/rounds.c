@@ -35,8 +35,10 @@ static gboolean is_first_baseline(const TrialOrder *order)
 static gboolean has_left_files(const Rounds *rounds)
 {
     g_autofree char *root = g_regex_escape_string(rounds->settings->root, -1);
-    g_autofree char *pattern = g_strdup_printf(
-        "\\A%s/(?!(.*/)?(target|build|obj|bin|Testing|meson-logs|\\.[^/]+)/)", root);
+    g_autofree char *pattern =
+        g_strdup_printf("\\A%s/(?!(.*/)?(target|obj|bin|Testing|meson-logs|\\.[^/]+|build/"
+                        "(classes|generated|jacoco|kotlin|reports|resources|test-results|tmp))/)",
+                        root);
     return broom_last_change(&rounds->order->confinement, pattern) > rounds->tests_began_ns;
 }
 
