@@ -8,6 +8,7 @@
 
 typedef struct {
     guint jobs;        /* 0: what the settings say, or else one for each processor. */
+    guint share;       /* 0, or the most jobs. Unlike `jobs`, it parts no serial tests. */
     gint64 timeout_us; /* 0: each suite's own. */
     int retries;       /* Negative: each suite's own. */
     guint repeat;      /* At least 1. */
@@ -26,7 +27,8 @@ static inline guint run_options_jobs(const RunOptions *options, const Settings *
         return 1;
     if (options->jobs > 0)
         return options->jobs;
-    return settings->jobs > 0 ? settings->jobs : g_get_num_processors();
+    guint usual = settings->jobs > 0 ? settings->jobs : g_get_num_processors();
+    return options->share > 0 ? MIN(options->share, usual) : usual;
 }
 
 #endif

@@ -75,6 +75,7 @@ SuiteRun *suite_run_new(Engine *engine, const PlannedSuite *planned, const Runne
         .real_root = engine->run.settings->root,
         .state_folder = engine->state_folder,
         .jobs_asked = options->jobs,
+        .build_jobs = options->jobs > 0 ? options->jobs : options->share,
         .no_build = options->no_build,
         .attached = options->attach,
         .shuffle_seed = options->shuffle_seed,

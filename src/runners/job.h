@@ -32,6 +32,7 @@ struct RunnerJob {
     char **args;            /* The suite's, then those after "--". Never NULL. */
     char *runsettings;
     guint jobs_asked; /* The value of -j; 0 if it was not given. */
+    guint build_jobs; /* 0: as many as the tool likes. */
     gboolean no_build;
     gboolean attached;
     gboolean collects;    /* The runner's collector is on; see collector.h. */

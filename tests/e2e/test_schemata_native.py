@@ -438,3 +438,37 @@ def test_only_a_loop_that_nothing_can_end_is_called_a_circle(project):
     project.configure("suites: {unit: {run: [./check]}}\nbuild: {run: make}")
     found = fates(mutate(project, "lib.c"))
     assert found == {**dict.fromkeys(LOOPS, ("survived", "naive")), "circle": ("hung", "schemata")}
+
+
+@pytest.mark.parametrize("engine", ["schemata", "naive"])
+def test_an_entry_never_reads_what_another_left_in_the_build_folder(project, engine):
+    project.write("lib.c", WARM)
+    project.write(
+        "check.c",
+        "#include <stdio.h>\n#include <unistd.h>\n"
+        + DECLARED
+        + """
+        int main(int argc, char **argv) {
+            if (argc > 1)
+                return usleep(500000) || fputc(checked() + ignored(), fopen("saved", "w")) < 0;
+            return fgetc(fopen("saved", "r")) != checked() + ignored() || second() != 6;
+        }
+        """,
+    )
+    project.write(
+        "CMakeLists.txt",
+        """
+        cmake_minimum_required(VERSION 3.20)
+        project(saving C)
+        enable_testing()
+        add_executable(check check.c lib.c)
+        add_test(NAME writes COMMAND check w)
+        add_test(NAME checked COMMAND check)
+        """,
+    )
+    found = fates(mutate(project, "lib.c", "--engine", engine))
+    assert [found[name][0] for name in ("checked", "second", "ignored")] == [
+        "survived",
+        "killed",
+        "survived",
+    ]

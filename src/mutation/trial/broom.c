@@ -107,6 +107,9 @@ static gboolean is_a_tools(const char *path)
 {
     static const char *const folders[] = {"/__pycache__/", "/.pytest_cache/", "/node_modules/",
                                           "/.proctor/", "/tmp/trial-"};
+    /* The tests of CMake and Meson run in their build folder. */
+    if (strstr(path, "/.proctor/build/") != NULL || g_str_has_suffix(path, "/.proctor/build"))
+        return FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
         if (strstr(path, folders[i]) != NULL)
             return TRUE;

@@ -6,6 +6,7 @@
 #include "mutation/trial/meter.h"
 #include "mutation/trial/recorder.h"
 #include "os/file.h"
+#include "store/layout.h"
 #include "verdict/verdict.h"
 
 enum {
@@ -34,11 +35,14 @@ static gboolean is_first_baseline(const TrialOrder *order)
 /* Build tools and runners write to such folders in every run. */
 static gboolean has_left_files(const Rounds *rounds)
 {
+    static const char tools[] =
+        "target|obj|bin|Testing|meson-logs|\\.[^/]+|"
+        "build/(classes|generated|jacoco|kotlin|reports|resources|test-results|tmp)";
+    g_autofree char *state = layout_path(rounds->settings->root, NULL);
     g_autofree char *root = g_regex_escape_string(rounds->settings->root, -1);
+    g_autofree char *own = g_regex_escape_string(state, -1);
     g_autofree char *pattern =
-        g_strdup_printf("\\A%s/(?!(.*/)?(target|obj|bin|Testing|meson-logs|\\.[^/]+|build/"
-                        "(classes|generated|jacoco|kotlin|reports|resources|test-results|tmp))/)",
-                        root);
+        g_strdup_printf("\\A(%s|%s/build)/(?!(.*/)?(%s)/)", root, own, tools);
     return broom_last_change(&rounds->order->confinement, pattern) > rounds->tests_began_ns;
 }
 
@@ -111,8 +115,7 @@ static gboolean load_settings(Rounds *rounds, gboolean before_build, GError **er
 static RunResult *carry_out(Rounds *rounds, const Plan *plan, gboolean only_builds)
 {
     const TrialOrder *order = rounds->order;
-    guint most_jobs = rounds->settings->jobs > 0 ? rounds->settings->jobs : G_MAXUINT;
-    RunOptions options = {.jobs = MIN(order->jobs, most_jobs),
+    RunOptions options = {.share = order->jobs,
                           .retries = -1,
                           .repeat = 1,
                           .lock_wait_us = order->lock_wait_us,

@@ -130,7 +130,7 @@ static Step *cmake_make(const RunnerJob *job, const char *folder, const char *co
         step_add(step, "--config", chosen, NULL);
     if (runner_job_getenv(job, "CMAKE_BUILD_PARALLEL_LEVEL") == NULL)
         step_add_printf(step, "-j%u",
-                        job->jobs_asked != 0 ? job->jobs_asked : g_get_num_processors());
+                        job->build_jobs != 0 ? job->build_jobs : g_get_num_processors());
     return step;
 }
 
@@ -185,8 +185,8 @@ static Step *meson_make(const RunnerJob *job, const char *folder, const char *co
         step_add(step, meson_program(job), "compile", "-C", folder,
                  has_test_target ? "--ninja-args=all,meson-test-prereq" : NULL, NULL);
     }
-    if (job->jobs_asked != 0)
-        step_add_printf(step, "-j%u", job->jobs_asked);
+    if (job->build_jobs != 0)
+        step_add_printf(step, "-j%u", job->build_jobs);
     return step;
 }
 
