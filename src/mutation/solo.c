@@ -51,9 +51,9 @@ Trial *solo_try(Campaign *campaign, guint worker, const Mutant *mutant, const Tr
         prefer(&guess, reaching);
     TrialRequest request = *terms;
     request.stops_early = TRUE;
-    request.suite_order = guess.suite_order;
-    /* On their own, the cases might read what another test wrote with the unchanged code. */
+    /* Out of turn, a test might read what another test wrote with the unchanged code. */
     gboolean may_meet_stale = lab_reference(campaign->lab)->has_left_files && mutant->test == NULL;
+    request.suite_order = may_meet_stale ? NULL : guess.suite_order;
     request.first_suite = may_meet_stale ? NULL : guess.suite;
     request.first_cases = guess.cases;
     request.only_first = mutant->test != NULL;

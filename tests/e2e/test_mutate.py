@@ -236,6 +236,17 @@ def test_the_suite_that_killed_nearby_goes_first(project):
     assert killers == [["slow"], ["slow"]]
 
 
+def test_but_no_suite_is_put_before_one_whose_file_it_may_read(project):
+    plant(project, {"a": ""})
+    project.configure("""
+        suites:
+          writes: {run: "sleep 0.2; cp lib.py saved"}
+          lib: {run: "cmp lib.py saved"}
+        lanes: {default: {jobs: 1}}
+    """)
+    assert by_function(mutate(project, "-j1", NAIVE))["a"]["status"] not in ("killed", "hung")
+
+
 @on_both_engines
 def test_a_likely_killer_that_fails_alone_is_no_killer(project, engine):
     plant(project, {"stock": ""})

@@ -211,6 +211,14 @@ def test_only_what_outlasts_the_limit_on_time_is_hung(project):
     assert (engines(outcome)["slow"], engines(outcome)["caught"]) == ("naive", "schemata")
 
 
+def test_a_deadlock_in_a_host_is_hung(project):
+    plant(project, dict.fromkeys(["stuck", "checked", "also"], ""))
+    tests = {f"test_{name}": f"assert lib.get_{name}() == 0" for name in ("checked", "also")}
+    write_tests(project, {**tests, "test_stuck": "if lib.get_stuck() is None: time.sleep(9999)"})
+    outcome = mutate(project, "-j1")
+    assert (fates(outcome)["stuck"], engines(outcome)["stuck"]) == ("hung", "schemata")
+
+
 def test_a_function_that_must_not_be_woven_is_found_and_left_out(project):
     names = [f"n{number}" for number in range(30)]
     plant(project, dict.fromkeys(names, ""))
