@@ -215,8 +215,8 @@ def test_a_deadlock_in_a_host_is_hung(project):
     plant(project, dict.fromkeys(["stuck", "checked", "also"], ""))
     tests = {f"test_{name}": f"assert lib.get_{name}() == 0" for name in ("checked", "also")}
     write_tests(project, {**tests, "test_stuck": "if lib.get_stuck() is None: time.sleep(9999)"})
-    outcome = mutate(project, "-j1")
-    assert (fates(outcome)["stuck"], engines(outcome)["stuck"]) == ("hung", "schemata")
+    (hung,) = [each for each in mutate(project, "-j1").json["mutants"] if each["status"] == "hung"]
+    assert hung["reason"].endswith("sat idle past their limit")
 
 
 def test_a_function_that_must_not_be_woven_is_found_and_left_out(project):
