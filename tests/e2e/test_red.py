@@ -188,3 +188,18 @@ def test_sides(project):
     branch(project, BASE, dict.fromkeys(wanted, "# text\n"))
     outcome = red(project, "--list", "--support", "sandbox/**", "--production", "lib/**")
     assert {file["path"]: file["side"] for file in outcome.json["files"]} == wanted
+
+
+def test_git_starts_no_more_often_for_more_changed_files(project):
+    def starts():
+        trace = project.root / ".git" / "trace"
+        trace.unlink(missing_ok=True)
+        outcome = project.proctor("--json", "red", "--list", env={"GIT_TRACE": str(trace)})
+        return len(outcome.json["files"]), trace.read_text().count("built-in: git ")
+
+    names = [f"part{number}.py" for number in range(20)]
+    branch(project, BASE | dict.fromkeys(names, "a = 1\n"), {names[0]: "a = 2\n"})
+    _, for_one = starts()
+    for name in names:
+        project.write(name, "a = 2\n")
+    assert starts() == (20, for_one)

@@ -1,6 +1,7 @@
 #include "base/diag.h"
 #include "os/file.h"
 #include "os/program.h"
+#include "tree/committed.h"
 #include "tree/git.h"
 
 #include <errno.h>
@@ -78,6 +79,49 @@ static void test_branch(Repository *repository, gconstpointer unused G_GNUC_UNUS
     g_assert_null(git_current_branch(linked));
 }
 
+static void test_committed(Repository *repository, gconstpointer unused G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *path, *stored, *wanted;
+        gsize length;
+    } rows[] = {
+        {"grows.txt", "a\nb\n", "a\r\nb\r\n", 6},
+        {"empty", "", "", 0},
+        {"no end é.c", "a\nb", "a\nb", 3},
+        {"binary", "\n\0\n", "\n\0\n", 3},
+        {"last", "\n", "\n", 1},
+    };
+    g_autofree char *root = g_build_filename(repository->top, "sub", NULL);
+    g_autofree char *attributes = g_build_filename(repository->top, ".gitattributes", NULL);
+    g_mkdir_with_parents(root, 0700);
+    g_file_set_contents(attributes, "/sub/*.txt eol=crlf\n", -1, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char *path = g_build_filename(root, rows[i].path, NULL);
+        g_file_set_contents(path, rows[i].stored, i == 0 ? -1 : (gssize)rows[i].length, NULL);
+        g_ptr_array_add(paths, (char *)rows[i].path);
+    }
+    git_ok(root, GIT_ARGS("add", "."));
+    git_ok(root, GIT_ARGS("-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qmb"));
+    g_autoptr(GPtrArray) contents = committed_read(root, "HEAD", paths, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_assert_cmpmem(g_bytes_get_data(contents->pdata[i], NULL),
+                        g_bytes_get_size(contents->pdata[i]), rows[i].wanted, rows[i].length);
+    }
+
+    g_autoptr(GError) error = NULL;
+    g_assert_null(committed_read(root, "HEAD~", paths, &error));
+    g_assert_cmpstr(error->message, ==, "commit HEAD~ has no such file");
+    g_clear_error(&error);
+
+    g_autofree char *hash = git_line(root, GIT_ARGS("rev-parse", "HEAD:./binary"), NULL);
+    g_autofree char *object =
+        g_strdup_printf("%s/.git/objects/%.2s/%s", repository->top, hash, hash + 2);
+    g_assert_cmpint(os_remove_tree(object), ==, 0);
+    g_assert_null(committed_read(root, "HEAD", paths, &error));
+    g_assert_cmpstr(error->message, ==, "git lacks the content of some files of commit HEAD");
+}
+
 static void ignore_output(bool is_stderr G_GNUC_UNUSED, const char *bytes G_GNUC_UNUSED,
                           size_t length G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
@@ -101,6 +145,7 @@ int main(int argc, char **argv)
     ADD("/git/failure-is-an-error", test_failure_is_an_error);
     ADD("/git/hook-variables", test_hook_variables);
     ADD("/git/branch", test_branch);
+    ADD("/git/committed", test_committed);
     g_test_add_func("/git/wait-is-bounded", test_wait_is_bounded);
     return g_test_run();
 }

@@ -4,8 +4,8 @@
 #include "mutation/red/graft.h"
 #include "mutation/rewrite.h"
 #include "os/file.h"
+#include "tree/committed.h"
 #include "tree/file_role.h"
-#include "tree/git.h"
 #include "tree/path.h"
 
 #include <string.h>
@@ -54,17 +54,22 @@ static Side side_of(const Branch *branch, const Habits *habits, const BranchFile
                                                                                 : SIDE_PRODUCTION;
 }
 
-/* As a checkout would write it: with its line ends, and not as a pointer to large storage. */
-static gboolean read_base(const Branch *branch, BranchFile *file, GError **error)
+static gboolean read_bases(const Branch *branch, GError **error)
 {
-    if (file->change->old_path == NULL)
-        return TRUE;
-    g_autofree char *object =
-        g_strconcat(branch->changed->fork, ":./", file->change->old_path, NULL);
-    GString *content =
-        git_output(branch->settings->root, GIT_ARGS("cat-file", "--filters", object), error);
-    file->base = content != NULL ? g_string_free_to_bytes(content) : NULL;
-    return content != NULL;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < branch->files->len; i++) {
+        const BranchFile *file = branch->files->pdata[i];
+        if (file->change->old_path != NULL)
+            g_ptr_array_add(paths, file->change->old_path);
+    }
+    g_autoptr(GPtrArray) contents =
+        committed_read(branch->settings->root, branch->changed->fork, paths, error);
+    for (guint i = 0, next = 0; contents != NULL && i < branch->files->len; i++) {
+        BranchFile *file = branch->files->pdata[i];
+        if (file->change->old_path != NULL)
+            file->base = g_bytes_ref(contents->pdata[next++]);
+    }
+    return contents != NULL;
 }
 
 /* Links and submodules stay as they are, and so do the settings that say how to run the tests. */
@@ -102,9 +107,9 @@ gboolean sides_read(Branch *branch, GError **error)
         g_hash_table_insert(by_path, change->path, file);
         if (!change->deleted)
             file->head = source_read_any(branch->settings->root, change->path, NULL);
-        if (!read_base(branch, file, error))
-            return FALSE;
     }
+    if (!read_bases(branch, error))
+        return FALSE;
     for (guint i = 0; i < branch->discovery->tests->len; i++) {
         SourceTest *test = branch->discovery->tests->pdata[i];
         BranchFile *file = g_hash_table_lookup(by_path, test->file);
