@@ -26,4 +26,7 @@ char *os_machine_own_program(void);
  * that is not known. */
 int64_t os_memory_available(void);
 
+/* The bytes that a block from malloc() has, which may be more than were asked for. 0 for NULL. */
+size_t os_memory_block_size(void *block);
+
 #endif

@@ -3,14 +3,19 @@
 #include "base/diag.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "source/mend.h"
 #include "source/syntax.h"
+#include "source/tree_memory.h"
 
 #include <string.h>
 
-/* A sound file takes a hundredth of this. */
 enum {
+    /* A sound file takes a hundredth of this. */
     SECONDS_FOR_ANY_FILE = 10,
-    MICROSECONDS_PER_BYTE = 10
+    MICROSECONDS_PER_BYTE = 10,
+    /* A byte of code takes 30 as a tree, and one of a table of digits up to 200. */
+    TREE_MEMORY_LIMIT = 384 << 20,
+    LARGE_FILE_BYTES = 1 << 20,
 };
 
 static gboolean refuse_size(const char *path, GError **error)
@@ -112,97 +117,46 @@ static const char *read_input(void *payload, uint32_t offset, TSPoint point, uin
     return input->text + offset;
 }
 
-static bool is_out_of_time(TSParseState *state)
+typedef struct {
+    gint64 deadline, most_memory;
+} Allowance;
+
+static bool is_spent(TSParseState *state)
 {
-    return g_get_monotonic_time() > *(const gint64 *)state->payload;
-}
-
-enum {
-    IN_DART = 1 << LANGUAGE_DART,
-    IN_C_FAMILY = 1 << LANGUAGE_C | 1 << LANGUAGE_CPP,
-};
-
-/* What a grammar wrongly rejects, and what it reads instead, which is no longer. */
-static const struct {
-    guint languages;
-    const char *rejected, *instead;
-} mends[] = {
-    {IN_DART, "(?m)^library;", ""},
-    /* An object pattern with no fields; a built-in word as a name; a loop's label. */
-    {IN_DART, "\\bcase \\K[A-Z]\\w*\\(\\)(?=:)", "T"},
-    {IN_DART, "(?<![$\\w])(?:[gs]et(?= ?[]:;=,.)])|operator(?=:))", "n"},
-    {IN_DART, "(?m)^[ \\t]+\\K(?!default:)\\w+:(?=\\s*(?:await for|for|while|do)\\b)", ""},
-    /* An operator's symbol. */
-    {IN_DART, "(?<=[[(, ])#[-+*/%<>~&|^](?=[]),;])", "#n"},
-    /* A module as a type argument, or as the home of a generic type. */
-    {1 << LANGUAGE_TYPESCRIPT | 1 << LANGUAGE_TSX,
-     "\\bimport\\((['\"])[\\w@./-]+\\1\\)(?=(?:\\.\\w+)+<|>\\()", "T"},
-    /* A template's tag with an object type as its argument. */
-    {1 << LANGUAGE_TYPESCRIPT | 1 << LANGUAGE_TSX, "(?<=\\w)<(\\{(?:[^{}`]++|(?1))*\\})>(?=`)", ""},
-    /* A reserved word as the name of an attribute in JSX; a field's `accessor`. */
-    {1 << LANGUAGE_JAVASCRIPT, "(?<=\\s)(?:class|for|in|default|if)(?==[\"'{])", "n"},
-    {1 << LANGUAGE_JAVASCRIPT, "(?<=\\s)accessor(?= #?\\w+ *[=;\\r\\n])", ""},
-    /* GLib's and systemd's clean-up. A qualifier keeps the declaration's start where it is. */
-    {IN_C_FAMILY, "\\b(?:g_autofree\\b|_cleanup_(?:\\w+_\\b|\\(\\w+\\)))", "volatile"},
-    {IN_C_FAMILY,
-     "\\b(?:G_GNUC_(?:UNUSED\\b|NULL_TERMINATED\\b|PRINTF\\([\\d, ]+\\))|"
-     "(?:WINAPI|CALLBACK|APIENTRY)(?= \\w+\\())",
-     ""},
-    /* A macro for the head of a loop. The head of a switch has no condition to force. */
-    {1 << LANGUAGE_C,
-     "(?m)^[ \\t]+\\K\\w*(?i:for_?each)\\w*+(?=\\s*(\\((?:[^();{}]++|(?1))*\\))\\s*\\{)", "switch"},
-    /* A pointer type as a macro's argument: va_arg(list, char *). */
-    {IN_C_FAMILY, "\\(\\K\\w[\\w ]*\\*+(?=,)|, \\K\\w[\\w ]*\\*+(?=[,)])", "T"},
-};
-
-/* The text for the grammar to read, with every offset as it is; NULL if it needs no mending. */
-static char *mend_for_grammar(const SourceFile *file)
-{
-    static GRegex *patterns[G_N_ELEMENTS(mends)];
-    char *mended = NULL;
-    for (gsize i = 0; i < G_N_ELEMENTS(mends); i++) {
-        if ((mends[i].languages >> file->language->id & 1) == 0)
-            continue;
-        if (g_once_init_enter(&patterns[i]))
-            g_once_init_leave(&patterns[i], g_regex_new(mends[i].rejected, G_REGEX_RAW, 0, NULL));
-        g_autoptr(GMatchInfo) match = NULL;
-        g_regex_match_full(patterns[i], file->text, file->length, 0, 0, &match, NULL);
-        for (int start, end; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-            g_match_info_fetch_pos(match, 0, &start, &end);
-            if (mended == NULL)
-                mended = g_memdup2(file->text, file->length);
-            for (int at = start; at < end; at++)
-                mended[at] = mended[at] == '\n' ? '\n' : ' ';
-            memcpy(mended + start, mends[i].instead, strlen(mends[i].instead));
-        }
-    }
-    return mended;
+    const Allowance *allowance = state->payload;
+    return tree_memory_held() > allowance->most_memory ||
+           g_get_monotonic_time() > allowance->deadline;
 }
 
 gboolean source_parse(SourceFile *file, GError **error)
 {
     if (file->tree != NULL)
         return TRUE;
+    /* So that the limit on memory does not count once for each thread. */
+    static GMutex one_at_a_time;
+    g_autoptr(GMutexLocker) turn G_GNUC_UNUSED =
+        file->length > LARGE_FILE_BYTES ? g_mutex_locker_new(&one_at_a_time) : NULL;
     g_autofree char *mended = mend_for_grammar(file);
     Input input = {mended != NULL ? mended : file->text, file->length};
-    gint64 deadline = source_deadline(file);
+    tree_memory_start();
+    Allowance allowance = {source_deadline(file), tree_memory_held() + TREE_MEMORY_LIMIT};
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, file->language->grammar());
     file->tree = ts_parser_parse_with_options(parser, NULL,
                                               (TSInput){&input, read_input, TSInputEncodingUTF8},
-                                              (TSParseOptions){&deadline, is_out_of_time});
+                                              (TSParseOptions){&allowance, is_spent});
+    gboolean is_too_large = tree_memory_held() > allowance.most_memory;
     ts_parser_delete(parser);
     if (file->tree != NULL)
         return TRUE;
-    diag_set(error, "the file takes too long to parse as %s", file->language->name);
+    if (is_too_large)
+        diag_set(error, "the file's syntax tree is larger than the limit of %d MiB",
+                 TREE_MEMORY_LIMIT >> 20);
+    else
+        diag_set(error, "the file takes too long to parse as %s", file->language->name);
     diag_at(error, "%s", file->path);
-    return diag_next(error, "correct it, or leave its folder out with `exclude-projects`");
-}
-
-SourceFile *source_load(const char *root, const char *path, GError **error)
-{
-    g_autoptr(SourceFile) file = source_read(root, path, error);
-    return file != NULL && source_parse(file, error) ? g_steal_pointer(&file) : NULL;
+    return diag_next(error, "%s it, or leave its folder out with `exclude-projects`",
+                     is_too_large ? "split" : "correct");
 }
 
 TSNode source_root(const SourceFile *file)

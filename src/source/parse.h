@@ -37,10 +37,8 @@ SourceFile *source_read(const char *root, const char *path, GError **error);
 SourceFile *source_read_any(const char *root, const char *path, GError **error);
 /* As source_read(), for bytes from elsewhere, which are copied. `path` chooses the language. */
 SourceFile *source_from_bytes(const char *path, const char *bytes, gsize length, GError **error);
-/* Fails only when the parser runs out of time. Does nothing the second time. */
+/* Fails only past the limits on time and on memory. Does nothing the second time. */
 gboolean source_parse(SourceFile *file, GError **error);
-/* source_read(), then source_parse(). */
-SourceFile *source_load(const char *root, const char *path, GError **error);
 void source_free(SourceFile *file); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceFile, source_free)
 

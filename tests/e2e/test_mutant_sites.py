@@ -1,11 +1,12 @@
 """Which mutants `mutate --list` finds in a project, and that real compilers accept them."""
 
 import json
+import resource
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE_S, REPOSITORY
+from harness import PATIENCE_S, PROCTOR, REPOSITORY
 
 pytestmark = pytest.mark.heavy
 
@@ -113,6 +114,21 @@ def test_what_cannot_be_read_is_said_aloud(project):
     assert outcome.finding("unreadable")["file"] == "wide.c"
     assert outcome.json["notes"] == ["code that proctor cannot parse has no mutants: odd.c:3"]
     assert outcome.json["mutants"][-1]["line"] == 5
+
+
+def test_a_huge_table_is_refused_within_a_gibibyte(project):
+    def cap_memory():
+        if b"__asan_init" not in PROCTOR.read_bytes():  # The sanitizer reserves terabytes.
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2)
+
+    project.configure(SUITE)
+    project.write("table.c", "int t[] = {\n" + ("1," * 40 + "\n") * 100_000 + "};\n")
+    project.write("usual.c", "int b = 1;\n")
+    outcome = project.proctor("--json", "mutate", "--list", "--all", preexec_fn=cap_memory)
+    finding = outcome.finding("unreadable")
+    assert finding["file"] == "table.c"
+    assert finding["message"] == "the file's syntax tree is larger than the limit of 384 MiB"
+    assert {mutant["file"] for mutant in outcome.json["mutants"]} == {"usual.c"}
 
 
 ARRANGED = {

@@ -3,6 +3,7 @@
 #include "os/posix/process.h"
 
 #include <limits.h>
+#include <malloc/malloc.h>
 #include <pthread.h>
 #include <sys/sysctl.h>
 #include <unistd.h>
@@ -22,6 +23,11 @@ int64_t os_memory_available(void)
             0)
         return INT64_MAX;
     return total / 100 * percent_free;
+}
+
+size_t os_memory_block_size(void *block)
+{
+    return malloc_size(block);
 }
 
 static char own_program[PATH_MAX];

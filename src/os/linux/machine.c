@@ -3,6 +3,7 @@
 #include "os/linux/cgroup.h"
 #include "os/linux/procfs.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,11 @@ int64_t os_memory_available(void)
     int64_t available = procfs_number(text, "MemAvailable:");
     int64_t allowed = cgroup_memory_left();
     return available > 0 && available < allowed ? available : allowed;
+}
+
+size_t os_memory_block_size(void *block)
+{
+    return malloc_usable_size(block);
 }
 
 /* /proc still has this program after its file was replaced. */

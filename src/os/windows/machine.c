@@ -3,6 +3,8 @@
 #include "os/windows/calls.h"
 #include "os/windows/handle.h"
 
+#include <malloc.h>
+
 LONG NTAPI RtlGetVersion(OSVERSIONINFOW *version);
 
 void os_machine_describe(OsMachine *machine)
@@ -35,6 +37,11 @@ int64_t os_memory_available(void)
     return GlobalMemoryStatusEx(&memory)
                ? (int64_t)min(memory.ullAvailPhys, memory.ullAvailPageFile)
                : INT64_MAX;
+}
+
+size_t os_memory_block_size(void *block)
+{
+    return block != NULL ? _msize(block) : 0;
 }
 
 int64_t windows_now_us(void)
