@@ -1,6 +1,7 @@
 #include "base/wsl_path.h"
 
 #include "base/diag.h"
+#include "base/regex.h"
 #include "base/vars.h"
 #include "os/program.h"
 
@@ -181,8 +182,7 @@ static gboolean command_starts_windows(const char *command, const char *const *e
     while (*word != NULL && (g_str_equal(*word, "exec") || strchr(*word, '=') != NULL))
         word++;
     g_autofree char *name = *word != NULL ? vars_expand(*word, env, NULL) : NULL;
-    return name != NULL &&
-           g_regex_match_simple("\\.(exe|com)$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+    return name != NULL && regex_finds("(?i)\\.(exe|com)$", name) &&
            wsl_is_windows_program(name, env, cwd);
 }
 
@@ -190,7 +190,7 @@ gboolean wsl_script_starts_windows(const char *text, const char *const *env, con
 {
     g_autoptr(GString) joined = g_string_new(text);
     g_string_replace(joined, "\\\n", " ", 0);
-    g_auto(GStrv) commands = g_regex_split_simple("\\n|&&", joined->str, G_REGEX_RAW, 0);
+    g_auto(GStrv) commands = regex_split("\\n|&&", joined->str);
     for (char **command = commands; *command != NULL; command++) {
         if (command_starts_windows(*command, env, cwd))
             return TRUE;

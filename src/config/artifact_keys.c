@@ -2,6 +2,7 @@
 #include "config/keys.h"
 
 #include "base/diag.h"
+#include "base/regex.h"
 #include "model/artifact.h"
 
 static const char EXAMPLE[] = "write artifacts: [{path: out/App.dll, framework: net8.0}]";
@@ -21,7 +22,7 @@ static gboolean read_names(Node *node, gpointer field, GError **error)
         return FALSE;
     for (guint i = 0; i < node_item_count(node); i++) {
         const Node *item = node_item(node, i);
-        if (g_regex_match_simple("^[^{]*[,;]", item->text, 0, 0)) {
+        if (regex_finds("^[^{]*[,;]", item->text)) {
             node_fail(item, error, "'%.80s' is not one name", item->text);
             return diag_next(error, "write a list of plain names: [First, Second]");
         }

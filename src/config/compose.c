@@ -1,6 +1,7 @@
 #include "config/compose.h"
 
 #include "base/escape.h"
+#include "base/regex.h"
 #include "config/each.h"
 #include "config/keys.h"
 
@@ -18,9 +19,7 @@ static const char NO_REPORT[] =
 
 void settings_compose_text(GString *out, const char *text)
 {
-    if (g_regex_match_simple("\\A(?!null\\z)-*[\\w./][\\w./=+-]*\\z", text,
-                             G_REGEX_RAW | G_REGEX_CASELESS, 0) &&
-        g_str_is_ascii(text)) {
+    if (regex_finds("(?i)\\A(?!null\\z)-*[\\w./][\\w./=+-]*\\z", text) && g_str_is_ascii(text)) {
         g_string_append(out, text);
         return;
     }

@@ -1,6 +1,7 @@
 #include "config/detect_fallback.h"
 
 #include "base/json.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "runners/javascript/package.h"
 #include "runners/javascript/script.h"
@@ -34,9 +35,10 @@ static const struct {
 
 static const char *const build_systems[] = {"ctest", "meson", "maven", "gradle", "make", NULL};
 
-static const char RUNS_PACKAGES[] = "\\b(turbo|lerna|nx|workspaces?|wsrun|rush|moon)\\b|\\s(-r|-ws|"
-                                    "--recursive|--filter|--prefix)\\b|"
-                                    "\\bcd\\s";
+static const char RUNS_PACKAGES[] =
+    "(?i)\\b(turbo|lerna|nx|workspaces?|wsrun|rush|moon)\\b|\\s(-r|-ws|"
+    "--recursive|--filter|--prefix)\\b|"
+    "\\bcd\\s";
 
 typedef struct {
     const char *root;
@@ -60,12 +62,6 @@ static const char *tool_of(const Suite *suite)
     return suite->runner != NULL ? suite->runner : suite->group;
 }
 
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS,
-                                0);
-}
-
 static gboolean runs_scripts(const char *tool)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(mentions); i++) {
@@ -80,8 +76,8 @@ static gboolean mentions_tool(const char *text, const char *tool)
     const char *words = tool;
     for (gsize i = 0; i < G_N_ELEMENTS(mentions); i++)
         words = strcmp(mentions[i].tool, tool) == 0 ? mentions[i].words : words;
-    g_autofree char *pattern = g_strdup_printf("^[^#\\n]*\\b(%s)\\b", words);
-    return matches(pattern, text);
+    g_autofree char *pattern = g_strdup_printf("(?im)^[^#\\n]*\\b(%s)\\b", words);
+    return regex_finds(pattern, text);
 }
 
 static void add_command(Found *found, const char *name, const char *folder, const char *const *argv)
@@ -102,7 +98,7 @@ static gboolean script_repeats(const Found *found, const char *folder, const cha
             if (inside != NULL && mentions_tool(script, tool))
                 return TRUE;
         } else if (inside != NULL) {
-            if (strcmp(inside, ".") == 0 || matches(RUNS_PACKAGES, script))
+            if (strcmp(inside, ".") == 0 || regex_finds(RUNS_PACKAGES, script))
                 return TRUE;
         } else if (path_below(found->folders->pdata[i], folder) != NULL &&
                    strstr(script, tool) != NULL) {
@@ -133,8 +129,8 @@ static void consider_package(Found *found, const char *folder, const char *file)
 static gboolean has_target(const char *makefile, const char *target)
 {
     g_autofree char *pattern =
-        g_strdup_printf("^([\\w./-]+ +)*(?-i:%s)( +[\\w./-]+)* *:(?!:?=)", target);
-    return matches(pattern, makefile);
+        g_strdup_printf("(?m)^([\\w./-]+ +)*%s( +[\\w./-]+)* *:(?!:?=)", target);
+    return regex_finds(pattern, makefile);
 }
 
 static void consider_makefile(Found *found, const char *folder, const char *file)

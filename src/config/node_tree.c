@@ -4,6 +4,7 @@
 
 #include "base/diag.h"
 #include "base/nearest.h"
+#include "base/regex.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -90,7 +91,7 @@ static gboolean fail_syntax(Builder *builder)
     } else if (g_str_has_prefix(builder->bytes, "```")) {
         next = "remove the ``` lines around the text";
     } else if (g_str_has_suffix(builder->file, ".json") &&
-               g_regex_match_simple("(?m)^\\s*/[/*]", builder->bytes, G_REGEX_RAW, 0)) {
+               regex_finds("(?m)^\\s*/[/*]", builder->bytes)) {
         next = "JSON has no comments: remove them";
     } else if (strstr(problem, "escape") != NULL || strstr(problem, "hexdecimal") != NULL) {
         next = "write text that holds a backslash in 'single quotes'";
@@ -336,8 +337,8 @@ static gboolean put_joined(const GMatchInfo *match, GString *out, gpointer unuse
 static void join_surrogates(char **json, gsize *length)
 {
     g_autoptr(GRegex) pair =
-        g_regex_new("\\\\\\\\(*SKIP)(*F)|\\\\u(d[89ab][0-9a-f]{2})\\\\u(d[c-f][0-9a-f]{2})",
-                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+        regex_new("\\\\\\\\(*SKIP)(*F)|\\\\u(d[89ab][0-9a-f]{2})\\\\u(d[c-f][0-9a-f]{2})",
+                  G_REGEX_CASELESS, NULL);
     g_autofree char *written = *json;
     *json = g_regex_replace_eval(pair, written, (gssize)*length, 0, 0, put_joined, NULL, NULL);
     *length = strlen(*json);

@@ -1,6 +1,7 @@
 #include "config/root.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "config/settings.h"
 #include "os/file.h"
 #include "tree/contains.h"
@@ -49,7 +50,8 @@ typedef struct {
 static gboolean has_line(const char *folder, const char *name, const char *line)
 {
     g_autofree char *text = tree_read_file(folder, name);
-    return text != NULL && g_regex_match_simple(line, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    g_autofree char *by_lines = g_strconcat("(?m)", line, NULL);
+    return regex_finds(by_lines, text);
 }
 
 static bool look_at_entry(const char *name, OsFileKind kind, void *data)

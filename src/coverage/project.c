@@ -1,5 +1,6 @@
 #include "coverage/project.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "coverage/names.h"
 #include "os/disk.h"
@@ -124,8 +125,7 @@ static void add_go_module(Project *project, const char *path)
 {
     g_autofree char *absolute = g_strconcat(project->root, "/", path, NULL);
     g_autofree char *text = text_read_file(absolute, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
-    g_autoptr(GRegex) form =
-        g_regex_new("^\\s*module\\s+\"?([^\\s\"]+)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) form = regex_new("^\\s*module\\s+\"?([^\\s\"]+)", G_REGEX_MULTILINE, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *folder = g_path_get_dirname(path);
     if (text != NULL && g_regex_match(form, text, 0, &match))

@@ -1,5 +1,7 @@
 #include "engine/build_errors.h"
 
+#include "base/regex.h"
+
 #include <string.h>
 
 enum {
@@ -16,7 +18,7 @@ enum {
 
 static GRegex *compile(const char *pattern)
 {
-    return g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    return regex_new(pattern, G_REGEX_MULTILINE, NULL);
 }
 
 /* With the lines that follow it; NULL if there is none. */

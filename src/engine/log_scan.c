@@ -1,6 +1,7 @@
 #include "engine/log_scan.h"
 
 #include "base/escape.h"
+#include "base/regex.h"
 
 #include <string.h>
 
@@ -11,20 +12,36 @@ enum {
     SHOWN_IN_ALL = 400,
 };
 
+/* An escape, a class, an option, or a dot that counts. */
+static const char TELLS_CHARACTERS_FROM_BYTES[] = "[\\\\[]|\\(\\?|\\.(?![*+])";
+
+typedef struct {
+    GRegex *bytes;      /* For any output. NULL if the pattern is not ASCII. */
+    GRegex *characters; /* For UTF-8. NULL if `bytes` means the same, which saves checking that. */
+} Pattern;
+
+static void pattern_free(gpointer data)
+{
+    Pattern *pattern = data;
+    g_clear_pointer(&pattern->bytes, g_regex_unref);
+    g_clear_pointer(&pattern->characters, g_regex_unref);
+    g_free(pattern);
+}
+
 GPtrArray *log_scan_compile(char *const *patterns)
 {
     if (patterns == NULL || patterns[0] == NULL)
         return NULL;
-    GPtrArray *compiled = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    GPtrArray *compiled = g_ptr_array_new_with_free_func(pattern_free);
     GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_OPTIMIZE | G_REGEX_NEWLINE_ANYCRLF;
     for (; *patterns != NULL; patterns++) {
-        /* Raw where that means the same, so that the output need not be made UTF-8 first. */
-        GRegex *regex =
-            g_str_is_ascii(*patterns) ? g_regex_new(*patterns, flags | G_REGEX_RAW, 0, NULL) : NULL;
-        if (regex == NULL)
-            regex = g_regex_new(*patterns, flags, 0, NULL);
-        g_assert(regex != NULL);
-        g_ptr_array_add(compiled, regex);
+        Pattern *pattern = g_new0(Pattern, 1);
+        if (g_str_is_ascii(*patterns))
+            pattern->bytes = regex_new(*patterns, flags, NULL);
+        if (pattern->bytes == NULL || regex_finds(TELLS_CHARACTERS_FROM_BYTES, *patterns))
+            pattern->characters = g_regex_new(*patterns, flags, 0, NULL);
+        g_assert(pattern->bytes != NULL || pattern->characters != NULL);
+        g_ptr_array_add(compiled, pattern);
     }
     return compiled;
 }
@@ -40,20 +57,17 @@ static char *line_around(const char *text, gsize length, gsize at)
     return g_strstrip(g_utf8_make_valid(text + start, (gssize)(end - start)));
 }
 
-static gboolean is_raw(const GRegex *regex)
-{
-    return (g_regex_get_compile_flags(regex) & G_REGEX_RAW) != 0;
-}
-
 static void search(LogScan *scan, const char *text, gsize length, gboolean is_utf8)
 {
     int first = G_MAXINT;
     for (guint i = 0; i < scan->patterns->len; i++) {
         g_autoptr(GMatchInfo) info = NULL;
         int at;
-        if (!is_utf8 && !is_raw(scan->patterns->pdata[i]))
-            continue;
-        if (g_regex_match_full(scan->patterns->pdata[i], text, (gssize)length, 0, 0, &info,
+        const Pattern *pattern = scan->patterns->pdata[i];
+        const GRegex *regex =
+            is_utf8 && pattern->characters != NULL ? pattern->characters : pattern->bytes;
+        if (regex != NULL &&
+            g_regex_match_full(regex, text, (gssize)length, 0, 0, &info,
                                scan->failure == NULL ? &scan->failure : NULL) &&
             g_match_info_fetch_pos(info, 0, &at, NULL))
             first = MIN(first, at);
@@ -65,16 +79,17 @@ static void search(LogScan *scan, const char *text, gsize length, gboolean is_ut
 /* A colour in the middle of a line must not hide it. */
 static void scan_text(LogScan *scan, const char *text, gsize length)
 {
-    gboolean needs_screen = memchr(text, '\033', length) != NULL;
+    gboolean wants_utf8 = FALSE;
     for (guint i = 0; i < scan->patterns->len; i++)
-        needs_screen |= !is_raw(scan->patterns->pdata[i]);
-    if (needs_screen) {
+        wants_utf8 |= ((const Pattern *)scan->patterns->pdata[i])->characters != NULL;
+    gboolean is_utf8 = wants_utf8 && g_utf8_validate_len(text, length, NULL);
+    if (wants_utf8 != is_utf8 || memchr(text, '\033', length) != NULL) {
         g_autoptr(GString) screen = g_string_sized_new(length);
         escape_screen(screen, text, length);
         search(scan, screen->str, screen->len, TRUE);
     }
     if (scan->match == NULL)
-        search(scan, text, length, FALSE);
+        search(scan, text, length, is_utf8);
 }
 
 void log_scan_add(LogScan *scan, const char *bytes, gsize length)

@@ -1,6 +1,7 @@
 #include "engine/wsl_spelling.h"
 
 #include "base/escape.h"
+#include "base/regex.h"
 #include "base/vars.h"
 #include "base/wsl_path.h"
 #include "os/machine.h"
@@ -93,9 +94,9 @@ char **wsl_arguments(const char *const *argv, GError **error)
 /* Words, with any redirections, and no assignment before them. */
 static gboolean is_one_command(const char *text)
 {
-    return g_regex_match_simple("^(?!\\w+=)(?:[^'\"\\\\|&;()`\\n]|\\\\.|(?<=[<>])&|'[^']*+'|\"(?:[^"
-                                "\"\\\\]|\\\\.)*+\")*+\\s*$",
-                                text, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+    return regex_finds("(?s)^(?!\\w+=)(?:[^'\"\\\\|&;()`\\n]|\\\\.|(?<=[<>])&|'[^']*+'|\"(?:[^"
+                       "\"\\\\]|\\\\.)*+\")*+\\s*$",
+                       text);
 }
 
 char **wsl_arguments_for_shell(const char *const *argv, const char *text)

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/escape.h"
+#include "base/regex.h"
 #include "base/vars.h"
 
 #include <string.h>
@@ -62,8 +63,7 @@ static char *replace_once(const Placing *placing, const char *text, const char *
         return NULL;
     g_autofree char *pattern =
         found != NULL ? g_regex_escape_string(found, -1) : g_strdup(placement->match);
-    g_autoptr(GRegex) regex =
-        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, error);
+    g_autoptr(GRegex) regex = regex_new(pattern, G_REGEX_MULTILINE, error);
     if (regex == NULL)
         return NULL;
     g_autoptr(GMatchInfo) match = NULL;

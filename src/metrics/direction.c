@@ -1,5 +1,7 @@
 #include "metrics/direction.h"
 
+#include "base/regex.h"
+
 /* "p95LatencyMs" gives "p95 latency ms", and "ops/s" gives "ops per s". */
 static char *words_of(const char *text)
 {
@@ -41,7 +43,7 @@ static gpointer compile_signs(gpointer patterns)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(signs); i++) {
         g_autofree char *pattern = g_strdup_printf("\\b(%s)\\b", signs[i].words);
-        ((GRegex **)patterns)[i] = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        ((GRegex **)patterns)[i] = regex_new(pattern, 0, NULL);
     }
     return patterns;
 }

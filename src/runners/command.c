@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/glob.h"
+#include "base/regex.h"
 #include "base/vars.h"
 #include "runners/javascript/javascript.h"
 
@@ -57,7 +58,7 @@ static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *step
     /* A shell string is never changed: it finds the arguments in "$@". */
     if (step->shell_text != NULL && job->args[0] != NULL) {
         step_add(step, job->suite->name, NULL);
-        if (!g_regex_match_simple("\\$\\{?[@*#1-9]", step->shell_text, G_REGEX_RAW, 0))
+        if (!regex_finds("\\$\\{?[@*#1-9]", step->shell_text))
             runner_job_note(job, "its command did not get the arguments: add \"$@\" to `run`");
     }
     step_add_all(step, job->args);

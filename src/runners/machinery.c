@@ -1,6 +1,7 @@
 #include "runners/machinery.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "model/boundary.h"
 #include "tree/path.h"
 
@@ -77,8 +78,7 @@ static Role role_of(Part *part, const char *program, const char *words)
         if (part->words == NULL)
             return part->role;
         if (g_once_init_enter(&part->compiled))
-            g_once_init_leave(&part->compiled,
-                              g_regex_new(part->words, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL));
+            g_once_init_leave(&part->compiled, regex_new(part->words, G_REGEX_DOTALL, NULL));
         if (g_regex_match(part->compiled, words, 0, NULL))
             return part->role;
     }
@@ -103,14 +103,14 @@ gboolean machinery_owns_connection(const OsActor *process, const OsAddress *addr
 {
     g_autofree char *option = g_strdup_printf(
         "( --client-port|testhost\\.dll.* --(datacollection)?port) 0*%d( |$)", address->port);
-    return address->is_loopback && g_regex_match_simple(option, process->words, G_REGEX_RAW, 0);
+    return address->is_loopback && regex_finds(option, process->words);
 }
 
 gboolean machinery_serves_workers(const OsActor *process, const OsAttempt *listening)
 {
     /* pytest-rerunfailures, whenever xdist is installed. */
     return listening->address.port == 0 && listening->changed_threads &&
-           g_regex_match_simple("(-m ?|/)py\\.?test(-3)?( |$)", process->words, G_REGEX_RAW, 0);
+           regex_finds("(-m ?|/)py\\.?test(-3)?( |$)", process->words);
 }
 
 gboolean machinery_owns_database(const char *path)

@@ -1,5 +1,7 @@
 #include "source/mend.h"
 
+#include "base/regex.h"
+
 #include <string.h>
 
 enum {
@@ -48,7 +50,7 @@ char *mend_for_grammar(const SourceFile *file)
         if ((mends[i].languages >> file->language->id & 1) == 0)
             continue;
         if (g_once_init_enter(&patterns[i]))
-            g_once_init_leave(&patterns[i], g_regex_new(mends[i].rejected, G_REGEX_RAW, 0, NULL));
+            g_once_init_leave(&patterns[i], regex_new(mends[i].rejected, 0, NULL));
         g_autoptr(GMatchInfo) match = NULL;
         g_regex_match_full(patterns[i], file->text, file->length, 0, 0, &match, NULL);
         for (int start, end; g_match_info_matches(match); g_match_info_next(match, NULL)) {

@@ -1,5 +1,6 @@
 #include "source/query.h"
 
+#include "base/regex.h"
 #include "source/syntax.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ static Predicate read_predicate(const Query *origin, const TSQuery *query,
         g_error("%s: bad predicate #%s", origin->name, name);
     if (kind == PREDICATE_MATCH) {
         GError *error = NULL;
-        predicate.regex = g_regex_new(string_of(query, steps[2]), G_REGEX_RAW, 0, &error);
+        predicate.regex = regex_new(string_of(query, steps[2]), 0, &error);
         if (predicate.regex == NULL)
             g_error("%s: %s", origin->name, error->message);
     }

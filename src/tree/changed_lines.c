@@ -1,6 +1,7 @@
 #include "tree/changed_lines.h"
 
 #include "base/diag.h"
+#include "base/regex.h"
 #include "os/disk.h"
 #include "os/file.h"
 #include "tree/fork_point.h"
@@ -43,7 +44,7 @@ static char *unquote(const char *name)
     if (name[0] != '"' || length < 2)
         return g_strdup(name);
     g_autofree char *inside = g_strndup(name + 1, length - 2);
-    g_autoptr(GRegex) bell = g_regex_new("\\\\\\\\(*SKIP)(*FAIL)|\\\\a", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) bell = regex_new("\\\\\\\\(*SKIP)(*FAIL)|\\\\a", 0, NULL);
     g_autofree char *known = g_regex_replace_literal(bell, inside, -1, 0, "\a", 0, NULL);
     return g_strcompress(known);
 }

@@ -1,5 +1,7 @@
 #include "tree/file_role.h"
 
+#include "base/regex.h"
+
 #include <string.h>
 
 enum {
@@ -15,8 +17,7 @@ typedef struct {
 static gboolean fits(Habit *habit, const char *text, gsize length)
 {
     if (g_once_init_enter(&habit->compiled))
-        g_once_init_leave(&habit->compiled,
-                          g_regex_new(habit->pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
+        g_once_init_leave(&habit->compiled, regex_new(habit->pattern, G_REGEX_OPTIMIZE, NULL));
     return g_regex_match_full(habit->compiled, text, (gssize)length, 0, 0, NULL, NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "tree/files.h"
 
+#include "base/regex.h"
 #include "os/file.h"
 #include "tree/find.h"
 #include "tree/git.h"
@@ -78,10 +79,7 @@ static void list_folder(Listing *listing, const char *folder, gboolean try_git);
 static char *owner_of(const char *folder)
 {
     g_autofree char *url = git_line(folder, GIT_ARGS("config", "remote.origin.url"), NULL);
-    g_autoptr(GRegex) form =
-        g_regex_new("^(?!file:)[^/]{2,}:(?:.*/)?([^/]+)/[^/]+/?$", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return url != NULL && g_regex_match(form, url, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return regex_first_group("^(?!file:)[^/]{2,}:(?:.*/)?([^/]+)/[^/]+/?$", url);
 }
 
 static gboolean is_foreign(const Listing *listing, const char *folder)

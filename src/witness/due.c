@@ -1,6 +1,7 @@
 #include "witness/due.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "tree/path.h"
 
@@ -74,8 +75,7 @@ gboolean test_is_certain(const SourceTest *test)
 static gboolean has_choosing_option(char *const *words, const char *shell)
 {
     g_autofree char *text = words != NULL ? g_strjoinv(" ", (char **)words) : g_strdup(shell);
-    return text != NULL && strchr(text, '-') != NULL &&
-           g_regex_match_simple(CHOOSING_OPTION, text, G_REGEX_RAW, 0);
+    return text != NULL && strchr(text, '-') != NULL && regex_finds(CHOOSING_OPTION, text);
 }
 
 static gboolean has_choosing_variable(const Suite *suite)
@@ -111,7 +111,7 @@ static gboolean has_signs(const char *root, const char *file, const char *signs)
 {
     g_autofree char *path = g_canonicalize_filename(file, root);
     g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
-    return text != NULL && g_regex_match_simple(signs, text, G_REGEX_RAW, 0);
+    return text != NULL && regex_finds(signs, text);
 }
 
 /* The set of folders whose tests may be left out. */

@@ -1,5 +1,6 @@
 #include "witness/testimony.h"
 
+#include "base/regex.h"
 #include "source/mentions.h"
 #include "tree/path.h"
 #include "verdict/wording.h"
@@ -69,7 +70,7 @@ static guint languages_of_command(const Suite *suite)
     g_autofree char *text = g_strconcat(words ? words : "", " ", suite->results.format, NULL);
     guint languages = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(tongues); i++) {
-        if (g_regex_match_simple(tongues[i].command, text, G_REGEX_RAW, 0))
+        if (regex_finds(tongues[i].command, text))
             languages |= tongues[i].languages;
     }
     return languages;
@@ -80,7 +81,7 @@ static guint languages_of_names(const Report *report)
     guint languages = 0;
     for (gsize n = 0; report_case(report, 0)->fixture != NULL && n < G_N_ELEMENTS(tongues); n++) {
         g_autoptr(GRegex) shape =
-            tongues[n].name != NULL ? g_regex_new(tongues[n].name, G_REGEX_RAW, 0, NULL) : NULL;
+            tongues[n].name != NULL ? regex_new(tongues[n].name, 0, NULL) : NULL;
         gboolean fits = shape != NULL;
         for (guint i = 0; fits && i < MIN(report->cases->len, NAMES_SAMPLED); i++)
             fits = g_regex_match(shape, report_case(report, i)->name, 0, NULL);
@@ -138,10 +139,10 @@ static GPtrArray *own_tests(Sources *sources, const Suite *suite, guint language
 /* A skip for another platform is an #if that is decided as the tests run. */
 static gboolean skips_are_for_platform(const Report *report)
 {
-    g_autoptr(GRegex) platform = g_regex_new(
+    g_autoptr(GRegex) platform = regex_new(
         "(?i)(?<![a-z])(windows|win32|linux|mac(os)?|osx|darwin|unix|posix|\\w*bsd|android|ios|"
         "platforms?|operating system|architecture|x86|x64|amd64|arm(64)?)(?![a-z])",
-        G_REGEX_RAW, 0, NULL);
+        0, NULL);
     for (guint i = 0; i < report->cases->len; i++) {
         const TestCase *test = report_case(report, i);
         const char *reason = test->message != NULL ? test->message : test->detail;

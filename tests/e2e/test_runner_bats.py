@@ -50,6 +50,13 @@ class TestCurrentBats(TestBats):
     suite = {"program": [CURRENT]}
 
 
+def test_names_in_other_alphabets_are_chosen(project):
+    project.write("a.bats", '@test "вход voilà" { true; }\n@test "other" { false; }\n')
+    project.configure("suites: {s: {runner: bats, path: a.bats}}")
+    outcome = project.run("-f", "Name~вход")
+    assert (outcome.verdict, outcome.counts) == ((0, []), (1, 0, 0))
+
+
 @pytest.fixture
 def sample(project):
     project.copy("tests/projects/bats")

@@ -132,6 +132,24 @@ def test_log(project):
     assert "the log was not searched" in shown
 
 
+@pytest.mark.parametrize(
+    ("pattern", "log", "codes"),
+    [
+        (r"^lost \w+ now", "lost café now".encode(), ["log-match"]),
+        (r"^lost \S+ now", "lost voilà now".encode(), ["log-match"]),
+        ("^lost caf. now", "lost \x1b[1mcafé\x1b[0m now".encode(), ["log-match"]),
+        (r"^lost \w+ now", b"\xff\n" + "lost café now".encode(), ["log-match"]),
+        (r"^lost \S+ now", "lost café now".encode("latin-1"), ["log-match"]),
+        (r"\e\[31m", "\x1b[31mcafé".encode(), ["log-match"]),
+        (r"\sERROR", "voilàERROR".encode(), []),
+    ],
+)
+def test_a_log_pattern_sees_characters(project, pattern, log, codes):
+    project.write("good.tap", GOOD)
+    (project.root / "log").write_bytes(log + b"\n")
+    assert verify(project, "--log", "log", "good.tap", "--fail-on-log", pattern).codes == codes
+
+
 def test_written_reports_are_read_back(project):
     requests = ["--report", "junit=out/r.xml", "--report", "ctrf=out/r.json"]
     assert verify(project, *requests, SAMPLES / "trx.trx").code == 1

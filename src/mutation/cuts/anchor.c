@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/nearest.h"
+#include "base/regex.h"
 #include "mutation/cuts/neuter.h"
 #include "mutation/rewrite.h"
 #include "source/syntax.h"
@@ -17,9 +18,9 @@ enum {
 static gboolean seems_in_comment(const SourceFile *file, SourceRange range)
 {
     g_autoptr(GRegex) comments =
-        g_regex_new("^[ \\t]*(/\\*(?s:.*?)\\*/|<!--(?s:.*?)-->|--\\[\\[(?s:.*?)\\]\\]|<#(?s:.*?)#>"
-                    "|=begin(?s:.*?)^=end|(#|--)[ \\t].*|//.*)",
-                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        regex_new("^[ \\t]*(/\\*(?s:.*?)\\*/|<!--(?s:.*?)-->|--\\[\\[(?s:.*?)\\]\\]|<#(?s:.*?)#>"
+                  "|=begin(?s:.*?)^=end|(#|--)[ \\t].*|//.*)",
+                  G_REGEX_MULTILINE, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match_full(comments, file->text, file->length, 0, 0, &match, NULL);
     for (int start, end; g_match_info_matches(match); g_match_info_next(match, NULL)) {

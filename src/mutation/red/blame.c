@@ -1,5 +1,6 @@
 #include "mutation/red/blame.h"
 
+#include "base/regex.h"
 #include "mutation/rewrite.h"
 #include "source/sites/flat_tree.h"
 
@@ -103,13 +104,6 @@ static void withdraw(Blaming *blaming, BranchFile *file, const char *error)
     file->is_withdrawn = blaming->took_out = TRUE;
 }
 
-static char *first_group(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
 /* A test that catches every error would pass without the name, so those that use it are settled. */
 static void settle_users(const Branch *branch, const BranchFile *file, const char *name,
                          const char *error)
@@ -118,7 +112,7 @@ static void settle_users(const Branch *branch, const BranchFile *file, const cha
     for (guint i = 0; i < file->tests->len; i++) {
         SourceRange range = range_given(file, file->tests->pdata[i]);
         g_autofree char *text = g_strndup(file->given->text + range.start, range.end - range.start);
-        if (g_regex_match_simple(pattern, text, G_REGEX_RAW, 0))
+        if (regex_finds(pattern, text))
             settle_within(branch, file, range, error);
     }
 }
@@ -126,7 +120,7 @@ static void settle_users(const Branch *branch, const BranchFile *file, const cha
 /* Takes the one name that the base lacks out of a list of imports. */
 static gboolean drop_import(Blaming *blaming, BranchFile *file, const char *log, const char *error)
 {
-    g_autofree char *name = first_group(MISSING_NAME, log);
+    g_autofree char *name = regex_first_group(MISSING_NAME, log);
     if (name == NULL || file->given->language == NULL)
         return FALSE;
     gboolean is_python = file->given->language->id == LANGUAGE_PYTHON;
@@ -135,7 +129,7 @@ static gboolean drop_import(Blaming *blaming, BranchFile *file, const char *log,
                               : "^[ \\t]*(?:import|use)\\b[^;{'\"]*\\{[^}]*?",
                     "\\K(?<![\\w:])", name, "\\b(?:\\s+as\\s+(\\w+))?",
                     is_python ? "" : "\\s*(?:,|(?=\\}))", NULL);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) regex = regex_new(pattern, G_REGEX_MULTILINE, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int start = 0, end = 0;
     if (!g_regex_match_full(regex, file->given->text, -1, (int)file->shift, 0, &match, NULL))
@@ -179,9 +173,9 @@ static gboolean drop_helper(Blaming *blaming, BranchFile *file, const FlatTree *
             continue;
         g_autofree char *text = g_strndup(tree->text + node->start, node->end - node->start);
         if (node_is(node->previous, "attribute_item") ||
-            g_regex_match_simple(
-                "^[[@]|^[^(]*\\b(override|(Test)?main|init|set_?up\\w*|tear_?down\\w*)\\b", text,
-                G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            regex_finds(
+                "(?i)^[[@]|^[^(]*\\b(override|(Test)?main|init|set_?up\\w*|tear_?down\\w*)\\b",
+                text))
             return FALSE;
         return !g_hash_table_add(blaming->seen,
                                  g_strdup_printf("%s at %u", file->given->path, node->start)) ||
@@ -200,9 +194,8 @@ static gboolean drop_around(Blaming *blaming, BranchFile *file, guint number)
     guint32 start = flat_tree_line_start(tree, number);
     SourceRange line = {start, start + (guint32)strcspn(tree->text + start, "\r\n")};
     g_autofree char *text = g_strndup(tree->text + start, line.end - start);
-    return g_regex_match_simple(IMPORT_LINE, text, G_REGEX_RAW, 0)
-               ? replace(blaming, file, line, "")
-               : drop_helper(blaming, file, tree, line);
+    return regex_finds(IMPORT_LINE, text) ? replace(blaming, file, line, "")
+                                          : drop_helper(blaming, file, tree, line);
 }
 
 static gboolean is_one_test(const Branch *branch, const BranchFile *file)
@@ -241,11 +234,11 @@ static void blame_compile_errors(Blaming *blaming, const GRegex *regex, const ch
 /* An interpreter stops at the first thing that it cannot import, and names the files on the way. */
 static void blame_load_error(Blaming *blaming, const char *log)
 {
-    g_autofree char *cause =
-        first_group("(?m)^(?:E +|\\s*)((?:\\w*Error(?: \\[\\w+\\])?: |Cannot find module).*)", log);
+    g_autofree char *cause = regex_first_group(
+        "(?m)^(?:E +|\\s*)((?:\\w*Error(?: \\[\\w+\\])?: |Cannot find module).*)", log);
     const char *error = cause != NULL ? cause : log;
     g_autoptr(GPtrArray) named = g_ptr_array_new();
-    g_autoptr(GRegex) regex = g_regex_new(FILE_NAME, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = regex_new(FILE_NAME, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, log, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -291,7 +284,7 @@ gboolean blame_errors(Branch *branch, const GPtrArray *trials)
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < trials->len; i++)
         gather(trials->pdata[i], errors, logs);
-    g_autoptr(GRegex) regex = g_regex_new(COMPILE_ERROR, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) regex = regex_new(COMPILE_ERROR, G_REGEX_MULTILINE, NULL);
     for (guint i = 0; i < logs->len + errors->len; i++)
         blame_compile_errors(&blaming, regex,
                              i < logs->len ? logs->pdata[i] : errors->pdata[i - logs->len]);

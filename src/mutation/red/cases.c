@@ -1,5 +1,6 @@
 #include "mutation/red/cases.h"
 
+#include "base/regex.h"
 #include "mutation/inquiry.h"
 #include "tree/path.h"
 
@@ -18,8 +19,7 @@ static char *stem_of(const RedTest *test)
 static char *bare_stem_of(const RedTest *test)
 {
     g_autofree char *stem = stem_of(test);
-    g_autoptr(GRegex) affix =
-        g_regex_new("(?i)^tests?[-_.](?=.)|(?<=.)[-_.]tests?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) affix = regex_new("(?i)^tests?[-_.](?=.)|(?<=.)[-_.]tests?$", 0, NULL);
     return g_regex_replace_literal(affix, stem, -1, 0, "", 0, NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "mutation/red/graft.h"
 
+#include "base/regex.h"
 #include "source/syntax.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@ static const char TEST_MARK[] =
 
 static gboolean has_mark(const char *text)
 {
-    return g_regex_match_simple(TEST_MARK, text, G_REGEX_RAW, 0);
+    return regex_finds(TEST_MARK, text);
 }
 
 gboolean graft_has_tests(const SourceFile *file)

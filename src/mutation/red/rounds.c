@@ -2,6 +2,7 @@
  * not compile. */
 #include "mutation/red/red.h"
 
+#include "base/regex.h"
 #include "mutation/inquiry.h"
 #include "mutation/red/blame.h"
 #include "mutation/red/cases.h"
@@ -39,8 +40,7 @@ static gboolean settle_by_cases(RedTest *test)
 {
     const Asked *asked = first_with(test, ANSWER_FAILED);
     if (asked != NULL) {
-        gboolean is_missing = asked->reason != NULL &&
-                              g_regex_match_simple(NAME_IS_MISSING, asked->reason, G_REGEX_RAW, 0);
+        gboolean is_missing = asked->reason != NULL && regex_finds(NAME_IS_MISSING, asked->reason);
         red_test_settle(test, is_missing ? RED_NOT_BUILT : RED_FAILED, asked->reason);
     } else if ((asked = first_with(test, ANSWER_NOT_BUILT)) ||
                (asked = first_with(test, ANSWER_NOT_LOADED))) {

@@ -1,6 +1,7 @@
 #include "mutation/red/sides.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "mutation/red/graft.h"
 #include "mutation/rewrite.h"
 #include "os/file.h"
@@ -116,8 +117,8 @@ gboolean sides_read(Branch *branch, GError **error)
         if (file != NULL && file->head != NULL)
             g_ptr_array_add(file->tests, test);
     }
-    g_autoptr(GRegex) support = g_regex_new(SUPPORT, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) build = g_regex_new(BUILD, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) support = regex_new(SUPPORT, 0, NULL);
+    g_autoptr(GRegex) build = regex_new(BUILD, 0, NULL);
     for (guint i = 0; i < branch->files->len; i++) {
         BranchFile *file = branch->files->pdata[i];
         file->side = side_of(branch, &(Habits){support, build}, file);
@@ -141,11 +142,10 @@ void branch_file_free(gpointer data)
 gboolean branch_file_is_one_test(const BranchFile *file)
 {
     return file->side == SIDE_TESTS && file->head != NULL && file->tests->len == 0 &&
-           g_regex_match_simple(
-               "(?i)^(?!test[-_]?(util|helper|support|common))"
-               "(.*(test|spec).*\\.(c|cc|cpp|cxx|(ba)?sh|ps1|rb|php|pl|lua|kt|swift"
-               "|scala|fs|exs|zig)|.*\\.(bats|t))$",
-               path_name(file->change->path), G_REGEX_RAW, 0);
+           regex_finds("(?i)^(?!test[-_]?(util|helper|support|common))"
+                       "(.*(test|spec).*\\.(c|cc|cpp|cxx|(ba)?sh|ps1|rb|php|pl|lua|kt|swift"
+                       "|scala|fs|exs|zig)|.*\\.(bats|t))$",
+                       path_name(file->change->path));
 }
 
 gboolean branch_file_gives(const BranchFile *file, const SourceTest *test)
@@ -160,8 +160,7 @@ static GBytes *stand_in_for(const BranchFile *file)
 {
     const char *path = file->change->path;
     const char *text = file->head != NULL ? file->head->text : "";
-    gboolean is_program = g_regex_match_simple("^(int|(pub |async )*fn)\\s+main\\s*\\(", text,
-                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    gboolean is_program = regex_finds("(?m)^(int|(pub |async )*fn)\\s+main\\s*\\(", text);
     const char *content = NULL;
     if (is_in(path, LANGUAGE_C) || is_in(path, LANGUAGE_CPP))
         content = is_program ? "int main(void) { return 1; }\n" : "extern int proctor_absent;\n";

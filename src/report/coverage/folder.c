@@ -2,6 +2,7 @@
 #include "report/coverage.h"
 
 #include "base/diag.h"
+#include "base/regex.h"
 #include "base/text.h"
 
 #include <glib/gstdio.h>
@@ -27,7 +28,7 @@ static gboolean holds_a_report(const char *path, CoverageFormat format)
     gsize length;
     const char *text = text_peek(source, HEAD_BYTES, &length);
     g_autofree char *head = g_strndup(text, HEAD_BYTES);
-    return length == 0 || g_regex_match_simple(openings[format], head, G_REGEX_RAW, 0);
+    return length == 0 || regex_finds(openings[format], head);
 }
 
 gboolean coverage_check_folder(const char *folder, GError **error)

@@ -2,6 +2,7 @@
 #include "runners/bats/bats.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "runners/arguments.h"
 #include "runners/picking.h"
 
@@ -167,7 +168,7 @@ static Choice choose_in_file(const RunnerJob *job, const char *file, const GPtrA
 static void keep_own_filter(const RunnerJob *job, Choice *choice)
 {
     const char *own = arguments_value(job->args, bats_valued, "-f --filter");
-    g_autoptr(GRegex) regex = own != NULL ? g_regex_new(own, G_REGEX_RAW, 0, NULL) : NULL;
+    g_autoptr(GRegex) regex = own != NULL ? regex_new(own, 0, NULL) : NULL;
     for (guint i = choice->descriptions->len; regex != NULL && i-- > 0;) {
         if (!g_regex_match(regex, choice->descriptions->pdata[i], 0, NULL))
             g_ptr_array_remove_index(choice->descriptions, i);

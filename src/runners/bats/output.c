@@ -2,6 +2,7 @@
  * test as it begins; and a "#" in a description is not escaped, so no TAP reader can take it. */
 #include "runners/bats/bats.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "results/draft.h"
 #include "results/format.h"
@@ -33,8 +34,7 @@ static void close_point(Output *output)
         return;
     }
     g_autofree char *text = excerpt_text(&draft->detail, EXCERPT_DETAIL_BYTES);
-    if (text == NULL ||
-        !g_regex_match_simple("line \\d+: (syntax error|unexpected EOF)", text, G_REGEX_RAW, 0)) {
+    if (text == NULL || !regex_finds("line \\d+: (syntax error|unexpected EOF)", text)) {
         draft_commit_error(draft, "%s failed", hook);
     } else {
         findings_add(output->evidence->findings, FINDING_BUILD_FAILED, "fix that error",
@@ -77,9 +77,9 @@ static void read_begin(Output *output, gint64 number, const char *description)
 
 static gboolean read_broken_hook(Output *output, const char *text)
 {
-    if (!g_regex_match_simple("^((setup|teardown)_(file failed|suite)|source failed|"
-                              "bats-gather-tests)$",
-                              text, G_REGEX_RAW, 0))
+    if (!regex_finds("^((setup|teardown)_(file failed|suite)|source failed|"
+                     "bats-gather-tests)$",
+                     text))
         return FALSE;
     begin_draft(output, text);
     output->broken_hook =
@@ -149,9 +149,9 @@ static void read_line(Output *output, const char *line)
 
 void bats_read_output(const RunnerJob *job, const char *path, StepEvidence *evidence)
 {
-    g_autoptr(GRegex) point = g_regex_new("^(?:begin|ok|not ok) (\\d+) ?", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) ending = g_regex_new(
-        "(?: in (\\d+)ms)?(?: # (skip(?: .*)?|timeout after \\d+ ?s))?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) point = regex_new("^(?:begin|ok|not ok) (\\d+) ?", 0, NULL);
+    g_autoptr(GRegex) ending =
+        regex_new("(?: in (\\d+)ms)?(?: # (skip(?: .*)?|timeout after \\d+ ?s))?$", 0, NULL);
     Report *report = evidence->report;
     Output output = {
         .job = job, .evidence = evidence, .point = point, .ending = ending, .planned = -1};

@@ -2,6 +2,7 @@
 #include "runners/bats/bats.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "results/draft.h"
 #include "results/format.h"
@@ -36,7 +37,7 @@ gboolean bats_names_files(const RunnerJob *job)
 static gboolean is_recursive(const RunnerJob *job)
 {
     for (Argument arg = arguments_begin(job->args, bats_valued); arguments_next(&arg);) {
-        if (argument_is(&arg, "--recursive") || g_regex_match_simple("^-\\w*r", *arg.words, 0, 0))
+        if (argument_is(&arg, "--recursive") || regex_finds("^-\\w*r", *arg.words))
             return TRUE;
     }
     return FALSE;
@@ -140,11 +141,11 @@ static void add_tags(Draft *draft, const char *list)
 gboolean bats_read_source(const RunnerJob *job, const char *file, Report *cases)
 {
     g_autoptr(GRegex) meaningful =
-        g_regex_new("(?|^\\h*(@test)\\h+(.*\\S)\\h+\\{"
-                    "|^\\h*(?:function\\h+)?()([^\\s()]+)\\h*(?:\\(\\))?\\h+\\{\\h+#\\h*@test\\h*$"
-                    "|^\\h*#\\h*bats\\h+(test_tags|file_tags)=(.*))",
-                    G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) expansion = g_regex_new("(?<!\\\\)[$`]", G_REGEX_RAW, 0, NULL);
+        regex_new("(?|^\\h*(@test)\\h+(.*\\S)\\h+\\{"
+                  "|^\\h*(?:function\\h+)?()([^\\s()]+)\\h*(?:\\(\\))?\\h+\\{\\h+#\\h*@test\\h*$"
+                  "|^\\h*#\\h*bats\\h+(test_tags|file_tags)=(.*))",
+                  0, NULL);
+    g_autoptr(GRegex) expansion = regex_new("(?<!\\\\)[$`]", 0, NULL);
     g_autoptr(TextSource) source = text_open(file, NULL);
     g_autofree char *test_tags = NULL;
     g_autofree char *file_tags = NULL;

@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/json.h"
 #include "base/out_file.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "os/file.h"
 #include "runners/cpp/coverage_build.h"
@@ -32,22 +33,12 @@ struct BuildSystem {
 
 const OsProcessPattern build_folder_servers[] = {{"sccache"}, {"mspdbsrv"}, {NULL}};
 
-static char *first_capture(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex =
-        g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (text == NULL || !g_regex_match(regex, text, 0, &match))
-        return NULL;
-    return g_match_info_fetch(match, 1);
-}
-
 /* NULL if it is absent or empty. */
 static char *cache_value(const char *folder, const char *name)
 {
     g_autofree char *cache = tree_read_file(folder, "CMakeCache.txt");
-    g_autofree char *pattern = g_strdup_printf("^%s:\\w+=(.+)$", name);
-    return first_capture(pattern, cache);
+    g_autofree char *pattern = g_strdup_printf("(?im)^%s:\\w+=(.+)$", name);
+    return regex_first_group(pattern, cache);
 }
 
 char *build_folder_configuration(const char *folder, const char *wanted)
@@ -56,7 +47,7 @@ char *build_folder_configuration(const char *folder, const char *wanted)
         return g_strdup(wanted);
     /* Projects set the list of configurations even where the generator has only one. */
     g_autofree char *generator = cache_value(folder, "CMAKE_GENERATOR");
-    if (generator == NULL || !g_regex_match_simple("Multi|Visual|Xcode", generator, 0, 0))
+    if (!regex_finds("Multi|Visual|Xcode", generator))
         return NULL;
     char *all = cache_value(folder, "CMAKE_CONFIGURATION_TYPES");
     if (all != NULL)
@@ -78,7 +69,7 @@ static void turn_on_test_options(const char *source, Step *step)
     g_autofree char *text = tree_read_file(source, "CMakeLists.txt");
     if (text == NULL)
         return;
-    g_autofree char *named = first_capture("^\\s*project\\s*\\(\\s*\"?([\\w-]+)", text);
+    g_autofree char *named = regex_first_group("(?im)^\\s*project\\s*\\(\\s*\"?([\\w-]+)", text);
     const char *project = named != NULL ? g_strdelimit(named, "-", '_') : "";
     g_autofree char *pattern = g_strdup_printf(
         "^[ \\t]*(?|(?:(?:cmake_dependent_)?option|if)\\s*\\(\\s*"
@@ -86,8 +77,7 @@ static void turn_on_test_options(const char *source, Step *step)
         "|if\\s*\\(\\s*((?:[a-z0-9]+_)?(?:(?:BUILD|ENABLE|WITH)_?" TESTS "))\\s*\\)\\s*"
         "(?:(?:#|message).*\\s*)*(?:enable_testing|include\\s*\\(\\s*CTest))",
         project, project);
-    g_autoptr(GRegex) regex =
-        g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) regex = regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_CASELESS, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -101,7 +91,8 @@ static void turn_on_test_options(const char *source, Step *step)
 char *build_folder_tests_switch(const char *folder)
 {
     g_autofree char *cache = tree_read_file(folder, "CMakeCache.txt");
-    return first_capture("^((?!CMAKE_)\\w*(?<!LA)TEST\\w*):BOOL=(?:OFF|FALSE|NO|0)$", cache);
+    return regex_first_group("(?im)^((?!CMAKE_)\\w*(?<!LA)TEST\\w*):BOOL=(?:OFF|FALSE|NO|0)$",
+                             cache);
 }
 
 static Step *cmake_configure(const RunnerJob *job, const char *source, const char *folder,
@@ -137,7 +128,7 @@ static Step *cmake_make(const RunnerJob *job, const char *folder, const char *co
 const BuildSystem build_system_cmake = {
     .project_file = "CMakeLists.txt",
     .scripts = "**/{CMakeLists.txt,*.cmake}",
-    .test_sign = "^[^#\\n]*\\b(enable_testing\\s*\\(|include\\s*\\(\\s*\"?CTest\\b)",
+    .test_sign = "(?im)^[^#\\n]*\\b(enable_testing\\s*\\(|include\\s*\\(\\s*\"?CTest\\b)",
     .marker = "CMakeCache.txt",
     .generated = "cmake_install.cmake",
     .read_origin = cmake_read_origin,
@@ -193,7 +184,7 @@ static Step *meson_make(const RunnerJob *job, const char *folder, const char *co
 const BuildSystem build_system_meson = {
     .project_file = "meson.build",
     .scripts = "**/meson.build",
-    .test_sign = "^[^#\\n]*\\b(test)\\s*\\(",
+    .test_sign = "(?im)^[^#\\n]*\\b(test)\\s*\\(",
     .marker = "meson-private",
     .generated = "meson-private/meson_test_setup.dat",
     .read_origin = meson_read_origin,
@@ -279,13 +270,12 @@ static gboolean declares_tests(const BuildSystem *system, const ProjectFolder *f
     if (!g_hash_table_contains(folder->entries, system->project_file))
         return FALSE;
     g_autofree char *top = tree_read_file(folder->absolute, system->project_file);
-    g_autofree char *project = first_capture("^\\s*(project|cmake_minimum_required)\\s*\\(", top);
-    for (guint i = 0; project != NULL && i < folder->files->len; i++) {
+    gboolean is_project = regex_finds("(?im)^\\s*(project|cmake_minimum_required)\\s*\\(", top);
+    for (guint i = 0; is_project && i < folder->files->len; i++) {
         if (!glob_match(system->scripts, folder->files->pdata[i]))
             continue;
         g_autofree char *text = tree_read_file(folder->absolute, folder->files->pdata[i]);
-        g_autofree char *sign = first_capture(system->test_sign, text);
-        if (sign != NULL)
+        if (regex_finds(system->test_sign, text))
             return TRUE;
     }
     return FALSE;

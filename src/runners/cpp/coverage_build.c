@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/glob.h"
 #include "base/json.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "embedded/runners/cpp/coverage.cmake.h"
 #include "runners/collector.h"
@@ -31,7 +32,7 @@ static void take_cache(const char *model, Step *step)
 {
     g_autofree char *path = g_build_filename(model, "CMakeCache.txt", NULL);
     g_autoptr(TextSource) cache = text_open(path, NULL);
-    g_autoptr(GRegex) entry = g_regex_new("^([\\w.+-]+):(\\w+)=(.*)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) entry = regex_new("^([\\w.+-]+):(\\w+)=(.*)", 0, NULL);
     for (TextLine line; cache != NULL && text_next_line(cache, &line);) {
         g_auto(GStrv) parts = g_regex_split(entry, line.text, 0);
         if (g_strv_length(parts) < 4)

@@ -1,5 +1,7 @@
 #include "runners/cpp/ctest_list.h"
 
+#include "base/regex.h"
+
 #include <string.h>
 
 static const Json *property(const Json *entry, const char *name)
@@ -190,7 +192,7 @@ static GRegex *compile_cmake_regex(const char *pattern)
         else
             g_string_append_c(out, *at);
     }
-    return g_regex_new(out->str, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+    return regex_new(out->str, G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY, NULL);
 }
 
 /* The first of the expressions that the output matches, or NULL. */

@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/out_file.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "os/disk.h"
 #include "runners/collector.h"
@@ -69,7 +70,7 @@ static guint clang_version_of(const char *object)
 {
     static const char label[] = "clang version ";
     g_autoptr(GMappedFile) file = g_mapped_file_new(object, FALSE, NULL);
-    g_autoptr(GRegex) regex = g_regex_new("clang version \\d", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = regex_new("clang version \\d", 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int start = 0;
     const char *bytes = file != NULL ? g_mapped_file_get_contents(file) : NULL;

@@ -3,6 +3,7 @@
 #include "runners/cpp/gtest.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "os/file.h"
 #include "results/results.h"
@@ -174,9 +175,9 @@ typedef struct {
 static void describe(Report *report, TestCase *test, const char *output)
 {
     test->detail = report_text(report, *output != '\0' ? output : NULL);
-    g_autoptr(GRegex) failure = g_regex_new("^(?:(.+):(\\d+)|unknown file): (?:Failure|Skipped)\\n"
-                                            "((?:.*\\n)*?)(?=.*: Failure$|\\z)",
-                                            G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) failure = regex_new("^(?:(.+):(\\d+)|unknown file): (?:Failure|Skipped)\\n"
+                                          "((?:.*\\n)*?)(?=.*: Failure$|\\z)",
+                                          G_REGEX_MULTILINE, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(failure, output, 0, &match))
         return;

@@ -2,6 +2,7 @@
 #include "runners/runner.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "results/format.h"
 #include "runners/arguments.h"
 #include "runners/dart/coverage.h"
@@ -53,8 +54,7 @@ static char **default_program(const RunnerJob *job, GError **error G_GNUC_UNUSED
 {
     g_autofree char *pubspec = tree_read_file(job->cwd, "pubspec.yaml");
     gboolean is_flutter =
-        pubspec != NULL && g_regex_match_simple("^[^#\n]*\\bsdk[\"']?:\\h*[\"']?flutter\\b",
-                                                pubspec, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+        pubspec != NULL && regex_finds("(?m)^[^#\n]*\\bsdk[\"']?:\\h*[\"']?flutter\\b", pubspec);
     return g_strdupv((char *[]){is_flutter ? "flutter" : "dart", "test", NULL});
 }
 

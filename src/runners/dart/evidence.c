@@ -1,5 +1,6 @@
 #include "runners/dart/evidence.h"
 
+#include "base/regex.h"
 #include "results/format.h"
 #include "tree/path.h"
 
@@ -9,19 +10,14 @@ enum {
     STATUS_NO_TESTS = 79,
 };
 
-static gboolean matches(const char *pattern, const char *text)
-{
-    return text != NULL && g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
-}
-
 /* Flutter prints the compiler's errors, and reports only that there were some. */
 static void explain_failed_load(StepEvidence *evidence, const TestCase *test, const char *file)
 {
     const char *said = test->message != NULL ? test->message : "";
-    if (matches(": Error: |Compilation failed|Dart compiler exited", said))
+    if (regex_finds(": Error: |Compilation failed|Dart compiler exited", said))
         findings_add(evidence->findings, FINDING_BUILD_FAILED, "fix that error",
                      "%s does not compile", file)
-            ->detail = g_strdup(matches(": Error: ", said) ? said : evidence->log_tail);
+            ->detail = g_strdup(regex_finds(": Error: ", said) ? said : evidence->log_tail);
     else
         report_add_error(evidence->report, "%s failed to load\n%s", file, said);
     evidence->ending_explained |= step_exited_with(evidence, 1);
@@ -36,13 +32,14 @@ void dart_review_report(StepEvidence *evidence, const char *package)
         const char *inside = package && test->file ? path_below(package, test->file) : NULL;
         const char *file = inside != NULL ? inside : test->file != NULL ? test->file : "";
         gboolean failed = test->status == CASE_FAILED;
-        if (failed && matches("^(loading|compiling) .*\\.dart$", test->name)) {
+        if (failed && regex_finds("(?m)^(loading|compiling) .*\\.dart$", test->name)) {
             explain_failed_load(evidence, test, file);
-        } else if (failed && matches("\\((setUpAll|tearDownAll)\\)$", test->name)) {
+        } else if (failed && regex_finds("(?m)\\((setUpAll|tearDownAll)\\)$", test->name)) {
             report_add_error(report, "%s::%s failed\n%s", file, test->name,
                              test->message != NULL ? test->message : "");
         } else {
-            if (test->status == CASE_SKIPPED && matches("does not have \"solo\"", test->message))
+            if (test->status == CASE_SKIPPED &&
+                regex_finds("does not have \"solo\"", test->message))
                 report_set_defect(report, "`solo` leaves out the other tests of %s", file);
             g_autofree char *name = g_strconcat(file, "::", test->name, NULL);
             test->short_name = test->name;
@@ -73,11 +70,12 @@ void dart_explain_status(StepEvidence *evidence)
         return;
     gboolean is_known =
         evidence->code == STATUS_NO_TESTS ||
-        matches("^No tests (match|ran|were found)|^No test files were passed|^Test directory .* "
-                "(not found|does not appear to contain)",
-                evidence->log_tail);
+        regex_finds(
+            "(?m)^No tests (match|ran|were found)|^No test files were passed|^Test directory .* "
+            "(not found|does not appear to contain)",
+            evidence->log_tail);
     for (gsize i = 0; !is_known && i < G_N_ELEMENTS(lacks); i++) {
-        is_known = matches(lacks[i].pattern, evidence->log_tail);
+        is_known = regex_finds(lacks[i].pattern, evidence->log_tail);
         if (is_known)
             findings_add(evidence->findings, FINDING_NOT_STARTED, lacks[i].hint, "%s",
                          lacks[i].message)

@@ -1,5 +1,6 @@
 #include "runners/dart/filter.h"
 
+#include "base/regex.h"
 #include "results/format.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@ typedef enum {
 static gboolean is_tag(const Filter *filter)
 {
     return filter->property == FILTER_CATEGORY && !filter->contains &&
-           g_regex_match_simple("^[a-zA-Z_-][\\w-]*$", filter->value, G_REGEX_RAW, 0);
+           regex_finds("^[a-zA-Z_-][\\w-]*$", filter->value);
 }
 
 static guint subjects_of(const Filter *filter)

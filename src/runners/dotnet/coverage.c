@@ -4,6 +4,7 @@
 
 #include "base/diag.h"
 #include "base/glob.h"
+#include "base/regex.h"
 #include "runners/arguments.h"
 #include "runners/dotnet/build.h"
 #include "runners/dotnet/runsettings.h"
@@ -76,10 +77,9 @@ static gboolean asks_for_coverlet(const RunnerJob *job, const DotnetSession *ses
     const DotnetSuite *suite = job->state;
     g_autofree char *settings = runsettings_format(session->settings);
     g_autofree char *args = g_strjoinv(" ", (char **)dotnet_test_args(&suite->options));
-    const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_RAW;
-    return g_regex_match_simple("XPlat Code Coverage", args, flags, 0) ||
-           g_regex_match_simple("<DataCollector(?![^>]*enabled=\"false\")[^>]*XPlat Code Coverage",
-                                settings, flags, 0);
+    return regex_finds("(?i)XPlat Code Coverage", args) ||
+           regex_finds("(?i)<DataCollector(?![^>]*enabled=\"false\")[^>]*XPlat Code Coverage",
+                       settings);
 }
 
 /* A project tells VSTest where the collector is. For an assembly, it is in the package that has

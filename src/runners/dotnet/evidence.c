@@ -1,6 +1,7 @@
 #include "runners/dotnet/evidence.h"
 
 #include "base/out_file.h"
+#include "base/regex.h"
 #include "results/location.h"
 #include "results/results.h"
 #include "runners/dotnet/mtp.h"
@@ -143,8 +144,8 @@ static gboolean explain_missing_runtime(StepEvidence *evidence)
 {
     if (evidence->ending != ENDING_EXITED || evidence->code == 0 || evidence->output == NULL)
         return FALSE;
-    g_autoptr(GRegex) link = g_regex_new(
-        "applaunch\\?framework=([\\w.]+)&framework_version=([\\w.-]+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) link =
+        regex_new("applaunch\\?framework=([\\w.]+)&framework_version=([\\w.-]+)", 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(link, evidence->output, 0, &match))
         return FALSE;

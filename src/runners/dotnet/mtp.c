@@ -1,6 +1,7 @@
 #include "runners/dotnet/mtp.h"
 
 #include "base/diag.h"
+#include "base/regex.h"
 #include "runners/dotnet/build.h"
 #include "runners/dotnet/names.h"
 #include "runners/dotnet/projects.h"
@@ -143,11 +144,11 @@ static void take_progress_line(DotnetSession *session, const GRegex *update, con
 
 void mtp_read_progress(DotnetSession *session)
 {
-    g_autoptr(GRegex) update = g_regex_new(
+    g_autoptr(GRegex) update = regex_new(
         "Uid = TestNodeUid \\{ Value = (?<uid>.*?) \\}, DisplayName = (?<display>.*?), Properties "
         "= "
         "(.*? Namespace = (?<space>.*?), TypeName = (?<type>.*?), MethodName = (?<method>[^,]*))?",
-        G_REGEX_RAW, 0, NULL);
+        0, NULL);
     g_autoptr(GHashTable) begun = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) logs = tree_find(session->folder, "*.diag");
     for (guint i = 0; i < logs->len; i++) {

@@ -3,6 +3,7 @@
 #include "runners/go/go.h"
 
 #include "base/json.h"
+#include "base/regex.h"
 #include "runners/arguments.h"
 #include "runners/inherited.h"
 #include "tree/contains.h"
@@ -95,8 +96,8 @@ static gboolean choose_workspace_modules(RunnerJob *job, Go *go)
 static void clean_inherited_flags(RunnerJob *job, Go *go)
 {
     const char *flags = inherited_value(job, "GOFLAGS");
-    g_autoptr(GRegex) narrowing = g_regex_new(
-        "(^|\\s)--?(test\\.)?(run|skip|list|failfast)(=\\S*)?(?=\\s|$)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) narrowing =
+        regex_new("(^|\\s)--?(test\\.)?(run|skip|list|failfast)(=\\S*)?(?=\\s|$)", 0, NULL);
     if (flags == NULL || !g_regex_match(narrowing, flags, 0, NULL))
         return;
     go->flags = g_regex_replace_literal(narrowing, flags, -1, 0, " ", 0, NULL);
@@ -201,8 +202,7 @@ gboolean go_find_build_failure(StepEvidence *evidence, gboolean tested_nothing)
     Report *report = evidence->report;
     gboolean failed = FALSE;
     for (guint i = report->errors->len; i-- > 0;) {
-        if (g_regex_match_simple("\\A.* failed to build", report->errors->pdata[i], G_REGEX_RAW,
-                                 0)) {
+        if (regex_finds("\\A.* failed to build", report->errors->pdata[i])) {
             failed = TRUE;
             g_ptr_array_remove_index(report->errors, i);
         }

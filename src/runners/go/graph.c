@@ -1,6 +1,7 @@
 /* The packages that a suite's folder imports, read without Go. */
 #include "runners/go/go.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "runners/arguments.h"
 #include "tree/contains.h"
@@ -47,8 +48,7 @@ static gboolean add_package(const char *folder, const char *root, const char *mo
 
 static gboolean add_replacements(const char *manifest, const char *root, GPtrArray *paths)
 {
-    g_autoptr(GRegex) local =
-        g_regex_new("=>\\s*(?|\"([./][^\"]*)|([./]\\S*))", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) local = regex_new("=>\\s*(?|\"([./][^\"]*)|([./]\\S*))", 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     gboolean has_any = g_regex_match(local, manifest, 0, &match);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
@@ -66,12 +66,9 @@ static gboolean follow(const RunnerJob *job, GPtrArray *paths)
         return FALSE;
     g_autofree char *path = g_build_filename(root, "go.mod", NULL);
     g_autofree char *manifest = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
-    g_autoptr(GRegex) naming =
-        g_regex_new("^\\s*module\\s+\"?([^\\s\"(]+)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (manifest == NULL || !g_regex_match(naming, manifest, 0, &match))
+    g_autofree char *module = regex_first_group("(?m)^\\s*module\\s+\"?([^\\s\"(]+)", manifest);
+    if (module == NULL)
         return FALSE;
-    g_autofree char *module = g_match_info_fetch(match, 1);
     /* Another module may import any package of this one, and a word may name any. */
     gboolean is_whole = add_replacements(manifest, root, paths);
     for (Argument arg = arguments_begin(job->args, go_valued); arguments_next(&arg);)

@@ -1,5 +1,6 @@
 #include "runners/javascript/checks.h"
 
+#include "base/regex.h"
 #include "runners/arguments.h"
 #include "runners/javascript/script.h"
 
@@ -13,9 +14,8 @@ static const char checking_command[] =
 
 static gboolean is_check(const ScriptCommand *command)
 {
-    return g_regex_match_simple(checking_command, command->shell, G_REGEX_RAW, 0) ||
-           (command->script != NULL &&
-            g_regex_match_simple(checking_script, command->script, G_REGEX_RAW, 0));
+    return regex_finds(checking_command, command->shell) ||
+           (command->script != NULL && regex_finds(checking_script, command->script));
 }
 
 static void replace_words(char ***words, Step *step)

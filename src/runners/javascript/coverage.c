@@ -1,5 +1,6 @@
 /* Jest's and Vitest's own collectors, and V8's for Mocha and node:test. */
 #include "base/diag.h"
+#include "base/regex.h"
 #include "embedded/runners/javascript/v8_report.cjs.h"
 #include "runners/collector.h"
 #include "runners/javascript/javascript.h"
@@ -31,7 +32,7 @@ static gboolean equip_jest(RunnerJob *job G_GNUC_UNUSED, Step *step, const char 
 static gboolean has_word(const Step *step, const char *pattern)
 {
     for (guint i = 0; i < step->argv->len; i++) {
-        if (g_regex_match_simple(pattern, step->argv->pdata[i], G_REGEX_RAW, 0))
+        if (regex_finds(pattern, step->argv->pdata[i]))
             return TRUE;
     }
     return FALSE;

@@ -1,16 +1,12 @@
 #include "runners/javascript/javascript.h"
 
+#include "base/regex.h"
 #include "runners/arguments.h"
 #include "runners/javascript/package.h"
 #include "runners/javascript/script.h"
 #include "tree/contains.h"
 
 #include <string.h>
-
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
 
 static gboolean is_settings_file(const char *tool, const char *name)
 {
@@ -41,8 +37,8 @@ static gboolean takes_every_file(const GPtrArray *commands)
     for (guint i = 0; commands != NULL && i < commands->len; i++) {
         const ScriptCommand *command = commands->pdata[i];
         for (char **arg = command->args; arg != NULL && *arg != NULL; arg++) {
-            if (!matches("\\A(run|--?(?!c\\b|config|r\\b|root|dir|project|select|testPath).*)\\z",
-                         *arg))
+            if (!regex_finds(
+                    "\\A(run|--?(?!c\\b|config|r\\b|root|dir|project|select|testPath).*)\\z", *arg))
                 return FALSE;
         }
     }
@@ -57,16 +53,16 @@ static gboolean covers_packages(const char *tool, const ProjectFolder *folder, c
     if (strcmp(tool, "mocha") == 0 || !takes_every_file(commands))
         return FALSE;
     g_autofree char *settings = read_settings(tool, folder, package);
-    return matches("\\b(projects|workspace)[\"']?\\s*:|vitest\\.workspace\\.", settings) ||
-           !matches("\\b(roots?|rootDir|dir|include|exclude|testMatch|testRegex|"
-                    "(test|module)PathIgnorePatterns)[\"']?\\s*:",
-                    settings);
+    return regex_finds("\\b(projects|workspace)[\"']?\\s*:|vitest\\.workspace\\.", settings) ||
+           !regex_finds("\\b(roots?|rootDir|dir|include|exclude|testMatch|testRegex|"
+                        "(test|module)PathIgnorePatterns)[\"']?\\s*:",
+                        settings);
 }
 
 static gboolean imports_node_test(const ProjectFolder *folder, const char *file)
 {
     g_autofree char *text = tree_read_file(folder->absolute, file);
-    return text != NULL && matches("[\"']node:test[\"']", text);
+    return regex_finds("[\"']node:test[\"']", text);
 }
 
 /* For a package with no test script. A workspace's root holds tools for its packages' sake. */
@@ -76,15 +72,15 @@ static gboolean is_set_up_for(const char *tool, const ProjectFolder *folder, con
     if (!is_node && !package_depends_on(package, tool))
         return FALSE;
     gboolean has_tests = FALSE, has_packages = FALSE;
-    g_autoptr(GRegex) test_file = g_regex_new(
-        "([._-](test|spec)|(\\A|/)(test|__tests__)/.*)\\.[cm]?[jt]sx?\\z", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) test_file =
+        regex_new("([._-](test|spec)|(\\A|/)(test|__tests__)/.*)\\.[cm]?[jt]sx?\\z", 0, NULL);
     for (guint i = 0; i < folder->files->len; i++) {
         has_tests = has_tests || (g_regex_match(test_file, folder->files->pdata[i], 0, NULL) &&
                                   (!is_node || imports_node_test(folder, folder->files->pdata[i])));
         has_packages |= g_str_has_suffix(folder->files->pdata[i], "/package.json");
     }
     g_autofree char *settings = read_settings(tool, folder, package);
-    return has_tests && (!has_packages || matches("\\b(projects|workspace)\\b", settings));
+    return has_tests && (!has_packages || regex_finds("\\b(projects|workspace)\\b", settings));
 }
 
 gboolean javascript_detect(const char *tool, const ProjectFolder *folder, GPtrArray *suites)

@@ -1,5 +1,6 @@
 #include "runners/javascript/package.h"
 
+#include "base/regex.h"
 #include "tree/contains.h"
 #include "tree/path.h"
 
@@ -21,8 +22,7 @@ const char *package_script(const Json *package, const char *name)
 {
     const char *script = json_text(json_member(package, "scripts"), name);
     if (script == NULL ||
-        g_regex_match_simple("\\A\\s*((echo\\b[^&;|]*|exit\\s*\\d*|true|:)\\s*(&&|;)?\\s*)*\\z",
-                             script, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        regex_finds("(?i)\\A\\s*((echo\\b[^&;|]*|exit\\s*\\d*|true|:)\\s*(&&|;)?\\s*)*\\z", script))
         return NULL;
     return script;
 }

@@ -1,5 +1,6 @@
 #include "runners/javascript/script.h"
 
+#include "base/regex.h"
 #include "runners/arguments.h"
 #include "tree/find.h"
 #include "tree/path.h"
@@ -20,11 +21,6 @@ typedef struct {
     guint scripts;
     const char *script; /* The one being read. */
 } Reader;
-
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
 
 static gboolean is_one_of(const char *word, const char *const *names)
 {
@@ -134,7 +130,7 @@ ScriptCommand *script_command_new(char *const *words)
     ScriptCommand *command = g_new0(ScriptCommand, 1);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (; *(words = skip_launcher(words)) != NULL; words++) {
-        if (strchr(*words, '=') != NULL && matches("\\A\\w+=", *words))
+        if (strchr(*words, '=') != NULL && regex_finds("\\A\\w+=", *words))
             g_strv_builder_add(builder, *words);
         else if (!IS_ONE_OF(*words, "cross-env", "env") || words[1] == NULL || words[1][0] == '-')
             break;
@@ -173,9 +169,9 @@ static gboolean add_matches(GStrvBuilder *words, const char *folder, const char 
         continue;
     g_string_replace(pattern, "{", "\\{", 0);
     g_autoptr(GPtrArray) found = tree_find(folder, pattern->str);
-    gboolean wants_hidden = matches("(\\A|/)\\.[^./]", pattern->str), has_any = FALSE;
+    gboolean wants_hidden = regex_finds("(\\A|/)\\.[^./]", pattern->str), has_any = FALSE;
     for (guint i = 0; i < found->len; i++) {
-        if (wants_hidden || !matches("(\\A|/)\\.[^./]", found->pdata[i])) {
+        if (wants_hidden || !regex_finds("(\\A|/)\\.[^./]", found->pdata[i])) {
             g_strv_builder_add(words, found->pdata[i]);
             has_any = TRUE;
         }
@@ -188,20 +184,20 @@ static char **split(const char *text, const char *separator)
 {
     g_autofree char *pattern = g_strdup_printf("(?:" QUOTED ")(*SKIP)(*FAIL)|%s", separator);
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    return g_regex_split_simple(pattern, trimmed, G_REGEX_RAW, 0);
+    return regex_split(pattern, trimmed);
 }
 
 static gboolean has_unquoted(const char *text, const char *what)
 {
     g_autofree char *pattern = g_strdup_printf("(?:" QUOTED ")(*SKIP)(*FAIL)|%s", what);
-    return matches(pattern, text);
+    return regex_finds(pattern, text);
 }
 
 /* NULL if only a shell can tell them. */
 static char **words_of(const char *text, const char *folder)
 {
     if (has_unquoted(text, "[<>#]|(?<!\\S)~") ||
-        matches("'[^']*'(*SKIP)(*FAIL)|`|\\$[\\w{(@*]", text))
+        regex_finds("'[^']*'(*SKIP)(*FAIL)|`|\\$[\\w{(@*]", text))
         return NULL;
     g_auto(GStrv) quoted = split(text, "\\s+");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -224,7 +220,7 @@ static gboolean add_shell_command(Reader *reader, const char *text)
     command->script = g_strdup(reader->script);
     g_ptr_array_add(reader->commands, command);
     return reader->tool == NULL ||
-           !matches("(?<![\\w.-])(jest|vitest|_?mocha|--test)(\\.[cm]?js)?(?![\\w./-])", text);
+           !regex_finds("(?<![\\w.-])(jest|vitest|_?mocha|--test)(\\.[cm]?js)?(?![\\w./-])", text);
 }
 
 static gboolean read_script(Reader *reader, const char *name, char *const *more_words);
@@ -249,7 +245,7 @@ static gboolean read_command(Reader *reader, const char *text)
 static gboolean read_text(Reader *reader, const char *text)
 {
     if (has_unquoted(text, "&&(*SKIP)(*FAIL)|[|;&()\\n]") ||
-        matches("(\\A|&&)\\s*((cd|export|source|set|unset|\\.)\\s|\\w+=\\S*\\s*&&)", text))
+        regex_finds("(\\A|&&)\\s*((cd|export|source|set|unset|\\.)\\s|\\w+=\\S*\\s*&&)", text))
         return add_shell_command(reader, text);
     g_auto(GStrv) commands = split(text, "\\s*&&\\s*");
     for (char **command = commands; *command != NULL; command++) {
@@ -306,9 +302,10 @@ gboolean script_prints_tap(const char *folder, const Json *package, const char *
     guint plain = 0, possible = 0;
     for (guint i = 0; i < commands->len; i++) {
         const char *text = ((const ScriptCommand *)commands->pdata[i])->shell;
-        plain +=
-            matches("\\A((\\w+=\\S*|cross-env|npx|nyc|c8|--\\S+)\\s+)*tape\\s[^|;&<>]*\\z", text);
-        possible += matches("\\b(node|tape?|ava|test\\w*|sh|bash|make|(np|pnp)m\\s+run)\\b", text);
+        plain += regex_finds("\\A((\\w+=\\S*|cross-env|npx|nyc|c8|--\\S+)\\s+)*tape\\s[^|;&<>]*\\z",
+                             text);
+        possible +=
+            regex_finds("\\b(node|tape?|ava|test\\w*|sh|bash|make|(np|pnp)m\\s+run)\\b", text);
     }
     return plain == 1 && possible == 1;
 }

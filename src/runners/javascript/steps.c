@@ -3,6 +3,7 @@
 #include "runners/javascript/javascript.h"
 
 #include "base/diag.h"
+#include "base/regex.h"
 #include "runners/javascript/checks.h"
 #include "runners/javascript/package.h"
 #include "runners/javascript/script.h"
@@ -265,8 +266,7 @@ static void explain_missing_packages(const RunnerJob *job, StepEvidence *evidenc
     if (before == 0 || !lacks_packages(job))
         return;
     for (guint i = before; i > 0; i--) {
-        if (g_regex_match_simple("Cannot find (module|package) '[^./]", errors->pdata[i - 1],
-                                 G_REGEX_RAW, 0))
+        if (regex_finds("Cannot find (module|package) '[^./]", errors->pdata[i - 1]))
             g_ptr_array_remove_index(errors, i - 1);
     }
     if (errors->len == before)

@@ -2,6 +2,7 @@
 #include "runners/jvm/jvm.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "embedded/runners/jvm/proctor.gradle.h"
 #include "results/draft.h"
@@ -136,8 +137,7 @@ static char *with_compiler_errors(const char *failure, const char *output)
         MOST_BYTES = 4000
     };
     GString *text = g_string_new(failure);
-    g_autoptr(GRegex) error =
-        g_regex_new("^(e: .*|\\S.*:\\d+: error: .*)$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) error = regex_new("^(e: .*|\\S.*:\\d+: error: .*)$", G_REGEX_MULTILINE, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(error, output, 0, &match);
          g_match_info_matches(match) && text->len < MOST_BYTES; g_match_info_next(match, NULL)) {

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/glob.h"
+#include "base/regex.h"
 #include "results/format.h"
 #include "results/location.h"
 #include "runners/picking.h"
@@ -196,9 +197,9 @@ void jvm_tidy_report(Report *report, GHashTable *asked)
 {
     /* The tools write rates(String)[1], rates{String}[1] or rates[1], by version. */
     g_autoptr(GRegex) signature =
-        g_regex_new("^([^\\[]*[^\\s\\[])[({](?:(?:[A-Z][\\w$]*|int|long|short|byte|char|boolean|"
-                    "float|double)(?:\\[\\])*(?:, )?)*[)}](?=\\[|$)",
-                    G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+        regex_new("^([^\\[]*[^\\s\\[])[({](?:(?:[A-Z][\\w$]*|int|long|short|byte|char|boolean|"
+                  "float|double)(?:\\[\\])*(?:, )?)*[)}](?=\\[|$)",
+                  G_REGEX_OPTIMIZE, NULL);
     for (guint i = 0; i < report->unfinished->len; i++)
         report->unfinished->pdata[i] =
             (gpointer)without_signature(report, signature, report->unfinished->pdata[i]);
@@ -258,7 +259,7 @@ void jvm_explain_build(StepEvidence *evidence, const char *words)
         {"", FINDING_BUILD_FAILED, "the tests did not build", "fix that error"},
     };
     gsize i = 0;
-    while (!g_regex_match_simple(causes[i].pattern, words != NULL ? words : "", G_REGEX_RAW, 0))
+    while (!regex_finds(causes[i].pattern, words != NULL ? words : ""))
         i++;
     findings_add(evidence->findings, causes[i].code, causes[i].hint, "%s", causes[i].message)
         ->detail = g_strdup(words);

@@ -2,6 +2,7 @@
  * a dead JVM ends in BUILD SUCCESS. Only the log shows those. */
 #include "runners/jvm/maven.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "results/draft.h"
 #include "results/format.h"
@@ -12,19 +13,6 @@
 enum {
     MOST_ERROR_BYTES = 4000,
 };
-
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
-/* The first group of the first match, or NULL. */
-static char *extract(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
 
 /* Maven's closing errors, one for each goal that failed, without its standing advice. */
 static GPtrArray *closing_errors(const char *output)
@@ -55,12 +43,12 @@ static void explain_errors(StepEvidence *evidence, gboolean has_died)
         jvm_explain_build(evidence, evidence->log_tail);
     for (guint i = 0; i < errors->len; i++) {
         const char *error = errors->pdata[i];
-        if (matches("No tests (were executed|to run|matching pattern)", error))
+        if (regex_finds("No tests (were executed|to run|matching pattern)", error))
             evidence->ending_explained = TRUE;
-        else if (!matches("^Failed to execute goal \\S*(surefire|failsafe)", error) ||
-                 matches("[Cc]ould not (be )?resolve", error))
+        else if (!regex_finds("^Failed to execute goal \\S*(surefire|failsafe)", error) ||
+                 regex_finds("[Cc]ould not (be )?resolve", error))
             jvm_explain_build(evidence, error);
-        else if (!has_died && !matches("There are test failures", error))
+        else if (!has_died && !regex_finds("There are test failures", error))
             report_add_error(evidence->report, "Surefire failed\n%s", error);
     }
 }
@@ -87,10 +75,11 @@ static void read_line(Log *log, const char *line)
     if (class != NULL && strchr(class, ' ') == NULL) {
         g_ptr_array_add(log->running, g_strdup(class));
     } else if (strstr(line, "Tests run: ") != NULL) {
-        g_autofree char *done = extract(" --? in (\\S+)$", line);
+        g_autofree char *done = regex_first_group(" --? in (\\S+)$", line);
         guint index = 0;
         if (log->failure_tally == NULL &&
-            matches("Tests run: \\d+, Failures: ([1-9]|0, Errors: [1-9])(?!.*Time elapsed)", line))
+            regex_finds("Tests run: \\d+, Failures: ([1-9]|0, Errors: [1-9])(?!.*Time elapsed)",
+                        line))
             log->failure_tally = g_strdup(line);
         log->has_run_tests |= strstr(line, "Tests run: 0,") == NULL;
         if (done != NULL &&
@@ -106,7 +95,7 @@ static void read_line(Log *log, const char *line)
                                                strstr(line, "There was a timeout"))) {
         log->provider_error = g_strdup(line);
     } else if (strstr(line, ".dumpstream") != NULL) {
-        char *file = extract("the dump file (.*\\.dumpstream)", line);
+        char *file = regex_first_group("the dump file (.*\\.dumpstream)", line);
         if (file != NULL)
             g_ptr_array_add(log->dump_files, file);
     }
@@ -123,8 +112,8 @@ static void name_hung_tests(const RunnerJob *job, const Log *log, StepEvidence *
     }
     /* Surefire 2 wraps each line in a complaint. */
     g_autoptr(GRegex) wrapping =
-        g_regex_new("^Corrupted STDOUT by .*?\\. Stream '(.*)'\\.$|^\\s+at org.apache.maven.*",
-                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        regex_new("^Corrupted STDOUT by .*?\\. Stream '(.*)'\\.$|^\\s+at org.apache.maven.*",
+                  G_REGEX_MULTILINE, NULL);
     g_autofree char *plain = g_regex_replace(wrapping, dumps->str, -1, 0, "\\1", 0, NULL);
     for (guint i = 0; i < log->running->len; i++) {
         g_autofree char *method = NULL;
@@ -160,8 +149,8 @@ void maven_read_log(const RunnerJob *job, const char *log_file, StepEvidence *ev
         jvm_explain_death(evidence, log.death_status, NULL);
     } else if (provider_error != NULL && evidence->code == 0) {
         g_autofree char *said =
-            extract("(There was (?:an error in the forked|a timeout).*(?:\n.*){0,12})",
-                    evidence->output != NULL ? evidence->output : "");
+            regex_first_group("(There was (?:an error in the forked|a timeout).*(?:\n.*){0,12})",
+                              evidence->output != NULL ? evidence->output : "");
         report_add_error(evidence->report, "Surefire failed\n%s", said ? said : provider_error);
     }
     if (failure_tally != NULL && report_counts(evidence->report).failed == 0)

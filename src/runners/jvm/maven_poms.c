@@ -3,6 +3,7 @@
 #include "runners/jvm/maven.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "base/xml.h"
 #include "results/format.h"
 
@@ -72,7 +73,7 @@ static gboolean pattern_matches(char *pattern, const char *path)
     if (regex != NULL) {
         g_autofree char *whole = g_strdup_printf("^(?:%.*s)$", (int)strlen(regex) - 1, regex);
         g_autofree char *file = g_strconcat(path, ".class", NULL);
-        g_autoptr(GRegex) compiled = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
+        g_autoptr(GRegex) compiled = regex_new(whole, 0, NULL);
         return compiled != NULL && g_regex_match(compiled, file, 0, NULL);
     }
     if (glob_match("**/*.{java,class,kt,groovy,scala,\\*}", pattern))

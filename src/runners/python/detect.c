@@ -2,6 +2,7 @@
 #include "runners/python/python.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "tree/contains.h"
 #include "tree/path.h"
 
@@ -33,7 +34,8 @@ static gboolean has_name(gconstpointer path, gconstpointer name)
 static gboolean file_matches(const ProjectFolder *folder, const char *file, const char *pattern)
 {
     g_autofree char *text = tree_read_file(folder->absolute, file);
-    return text != NULL && g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    g_autofree char *by_lines = g_strconcat("(?m)", pattern, NULL);
+    return regex_finds(by_lines, text);
 }
 
 static gboolean is_named_like_test(const char *path)
@@ -50,8 +52,7 @@ static gboolean starts_project(const char *path, const char *name)
         return TRUE;
     static const char *const names[] = {"pyproject.toml",   "setup.py", "setup.cfg",   "tox.ini",
                                         "requirements.txt", "Pipfile",  "pytest.toml", NULL};
-    return g_strv_contains(names, name) &&
-           !g_regex_match_simple("(^|/)(tests?|testing)(/|$)", path, G_REGEX_RAW, 0);
+    return g_strv_contains(names, name) && !regex_finds("(^|/)(tests?|testing)(/|$)", path);
 }
 
 static gboolean is_project(const ProjectFolder *folder)

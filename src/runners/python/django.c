@@ -1,13 +1,14 @@
 /* Django's `manage.py test`, with the test runner class in proctor_django.py. */
 #include "runners/python/python.h"
 
+#include "base/regex.h"
 #include "runners/arguments.h"
 
 #include <string.h>
 
 static gboolean adopt(char *const *argv, Suite *suite)
 {
-    guint script = g_regex_match_simple("(^|/)python[0-9.]*$", argv[0], G_REGEX_RAW, 0) ? 1 : 0;
+    guint script = regex_finds("(^|/)python[0-9.]*$", argv[0]) ? 1 : 0;
     return argv[script] != NULL && arguments_name_program(argv[script], "manage.py") &&
            g_strcmp0(argv[script + 1], "test") == 0 &&
            !arguments_have(argv, "--testrunner", "--testrunner") &&

@@ -2,6 +2,7 @@
 #include "runners/python/python.h"
 
 #include "base/diag.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "runners/arguments.h"
 #include "tree/contains.h"
@@ -124,13 +125,13 @@ static gboolean is_command(const char *word, const char *names)
 {
     g_autofree char *base = g_path_get_basename(word);
     g_autofree char *pattern = g_strdup_printf("^(%s)(-?[0-9][0-9.]*t?)?(\\.exe)?$", names);
-    return g_regex_match_simple(pattern, base, 0, 0);
+    return regex_finds(pattern, base);
 }
 
 /* With -I or -E, Python would not see the PYTHONPATH that brings proctor's modules. */
 static gboolean ignores_environment(const char *word)
 {
-    return g_regex_match_simple("^-[bBdOPqsSuv]*[EI]", word, 0, 0);
+    return regex_finds("^-[bBdOPqsSuv]*[EI]", word);
 }
 
 /* How many words start the module; 0 if they do not. */
@@ -155,7 +156,7 @@ static guint program_length(char *const *argv, const char *module, gboolean has_
             return 0;
         if (strcmp(before, "-m") == 0 && strcmp(word, "coverage") == 0)
             in_python = FALSE;
-        else if (in_python && word[0] != '-' && !g_regex_match_simple("^-[WX]$", before, 0, 0))
+        else if (in_python && word[0] != '-' && !regex_finds("^-[WX]$", before))
             return 0; /* A script or another module, whose arguments follow. */
         else if (is_command(word, "python|pypy") && before[0] != '-')
             in_python = TRUE;

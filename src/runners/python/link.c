@@ -2,6 +2,7 @@
  * runs in the test process, reads request.json, and appends to events.jsonl (see link_events.h). */
 #include "runners/python/python.h"
 
+#include "base/regex.h"
 #include "embedded/runners/python/loader.py.h"
 #include "embedded/runners/python/proctor_django.py.h"
 #include "embedded/runners/python/proctor_link.py.h"
@@ -99,7 +100,7 @@ static void explain_failed_launcher(const RunnerJob *job, StepEvidence *evidence
 {
     if (evidence->ending != ENDING_EXITED || evidence->code == 0 || evidence->log_tail == NULL ||
         !arguments_name_program(job->program[0], "uv") ||
-        !g_regex_match_simple("^(error: |  × )", evidence->log_tail, G_REGEX_MULTILINE, 0))
+        !regex_finds("(?m)^(error: |  × )", evidence->log_tail))
         return;
     evidence->ending = ENDING_NOT_STARTED;
     evidence->why_not_started = g_strdup("uv could not prepare the project's environment");

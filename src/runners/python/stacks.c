@@ -2,6 +2,7 @@
  * overruns `case-timeout`. This picks out what a person needs; the bundle keeps the rest. */
 #include "runners/python/python.h"
 
+#include "base/regex.h"
 #include "tree/contains.h"
 #include "tree/find.h"
 
@@ -16,9 +17,9 @@ const StackRequest python_stacks = {.request = OS_REQUEST_USER2};
 
 static gboolean is_tool_frame(const char *line)
 {
-    return g_regex_match_simple("File \"(<|.*[/\\\\]((_?pytest|pluggy|xdist|execnet|unittest)"
-                                "[/\\\\]|(proctor_\\w+|runpy)\\.py|pytest\"))",
-                                line, G_REGEX_RAW, 0);
+    return regex_finds("File \"(<|.*[/\\\\]((_?pytest|pluggy|xdist|execnet|unittest)"
+                       "[/\\\\]|(proctor_\\w+|runpy)\\.py|pytest\"))",
+                       line);
 }
 
 /* `thread` is a heading and then its frames. One that runs the project's code goes to `own`. */
@@ -50,7 +51,7 @@ char *python_read_stacks(const char *folder, const char *root, gboolean *overran
         if (text == NULL)
             continue;
         *overran |= g_str_has_prefix(text, "Timeout (");
-        g_auto(GStrv) threads = g_regex_split_simple("\n(?=\\S)", text, G_REGEX_RAW, 0);
+        g_auto(GStrv) threads = regex_split("\n(?=\\S)", text);
         for (char **thread = threads; *thread != NULL; thread++)
             add_thread(*thread, root, own, others);
     }

@@ -1,6 +1,7 @@
 /* Cargo. One `cargo test` runs every test program, and its output is cut up by program. */
 #include "runners/rust/cargo.h"
 
+#include "base/regex.h"
 #include "runners/arguments.h"
 #include "runners/picking.h"
 #include "runners/rust/cargo_evidence.h"
@@ -87,10 +88,8 @@ static gboolean should_test_whole_workspace(const RunnerJob *job, const Cargo *c
         has_option(cargo, "-p --package --workspace --all --manifest-path"))
         return FALSE;
     g_autofree char *manifest = tree_read_file(job->cwd, "Cargo.toml");
-    const GRegexCompileFlags by_lines = G_REGEX_MULTILINE | G_REGEX_RAW;
-    return manifest != NULL &&
-           g_regex_match_simple("^\\s*\\[workspace[].]", manifest, by_lines, 0) &&
-           !g_regex_match_simple("^\\s*default-members", manifest, by_lines, 0);
+    return manifest != NULL && regex_finds("(?m)^\\s*\\[workspace[].]", manifest) &&
+           !regex_finds("(?m)^\\s*default-members", manifest);
 }
 
 typedef enum {

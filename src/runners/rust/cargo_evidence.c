@@ -1,5 +1,6 @@
 #include "runners/rust/cargo_evidence.h"
 
+#include "base/regex.h"
 #include "model/finding.h"
 #include "os/program.h"
 #include "results/results.h"
@@ -154,7 +155,7 @@ static void take_section(const CargoSection *section, gpointer data)
 
 static char *without_events(const char *log)
 {
-    g_autoptr(GRegex) event = g_regex_new("^\\{\"reason\":.*\\n?", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) event = regex_new("^\\{\"reason\":.*\\n?", G_REGEX_MULTILINE, NULL);
     return log != NULL ? g_regex_replace_literal(event, log, -1, 0, "", 0, NULL) : NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "runners/rust/cargo.h"
 
 #include "base/glob.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "tree/contains.h"
 #include "tree/find.h"
@@ -105,7 +106,7 @@ static void add_crate(Walk *walk, const char *folder)
 
 static gboolean follow(const RunnerJob *job, GPtrArray *paths)
 {
-    g_autoptr(GRegex) quoted = g_regex_new("[\"']([^\"'\\n]+)[\"']", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) quoted = regex_new("[\"']([^\"'\\n]+)[\"']", 0, NULL);
     g_autoptr(GHashTable) crates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Walk walk = {paths, quoted, crates, TRUE};
     add_crate(&walk, job->cwd);

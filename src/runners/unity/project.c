@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/glob.h"
 #include "base/json.h"
+#include "base/regex.h"
 
 #include <string.h>
 
@@ -63,11 +64,9 @@ static char *editor_version(const char *project, GError **error)
 {
     g_autofree char *path = g_build_filename(project, VERSION_FILE, NULL);
     g_autofree char *text = text_read_file(path, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
-    g_autoptr(GRegex) line = g_regex_new("^m_EditorVersion:[ \\t]*(\\d[\\w.-]*)",
-                                         G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (text != NULL && g_regex_match(line, text, 0, &match))
-        return g_match_info_fetch(match, 1);
+    char *version = regex_first_group("(?m)^m_EditorVersion:[ \\t]*(\\d[\\w.-]*)", text);
+    if (version != NULL)
+        return version;
     diag_set(error, "%s names no editor version in " VERSION_FILE, project);
     diag_next(error, "set the suite's `path` to the folder that holds Assets and ProjectSettings");
     return NULL;

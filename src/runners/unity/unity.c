@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/glob.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "runners/arguments.h"
 #include "runners/job_setup.h"
@@ -165,8 +166,7 @@ static void notice_refusal(const char *line, StepEvidence *evidence)
 static void review(StepEvidence *evidence, const char *log_file)
 {
     g_autoptr(TextSource) log = log_file != NULL ? text_open(log_file, NULL) : NULL;
-    g_autoptr(GRegex) error_line =
-        g_regex_new("(^|: )error [A-Z][A-Za-z_]*[0-9]+\\b", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) error_line = regex_new("(^|: )error [A-Z][A-Za-z_]*[0-9]+\\b", 0, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) errors = g_string_new(NULL);
     gboolean gave_up = FALSE;

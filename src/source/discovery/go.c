@@ -1,6 +1,7 @@
 /* Go: the tests, fuzz targets and examples that `go test` runs. Subtests are parts of them. */
 #include "source/discovery/search.h"
 
+#include "base/regex.h"
 #include "source/discovery/values.h"
 #include "source/syntax.h"
 #include "tree/path.h"
@@ -33,10 +34,9 @@ static const char *import_path(Unit *unit)
 
 static gboolean is_for_some_builds(const SourceFile *file)
 {
-    return g_regex_match_simple(
-               "_(windows|linux|darwin|[a-z]+bsd|js|wasm|plan9|solaris|android|ios|"
-               "amd64|arm|arm64|386)_test\\.go$",
-               file->path, G_REGEX_RAW, 0) ||
+    return regex_finds("_(windows|linux|darwin|[a-z]+bsd|js|wasm|plan9|solaris|android|ios|"
+                       "amd64|arm|arm64|386)_test\\.go$",
+                       file->path) ||
            strstr(file->text, "//go:build ") != NULL || strstr(file->text, "// +build ") != NULL;
 }
 
@@ -44,7 +44,7 @@ static gboolean has_output_comment(const Reader *reader, SourceRange body)
 {
     g_autofree char *text =
         g_ascii_strdown(reader->outline->stored->text + body.start, body.end - body.start);
-    return g_regex_match_simple("(//|/\\*)\\s*(unordered )?output:", text, G_REGEX_RAW, 0);
+    return regex_finds("(//|/\\*)\\s*(unordered )?output:", text);
 }
 
 /* A call of Skip that comes first cannot depend on anything. */

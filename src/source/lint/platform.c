@@ -1,5 +1,6 @@
 #include "source/lint/platform.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "tree/path.h"
 
@@ -32,9 +33,8 @@ static gboolean names_old_nunit(const char *root, const char *path)
     g_autoptr(TextSource) source = text_open(full, NULL);
     gsize length = 0;
     return source != NULL &&
-           g_regex_match_simple(
-               "\"(?:NUnit\"[^>]*|nunit\\.framework, )Version=\"?(?:2\\.|3\\.[0-8]\\b)",
-               text_peek(source, G_MAXSIZE, &length), G_REGEX_CASELESS | G_REGEX_RAW, 0);
+           regex_finds("(?i)\"(?:NUnit\"[^>]*|nunit\\.framework, )Version=\"?(?:2\\.|3\\.[0-8]\\b)",
+                       text_peek(source, G_MAXSIZE, &length));
 }
 
 gboolean platform_has_recent_nunit(const LintFile *file)

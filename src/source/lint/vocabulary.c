@@ -1,5 +1,6 @@
 #include "source/lint/vocabulary.h"
 
+#include "base/regex.h"
 #include "embedded/source/lint/languages/common.words.h"
 
 #include <string.h>
@@ -97,7 +98,7 @@ static const GRegex *regex_of(Vocabulary *vocabulary, const char *name)
     if (g_once_init_enter(&section->regex)) {
         g_autofree char *pattern = expand(vocabulary, name);
         GError *error = NULL;
-        GRegex *regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DUPNAMES, 0, &error);
+        GRegex *regex = regex_new(pattern, G_REGEX_DUPNAMES, &error);
         if (regex == NULL)
             g_error("lint: [%s]: %s", name, error->message);
         g_once_init_leave(&section->regex, regex);

@@ -1,6 +1,8 @@
 /* The set-up statements of a test: those that act, and come before its last check. */
 #include "source/sites/search.h"
 
+#include "base/regex.h"
+
 #include <string.h>
 
 /* Both are matched against a statement up to its first argument, block or line end. */
@@ -19,7 +21,7 @@ typedef struct {
 static gboolean shows(Sign *sign, const FlatTree *tree, const Node *statement, const char *stops)
 {
     if (g_once_init_enter(&sign->compiled))
-        g_once_init_leave(&sign->compiled, g_regex_new(sign->pattern, G_REGEX_RAW, 0, NULL));
+        g_once_init_leave(&sign->compiled, regex_new(sign->pattern, 0, NULL));
     const char *text = tree->text + statement->start;
     gsize length = MIN(strcspn(text, stops), statement->end - statement->start);
     return g_regex_match_full(sign->compiled, text, (gssize)length, 0, 0, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "source/sites/excuses.h"
 
+#include "base/regex.h"
 #include "source/sites/sites.h"
 
 #include <string.h>
@@ -18,8 +19,8 @@ char *excuses_read_reason(const char *mark, const char *end, const char *kinds)
 {
     g_autofree char *line = g_strndup(mark, MIN(strcspn(mark, "\n"), (gsize)(end - mark)));
     g_autofree char *pattern =
-        g_strdup_printf("^\\w+\\s*\\(\\s*(%s)\\s*\\)\\s*:\\s*(.*?)\\s*(?:\\*/\\s*)?$", kinds);
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, line, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+        g_strdup_printf("(?i)^\\w+\\s*\\(\\s*(%s)\\s*\\)\\s*:\\s*(.*?)\\s*(?:\\*/\\s*)?$", kinds);
+    g_auto(GStrv) parts = regex_split(pattern, line);
     if (g_strv_length(parts) < 3 || parts[2][0] == '\0')
         return NULL;
     g_autofree char *kind = g_ascii_strdown(parts[1], -1);

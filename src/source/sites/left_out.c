@@ -1,6 +1,8 @@
 /* Code in which a mutant would say nothing about the tests. */
 #include "source/sites/search.h"
 
+#include "base/regex.h"
+
 #include <string.h>
 
 enum {
@@ -45,7 +47,7 @@ gboolean starts_quietly(const FlatTree *tree, Span span)
     if (span.first == NULL)
         return FALSE;
     if (g_once_init_enter(&quiet))
-        g_once_init_leave(&quiet, g_regex_new(QUIET, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
+        g_once_init_leave(&quiet, regex_new(QUIET, G_REGEX_ANCHORED, NULL));
     return g_regex_match_full(quiet, tree->text + span.first->start,
                               MIN(span.last->end - span.first->start, HEAD_BYTES), 0, 0, NULL,
                               NULL);
