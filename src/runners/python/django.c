@@ -28,24 +28,17 @@ static char **default_program(const RunnerJob *job, GError **error)
     return words;
 }
 
-static Step *new_step(RunnerJob *job, const Selection *selection, gboolean listing, GError **error)
+static void add_words(const RunnerJob *job, Step *step, const char *folder,
+                      gboolean listing G_GNUC_UNUSED)
 {
-    g_autoptr(Step) step = runner_job_step(job);
-    const char *folder = python_link_open(job, step, selection, listing, error);
-    if (folder == NULL)
-        return NULL;
     step_set_env(step, "PROCTOR_LINK", folder);
     step_add(step, "--testrunner=proctor_django.Runner", NULL);
     step_add_all(step, job->args);
-    return g_steal_pointer(&step);
 }
 
 static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *steps, GError **error)
 {
-    Step *step = new_step(job, selection, FALSE, error);
-    if (step != NULL)
-        g_ptr_array_add(steps, step);
-    return step != NULL;
+    return python_link_plan(job, selection, add_words, steps, error);
 }
 
 static const char how_to_install[] = "install Django where this project's Python finds it: "
@@ -64,8 +57,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 
 static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError **error)
 {
-    Step *step = new_step(job, &(Selection){.paths = paths}, TRUE, error);
-    return step != NULL && python_link_list(job, step, interpret, cases);
+    return python_link_list(job, paths, add_words, interpret, cases, error);
 }
 
 static const char *const caches[] = {"__pycache__", NULL};

@@ -57,9 +57,10 @@ char *python_search_path_entry(const char *folder, const char *cwd)
         rest != NULL ? g_string_append(entry, rest) : g_string_assign(entry, folder), FALSE);
 }
 
-const char *python_link_open(RunnerJob *job, Step *step, const Selection *selection,
-                             gboolean listing, GError **error)
+static Step *new_step(RunnerJob *job, const Selection *selection, PythonWords add_words,
+                      gboolean listing, GError **error)
 {
+    g_autoptr(Step) step = runner_job_step(job);
     if (!link_request_write(job, step, selection, listing, error))
         return NULL;
     g_autofree char *home = link_modules_write(job, step, "python", modules, error);
@@ -72,7 +73,17 @@ const char *python_link_open(RunnerJob *job, Step *step, const Selection *select
                                 : g_strdup(entry);
     step_set_env(step, "PYTHONPATH", path);
     python_activate(job, step);
-    return step->data;
+    add_words(job, step, step->data, listing);
+    return g_steal_pointer(&step);
+}
+
+gboolean python_link_plan(RunnerJob *job, const Selection *selection, PythonWords add_words,
+                          GPtrArray *steps, GError **error)
+{
+    Step *step = new_step(job, selection, add_words, FALSE, error);
+    if (step != NULL)
+        g_ptr_array_add(steps, step);
+    return step != NULL;
 }
 
 static void explain_early_end(const RunnerJob *job, const char *folder, StepEvidence *evidence)
@@ -160,13 +171,15 @@ PythonProgress python_link_read(const RunnerJob *job, const Step *step, StepEvid
     return progress;
 }
 
-gboolean python_link_list(RunnerJob *job, Step *step,
+gboolean python_link_list(RunnerJob *job, char *const *paths, PythonWords add_words,
                           void (*interpret)(RunnerJob *, const Step *, StepEvidence *),
-                          Report *cases)
+                          Report *cases, GError **error)
 {
-    g_autoptr(Step) owned = step;
-    g_autoptr(StepEvidence) evidence = runner_job_run(job, owned);
-    interpret(job, owned, evidence);
+    g_autoptr(Step) step = new_step(job, &(Selection){.paths = paths}, add_words, TRUE, error);
+    if (step == NULL)
+        return FALSE;
+    g_autoptr(StepEvidence) evidence = runner_job_run(job, step);
+    interpret(job, step, evidence);
     Report *report = evidence->report;
     gboolean clean = step_exited_with(evidence, 0) || evidence->ending_explained;
     if (clean && !evidence->report_missing && report->errors->len == 0 && report->defect == NULL &&

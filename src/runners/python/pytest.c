@@ -34,12 +34,8 @@ static const char *const *probe(const RunnerJob *job)
     return is_plain ? words : NULL;
 }
 
-static Step *new_step(RunnerJob *job, const Selection *selection, gboolean listing, GError **error)
+static void add_words(const RunnerJob *job, Step *step, const char *folder, gboolean listing)
 {
-    g_autoptr(Step) step = runner_job_step(job);
-    const char *folder = python_link_open(job, step, selection, listing, error);
-    if (folder == NULL)
-        return NULL;
     step_add(step, "-p", "proctor_pytest", NULL);
     step_add_printf(step, "--proctor=%s", folder);
     if (listing)
@@ -47,15 +43,11 @@ static Step *new_step(RunnerJob *job, const Selection *selection, gboolean listi
     step_add_all(step, job->args);
     if (g_file_test(job->path, G_FILE_TEST_IS_REGULAR) || strcmp(job->path, job->cwd) != 0)
         step_add(step, job->path, NULL);
-    return g_steal_pointer(&step);
 }
 
 static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *steps, GError **error)
 {
-    Step *step = new_step(job, selection, FALSE, error);
-    if (step != NULL)
-        g_ptr_array_add(steps, step);
-    return step != NULL;
+    return python_link_plan(job, selection, add_words, steps, error);
 }
 
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
@@ -84,8 +76,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 
 static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError **error)
 {
-    Step *step = new_step(job, &(Selection){.paths = paths}, TRUE, error);
-    return step != NULL && python_link_list(job, step, interpret, cases);
+    return python_link_list(job, paths, add_words, interpret, cases, error);
 }
 
 static const char *const caches[] = {"__pycache__", ".pytest_cache", ".hypothesis", ".benchmarks",

@@ -19,10 +19,16 @@ gboolean python_adopt(char *const *argv, const char *module, gboolean has_script
 
 /* link.c: the C end of proctor_link.py. */
 
-/* Makes proctor's modules importable in `step`, and writes the request. Returns the folder to give
- * the module, which the step owns. With `listing`, the cases are named and not run. */
-const char *python_link_open(RunnerJob *job, Step *step, const Selection *selection,
-                             gboolean listing, GError **error);
+/* Adds a tool's own words to `step`. `folder` is for proctor's module in the test process. With
+ * `listing`, the cases are named and not run. */
+typedef void (*PythonWords)(const RunnerJob *job, Step *step, const char *folder, gboolean listing);
+
+/* As Runner.plan and Runner.list, with proctor's modules importable and the request written. */
+gboolean python_link_plan(RunnerJob *job, const Selection *selection, PythonWords add_words,
+                          GPtrArray *steps, GError **error);
+gboolean python_link_list(RunnerJob *job, char *const *paths, PythonWords add_words,
+                          void (*interpret)(RunnerJob *, const Step *, StepEvidence *),
+                          Report *cases, GError **error);
 
 typedef enum {
     PYTHON_NOT_BEGUN, /* The tool never got as far as looking for tests. */
@@ -35,11 +41,6 @@ PythonProgress python_link_read(const RunnerJob *job, const Step *step, StepEvid
 
 /* Errors that only say that the project is not installed become one finding. Call it last. */
 void python_explain_missing_project(const RunnerJob *job, StepEvidence *evidence);
-
-/* Runs a listing step, which it takes, and adds its cases; as Runner.list does. */
-gboolean python_link_list(RunnerJob *job, Step *step,
-                          void (*interpret)(RunnerJob *, const Step *, StepEvidence *),
-                          Report *cases);
 
 /* Paths are applied in the test process; a filter becomes names first. */
 gboolean python_can_select(RunnerJob *job, const Selection *selection);

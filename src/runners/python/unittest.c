@@ -23,12 +23,9 @@ static void drop_module(GPtrArray *argv)
         g_ptr_array_set_size(argv, (gint)argv->len - 2);
 }
 
-static Step *new_step(RunnerJob *job, const Selection *selection, gboolean listing, GError **error)
+static void add_words(const RunnerJob *job, Step *step, const char *folder,
+                      gboolean listing G_GNUC_UNUSED)
 {
-    g_autoptr(Step) step = runner_job_step(job);
-    const char *folder = python_link_open(job, step, selection, listing, error);
-    if (folder == NULL)
-        return NULL;
     drop_module(step->argv);
     step_add(step, "-m", "proctor_unittest", folder, NULL);
     if (g_file_test(job->path, G_FILE_TEST_IS_REGULAR))
@@ -36,15 +33,11 @@ static Step *new_step(RunnerJob *job, const Selection *selection, gboolean listi
     else if (strcmp(job->path, job->cwd) != 0 && g_strcmp0(job->args[0], "discover") != 0)
         step_add(step, "discover", "-s", job->path, NULL);
     step_add_all(step, job->args);
-    return g_steal_pointer(&step);
 }
 
 static gboolean plan(RunnerJob *job, const Selection *selection, GPtrArray *steps, GError **error)
 {
-    Step *step = new_step(job, selection, FALSE, error);
-    if (step != NULL)
-        g_ptr_array_add(steps, step);
-    return step != NULL;
+    return python_link_plan(job, selection, add_words, steps, error);
 }
 
 static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
@@ -55,8 +48,7 @@ static void interpret(RunnerJob *job, const Step *step, StepEvidence *evidence)
 
 static gboolean list(RunnerJob *job, char *const *paths, Report *cases, GError **error)
 {
-    Step *step = new_step(job, &(Selection){.paths = paths}, TRUE, error);
-    return step != NULL && python_link_list(job, step, interpret, cases);
+    return python_link_list(job, paths, add_words, interpret, cases, error);
 }
 
 static const char *const caches[] = {"__pycache__", NULL};
