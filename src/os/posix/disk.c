@@ -1,6 +1,7 @@
 #include "os/disk.h"
 
 #include "os/posix/file_info.h"
+#include "os/posix/folder.h"
 #include "os/posix/system.h"
 
 #include <dirent.h>
@@ -22,23 +23,13 @@ static int code_of(int result)
 int os_folder_scan(const char *path, OsEntryVisitor visit, void *data)
 {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
-    if (folder == NULL) {
-        int error = errno;
-        if (fd >= 0)
-            close(fd);
-        return error;
-    }
+    if (fd < 0)
+        return errno;
     int error = 0;
-    while (error == 0) {
-        errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (entry == NULL) {
-            error = errno;
-            break;
-        }
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
+    DIR *folder = folder_open(fd, &error);
+    if (folder == NULL)
+        return error;
+    for (const struct dirent *entry; error == 0 && (entry = folder_next(folder, &error)) != NULL;) {
         struct stat status;
         if (fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
             OsFileInfo info = file_info_from(&status);

@@ -51,24 +51,36 @@ int os_file_info(const char *path, bool follow_links, OsFileInfo *info)
     return 0;
 }
 
-int folder_visit_entries(int fd, OsFolderVisitor visit, void *data)
+DIR *folder_open(int fd, int *error)
 {
     DIR *folder = fdopendir(fd);
     if (folder == NULL) {
-        int error = errno;
+        *error = errno;
         close(fd);
-        return error;
     }
-    int error = 0;
-    for (;;) {
+    return folder;
+}
+
+const struct dirent *folder_next(DIR *folder, int *error)
+{
+    const struct dirent *entry;
+    do {
         errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (entry == NULL) {
-            error = errno;
-            break;
-        }
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
+        entry = readdir(folder);
+    } while (entry != NULL &&
+             (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0));
+    if (entry == NULL)
+        *error = errno;
+    return entry;
+}
+
+int folder_visit_entries(int fd, OsFolderVisitor visit, void *data)
+{
+    int error = 0;
+    DIR *folder = folder_open(fd, &error);
+    if (folder == NULL)
+        return error;
+    for (const struct dirent *entry; (entry = folder_next(folder, &error)) != NULL;) {
         struct stat status = {.st_mode = DTTOIF(entry->d_type)};
         if (entry->d_type == DT_UNKNOWN &&
             fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
