@@ -3,11 +3,7 @@
 #ifndef RUNNERS_CPP_BUILD_FOLDER_H
 #define RUNNERS_CPP_BUILD_FOLDER_H
 
-#include "runners/runner.h"
-
-typedef struct BuildSystem BuildSystem;
-extern const BuildSystem build_system_cmake;
-extern const BuildSystem build_system_meson;
+#include "runners/cpp/build_system.h"
 
 /* Compiler caches that stay alive on purpose. */
 extern const OsProcessPattern build_folder_servers[];
@@ -30,15 +26,5 @@ char *build_folder_twin_of(const RunnerJob *job, const char *path);
 
 gboolean build_folder_make(RunnerJob *job, const BuildSystem *system, const char *folder,
                            const char *configuration);
-
-/* The set of a CMake build folder's targets that "all" may leave out; NULL if there is none. */
-GHashTable *build_folder_excluded_targets(const char *folder);
-/* Builds targets (a list that ends in NULL) of a CMake build folder. */
-gboolean build_folder_make_targets(RunnerJob *job, const char *folder, const char *configuration,
-                                   char *const *targets);
-/* An option of a CMake build folder that is off and is named for tests, or NULL. */
-char *build_folder_tests_switch(const char *folder);
-/* `wanted` if given; else, for a CMake folder of several configurations, the first; else NULL. */
-char *build_folder_configuration(const char *folder, const char *wanted);
 
 #endif

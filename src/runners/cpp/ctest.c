@@ -120,7 +120,7 @@ static gboolean make_excluded_programs(RunnerJob *job, GError **error)
 {
     Ctest *ctest = job->state;
     g_autofree char *top = build_folder_around(&build_system_cmake, ctest->folder, job->root);
-    g_autoptr(GHashTable) excluded = job->no_build ? NULL : build_folder_excluded_targets(top);
+    g_autoptr(GHashTable) excluded = job->no_build ? NULL : cmake_excluded_targets(top);
     if (excluded == NULL)
         return TRUE;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -136,9 +136,8 @@ static gboolean make_excluded_programs(RunnerJob *job, GError **error)
             g_strv_builder_add(builder, target);
     }
     g_auto(GStrv) targets = g_strv_builder_end(builder);
-    return targets[0] == NULL ||
-           (build_folder_make_targets(job, top, ctest->configuration, targets) &&
-            import_tests(job, error));
+    return targets[0] == NULL || (cmake_make_targets(job, top, ctest->configuration, targets) &&
+                                  import_tests(job, error));
 }
 
 /* Only CTest knows which folder a preset means, so the tests are asked where they run. */
@@ -176,10 +175,10 @@ static gboolean build_folder(RunnerJob *job, GError **error)
     if (ctest->folder == NULL)
         return FALSE;
     g_autofree char *top = build_folder_around(&build_system_cmake, ctest->folder, job->root);
-    ctest->configuration = build_folder_configuration(top, configuration);
+    ctest->configuration = cmake_configuration(top, configuration);
     if (!import_tests(job, error))
         return FALSE;
-    g_autofree char *option = ctest->tests->len == 0 ? build_folder_tests_switch(top) : NULL;
+    g_autofree char *option = ctest->tests->len == 0 ? cmake_tests_switch(top) : NULL;
     if (option != NULL)
         runner_job_note(job, "CTest has no test, and %s is off: try `cmake -D%s=ON %s`", option,
                         option, top);
