@@ -240,9 +240,18 @@ static gboolean consumes(const Glob *glob, const Instruction *instruction, gunic
     }
 }
 
+/* Whether it has reached a double star that ends the pattern, which takes whatever follows. */
+static gboolean matcher_is_settled(const Matcher *matcher)
+{
+    const Glob *glob = matcher->glob;
+    guint last_star = glob->length - 3; /* Before its jump, and the match. */
+    return glob->length > 3 && glob->program[last_star].operation == OP_ANY &&
+           matcher->entered_at[last_star] == matcher->step;
+}
+
 static void matcher_feed(Matcher *matcher, const char *text)
 {
-    while (*text != '\0' && matcher->count > 0) {
+    while (*text != '\0' && matcher->count > 0 && !matcher_is_settled(matcher)) {
         gunichar character = take_character(&text);
         guint *before = matcher->states;
         guint count = matcher->count;

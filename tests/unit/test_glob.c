@@ -28,6 +28,8 @@ static void test_matching(void)
         {"**/x", "x a/x a/b/x", "ax a/bx x/a"},
         {"a/**/x", "a/x a/b/c/x", "ax a/bx b/a/x"},
         {"a/**", "a/b a/b/c", "a ab/c"},
+        {"{a/**,b}", "a/x/y b", "bx b/x"},
+        {"{b,a*/**}", "ax/y/z b", "ax b/x"},
         {"**.cs", "a.cs a/b.cs", "a.css"},
         {"{a,b/c,}.x", "a.x b/c.x .x", "b.x ab.x"},
         {"{a,{b,c}d}e", "ae bde cde", "be ade"},
