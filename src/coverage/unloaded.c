@@ -5,6 +5,7 @@
 #include "coverage/scope.h"
 #include "source/syntax.h"
 #include "tree/files.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -89,17 +90,6 @@ Coverage *unloaded_find(const Coverage *measured, const CoverageSetting *setting
     return unloaded;
 }
 
-static gboolean is_near(GHashTable *folders, const char *path)
-{
-    g_autofree char *folder = g_strdup(path);
-    for (char *slash; (slash = strrchr(folder, '/')) != NULL;) {
-        *slash = '\0';
-        if (g_hash_table_contains(folders, folder))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 void unloaded_narrow(Coverage *unloaded, const Coverage *measured, gboolean only_near)
 {
     g_autoptr(GHashTable) known = paths_of(measured);
@@ -115,8 +105,9 @@ void unloaded_narrow(Coverage *unloaded, const Coverage *measured, gboolean only
         g_autofree char *folder = g_path_get_dirname(file->path);
         LanguageId family = family_of(file->path);
         /* Go reports a package whole, so what it leaves out is for another system. */
-        gboolean is_due = family == LANGUAGE_GO ? !g_hash_table_contains(folders, folder)
-                                                : !only_near || is_near(folders, file->path);
+        gboolean is_due = family == LANGUAGE_GO
+                              ? !g_hash_table_contains(folders, folder)
+                              : !only_near || path_passes_through(folders, file->path);
         if (!is_due || !is_measured[family] || g_hash_table_contains(known, file->path))
             file->totals = (CoverageTotals){0};
     }

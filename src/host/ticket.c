@@ -48,7 +48,7 @@ static char *folder_path(void)
     return is_moved() ? state_folder_path("locks") : g_strdup(os_board_default_path());
 }
 
-gboolean tickets_fail(int code, GError **error)
+static gboolean tickets_fail(int code, GError **error)
 {
     g_autofree char *path = folder_path();
     diag_set_errno(error, code, "cannot use the lock folder");

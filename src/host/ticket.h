@@ -31,8 +31,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ticket, ticket_free)
 
 /* Without `create`, a missing folder gives NULL and no error. */
 OsBoard *tickets_open_folder(gboolean create, GError **error);
-/* Sets the error for a failure in that folder, and returns FALSE. */
-gboolean tickets_fail(int code, GError **error);
 
 /* The live tickets (Ticket *), in order. `rival_of`, if given, may leave out those that cannot
  * stand in its way. */

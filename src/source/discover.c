@@ -1,6 +1,7 @@
 #include "source/discover.h"
 
 #include "source/discovery/search.h"
+#include "tree/path.h"
 
 #include <string.h>
 
@@ -31,13 +32,7 @@ static gboolean is_in_scope(GHashTable *scope, const char *path)
 {
     if (g_hash_table_contains(scope, "."))
         return TRUE;
-    g_autofree char *folder = g_strdup(path);
-    for (char *end = folder + strlen(folder); end != NULL; end = strrchr(folder, '/')) {
-        *end = '\0';
-        if (g_hash_table_contains(scope, folder))
-            return TRUE;
-    }
-    return FALSE;
+    return g_hash_table_contains(scope, path) || path_passes_through(scope, path);
 }
 
 static void add_units(Search *search, GPtrArray *units)

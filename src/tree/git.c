@@ -11,7 +11,7 @@ enum {
     PATIENCE_MINUTES = 10,
 };
 
-const char *const *git_hook_variables(void)
+char **git_strip_hook_variables(char **env)
 {
     /* What `git rev-parse --local-env-vars` lists, and what receiving hooks get. Settings passed
      * through GIT_CONFIG_COUNT stay: those come from the user, often to set safe.directory. */
@@ -35,12 +35,7 @@ const char *const *git_hook_variables(void)
         "GIT_WORK_TREE",
         NULL,
     };
-    return names;
-}
-
-char **git_strip_hook_variables(char **env)
-{
-    for (const char *const *name = git_hook_variables(); *name != NULL; name++)
+    for (const char *const *name = names; *name != NULL; name++)
         env = g_environ_unsetenv(env, *name);
     return env;
 }

@@ -28,10 +28,9 @@ char *git_line(const char *folder, const char *const *args, GError **error);
 /* Steps through output that -z separated. Start `*offset` at 0; NULL follows the last field. */
 const char *git_next_field(const GString *output, gsize *offset);
 
-/* The variables that git exports to hooks, ending in NULL. A test that inherits them and runs git
- * in a scratch folder works on the user's repository instead. */
-const char *const *git_hook_variables(void);
-/* Takes `env`, as from g_get_environ(), and returns it without them. */
+/* Takes `env`, as from g_get_environ(), and returns it without the variables that git exports to
+ * hooks. A test that inherits them and runs git in a scratch folder works on the user's repository
+ * instead. */
 char **git_strip_hook_variables(char **env);
 
 /* The rest start no process, as a rule. Paths are absolute. */

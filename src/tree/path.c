@@ -31,6 +31,17 @@ gboolean path_is_below_any(const GPtrArray *folders, const char *path)
     return FALSE;
 }
 
+gboolean path_passes_through(GHashTable *folders, const char *path)
+{
+    g_autofree char *folder = g_strdup(path);
+    for (char *slash; (slash = strrchr(folder, '/')) != NULL;) {
+        *slash = '\0';
+        if (g_hash_table_contains(folders, folder))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean path_go_up(char **folder)
 {
     g_autofree char *child = *folder;

@@ -15,6 +15,9 @@ const char *path_below(const char *folder, const char *path);
 /* Whether it is inside one of `folders` (char *). */
 __attribute__((nonnull)) gboolean path_is_below_any(const GPtrArray *folders, const char *path);
 
+/* Whether the set `folders` has one of those that `path` names on its way. "." is none of them. */
+gboolean path_passes_through(GHashTable *folders, const char *path);
+
 /* Frees `*folder`, and puts its parent there. FALSE at the top. */
 gboolean path_go_up(char **folder);
 

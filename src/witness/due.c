@@ -144,13 +144,7 @@ static GHashTable *doubtful_folders(Sources *sources, const Suite *suite, const 
 
 static gboolean is_below_any(GHashTable *folders, const char *path)
 {
-    g_autofree char *folder = g_strdup(path);
-    for (char *end; (end = strrchr(folder, '/')) != NULL;) {
-        *end = '\0';
-        if (g_hash_table_contains(folders, folder))
-            return TRUE;
-    }
-    return g_hash_table_contains(folders, ".");
+    return g_hash_table_contains(folders, ".") || path_passes_through(folders, path);
 }
 
 gboolean test_is_for_another_tool(const Suite *suite, const SourceTest *test)
