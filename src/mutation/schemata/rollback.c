@@ -1,5 +1,6 @@
 #include "mutation/schemata/rollback.h"
 
+#include "base/regex.h"
 #include "mutation/lenient.h"
 #include "tree/path.h"
 
@@ -60,8 +61,7 @@ static Mention read_mention(Cloth *cloth, const char *name, const char *rest)
     if (digits == rest || !g_ascii_isdigit(*digits))
         return (Mention){cloth, MENTION_FILE, 0, name};
     guint line = (guint)g_ascii_strtoull(digits, NULL, 10) - lenient_added_lines(cloth->file);
-    gboolean is_error = g_regex_match_simple("^[\\d,:)]+ ?-? ?(fatal )?error\\b", digits,
-                                             G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    gboolean is_error = regex_finds("(?i)^[\\d,:)]+ ?-? ?(fatal )?error\\b", digits);
     return (Mention){cloth, is_error ? MENTION_ERROR : MENTION_LINE, line, name};
 }
 

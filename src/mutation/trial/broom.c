@@ -1,5 +1,6 @@
 #include "mutation/trial/broom.h"
 
+#include "base/regex.h"
 #include "os/disk.h"
 #include "tree/path.h"
 #include "workspace/entry.h"
@@ -198,7 +199,7 @@ static gint64 last_change_below(const Spot *folder, const GRegex *wanted)
 
 gint64 broom_last_change(const OsConfinement *plan, const char *pattern)
 {
-    g_autoptr(GRegex) wanted = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GRegex) wanted = regex_new(pattern, G_REGEX_DOTALL, NULL);
     gint64 last_ns = 0;
     for (guint place = 0; plan->folders[place] != NULL; place++) {
         g_auto(Spot) root = {g_strdup(plan->folders[place]),

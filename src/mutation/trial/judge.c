@@ -1,5 +1,6 @@
 #include "mutation/trial/judge.h"
 
+#include "base/regex.h"
 #include "base/units.h"
 #include "tree/path.h"
 
@@ -109,9 +110,8 @@ static gboolean lost_its_compiler(const Finding *finding)
     static const char in_a_build[] = "signal: killed|signal: 9, SIGKILL|\\] (Killed|Error 137)|"
                                      "OutOfMemoryError|Cannot allocate memory|No space left on";
     return finding->detail != NULL && finding->code != FINDING_TEST_FAILED &&
-           (g_regex_match_simple(anywhere, finding->detail, G_REGEX_RAW, 0) ||
-            (finding->code == FINDING_BUILD_FAILED &&
-             g_regex_match_simple(in_a_build, finding->detail, G_REGEX_RAW, 0)));
+           (regex_finds(anywhere, finding->detail) ||
+            (finding->code == FINDING_BUILD_FAILED && regex_finds(in_a_build, finding->detail)));
 }
 
 /* The kernel sends SIGKILL to some process when the machine is short of memory. */
@@ -188,7 +188,7 @@ static GRegex *compile_errors_in(const TrialRequest *request)
         "|^error: could not compile .*"
         "|(?&file)(?:\", line |:)\\d+\\n(?:.*\\n){0,4}(?:E +)?\\K(?:Syntax|Indentation)Error: .*",
         names->str);
-    return g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    return regex_new(pattern, G_REGEX_MULTILINE, NULL);
 }
 
 static char *first_match(const GRegex *regex, const char *text)
@@ -254,8 +254,7 @@ void trial_judge(Trial *trial, const TrialEnding *ending, const TrialRequest *re
 
 gboolean trial_speaks_of_time(const char *message)
 {
-    return message != NULL && g_regex_match_simple("timed? ?out|deadline exceeded", message,
-                                                   G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return regex_finds("(?i)timed? ?out|deadline exceeded", message);
 }
 
 gboolean trial_failed_only_on_time(const Trial *trial)

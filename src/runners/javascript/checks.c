@@ -48,12 +48,11 @@ static void drop_thresholds(ScriptCommand *command)
 /* A limit may stand in the wrapper's own settings file. Says whether there was a wrapper. */
 static gboolean drop_wrappers_threshold(ScriptCommand *command)
 {
-    g_autoptr(GRegex) wrapped = g_regex_new(
-        "\\A(?:(?:\\w+=\\S*|cross-env|npx)\\s+)*(?:c8|nyc)(?=\\s)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) wrapped =
+        regex_new("\\A(?:(?:\\w+=\\S*|cross-env|npx)\\s+)*(?:c8|nyc)(?=\\s)", 0, NULL);
     if (!g_regex_match(wrapped, command->shell, 0, NULL))
         return FALSE;
-    g_autoptr(GRegex) limit =
-        g_regex_new("\\s--(check-coverage|100)(=true)?(?=\\s)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) limit = regex_new("\\s--(check-coverage|100)(=true)?(?=\\s)", 0, NULL);
     g_autofree char *plain = g_regex_replace_literal(limit, command->shell, -1, 0, "", 0, NULL);
     g_free(command->shell);
     command->shell =

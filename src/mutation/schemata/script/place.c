@@ -2,6 +2,8 @@
  * mean what the edited text does. */
 #include "mutation/schemata/script/script.h"
 
+#include "base/regex.h"
+
 #include <string.h>
 
 enum {
@@ -120,7 +122,7 @@ static gboolean reads_otherwise(const FlatTree *tree, const Mutant *mutant, cons
         return list_has("< << & |", text, strcspn(text, " "));
     /* Without its "!", a function gets a name, or is a declaration. */
     if (node_has(changed, ROLE_PREFIX) && mutant->operator_ != OPERATOR_CONDITION &&
-        g_regex_match_simple("^(?:(?:function|class|async)\\b|\\{)", text, G_REGEX_RAW, 0))
+        regex_finds("^(?:(?:function|class|async)\\b|\\{)", text))
         return TRUE;
     return statement_led_by(changed) != NULL && is_continuation(text) &&
            text[0] != tree->text[changed->start];
