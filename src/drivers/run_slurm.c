@@ -40,24 +40,30 @@ static gboolean build_for_all(Run *run, const EventSink *sink)
     return build->result->verdict == VERDICT_PASSED;
 }
 
-static gboolean claim(GHashTable *files, const Suite *suite, const char *path)
+/* FALSE if an earlier suite has one of them. */
+static gboolean claim(GHashTable *taken, const GPtrArray *files)
 {
-    char *name = sharing_name_file(suite, path);
-    return name == NULL || g_hash_table_add(files, name);
+    for (guint i = 0; i < files->len; i++) {
+        if (g_hash_table_contains(taken, files->pdata[i]))
+            return FALSE;
+    }
+    for (guint i = 0; i < files->len; i++)
+        g_hash_table_add(taken, files->pdata[i]);
+    return TRUE;
 }
 
 /* NULL, or a suite that on one machine would keep others waiting for the sake of the tree. */
 static const Suite *find_tree_user(const Run *run)
 {
-    WorkspaceMode mode = run->request->options.workspace;
-    mode = mode != WORKSPACE_UNSET ? mode : run->settings->workspace.mode;
-    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const RunOptions *options = &run->request->options;
+    WorkspaceMode mode = run_options_workspace(options, run->settings);
+    g_autoptr(GPtrArray) files =
+        sharing_list_files(run->plan, run->settings->root, options->coverage);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; mode < WORKSPACE_ISOLATE && i < run->plan->suites->len; i++) {
         const Suite *suite = plan_suite(run->plan, i)->suite;
         if (mode == WORKSPACE_RESTORE || suite->regenerates != NULL ||
-            sharing_changes_tree(suite, mode) || !claim(files, suite, suite->results.from) ||
-            !claim(files, suite, suite->log) ||
-            (run->request->options.coverage && !claim(files, suite, suite->coverage.from)))
+            sharing_changes_tree(suite, mode) || !claim(taken, files->pdata[i]))
             return suite;
     }
     return NULL;

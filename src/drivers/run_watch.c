@@ -97,8 +97,7 @@ static int await_news(Watcher *watcher)
 
 static WorkspaceMode mode_of(const Run *run)
 {
-    WorkspaceMode asked = run->request->options.workspace;
-    return asked != WORKSPACE_UNSET ? asked : run->settings->workspace.mode;
+    return run_options_workspace(&run->request->options, run->settings);
 }
 
 static Run *plan_watched(Watcher *watcher, const RunRequest *request, GError **error)

@@ -92,11 +92,12 @@ static gboolean take_turn(gpointer data, const Turn *turn, Slot *slot)
     return conclude(run);
 }
 
-static void claim_file(Schedule *schedule, guint item, const Suite *suite, const char *path)
+static void claim_files(Schedule *schedule, guint item, const GPtrArray *files)
 {
-    g_autofree char *name = sharing_name_file(suite, path);
-    if (name != NULL)
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *name = g_strconcat("file ", files->pdata[i], NULL);
         schedule_claim(schedule, item, name, 1);
+    }
 }
 
 static Schedule *schedule_suites(const Engine *engine)
@@ -104,6 +105,8 @@ static Schedule *schedule_suites(const Engine *engine)
     const Plan *plan = engine->run.plan;
     Schedule *schedule = schedule_new(plan->suites->len, plan->order);
     schedule_limit_weight(schedule, engine->memory_room);
+    g_autoptr(GPtrArray) files =
+        sharing_list_files(plan, engine->run.settings->root, engine->run.options->coverage);
     for (guint i = 0; i < plan->suites->len; i++) {
         const PlannedSuite *planned = plan_suite(plan, i);
         const Suite *suite = planned->suite;
@@ -118,10 +121,7 @@ static Schedule *schedule_suites(const Engine *engine)
             sharing_changes_tree(suite, engine->run.workspace->mode))
             schedule_run_alone(schedule, i);
         locks_claim(schedule, i, planned, &engine->run);
-        claim_file(schedule, i, suite, suite->results.from);
-        claim_file(schedule, i, suite, suite->log);
-        if (engine->run.options->coverage)
-            claim_file(schedule, i, suite, suite->coverage.from);
+        claim_files(schedule, i, files->pdata[i]);
     }
     return schedule;
 }

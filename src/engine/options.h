@@ -21,6 +21,12 @@ typedef struct {
     WorkspaceMode workspace; /* Unset: what the settings say. */
 } RunOptions;
 
+static inline WorkspaceMode run_options_workspace(const RunOptions *options,
+                                                  const Settings *settings)
+{
+    return options->workspace != WORKSPACE_UNSET ? options->workspace : settings->workspace.mode;
+}
+
 static inline guint run_options_jobs(const RunOptions *options, const Settings *settings)
 {
     if (options->attach)

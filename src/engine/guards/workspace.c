@@ -5,6 +5,7 @@
 #include "engine/guard.h"
 #include "model/metric.h"
 #include "model/placement.h"
+#include "plan/sharing.h"
 #include "tree/git.h"
 #include "workspace/paths.h"
 #include "workspace/preconditions.h"
@@ -16,31 +17,12 @@ enum {
     MOST_FAULTS_LISTED = 50,
 };
 
-/* What follows the variable `name` and a slash at the start of `path`, or else NULL. */
-static const char *after_variable(const char *path, const char *name)
-{
-    if (path[0] != '$')
-        return NULL;
-    gboolean braced = path[1] == '{';
-    const char *start = path + 1 + braced;
-    const char *end = braced ? "}/" : "/";
-    return g_str_has_prefix(start, name) && g_str_has_prefix(start + strlen(name), end)
-               ? start + strlen(name) + strlen(end)
-               : NULL;
-}
-
 /* A report or log that a suite declares is no litter. Variables in it could stand for anything. */
 static void exempt_output(Bounds *bounds, const Suite *suite, const char *cwd, const char *path)
 {
     if (path == NULL || strcmp(path, "stdout") == 0)
         return;
-    const char *in_root = after_variable(path, "PROCTOR_ROOT");
-    const char *in_match = suite->path != NULL ? after_variable(path, "PROCTOR_PATH") : NULL;
-    const char *folder = cwd != NULL ? cwd : ".";
-    if (in_root != NULL || in_match != NULL) {
-        path = in_root != NULL ? in_root : in_match;
-        folder = in_root != NULL ? "." : suite->path;
-    }
+    const char *folder = sharing_folder_of(suite, cwd, &path);
     if (path[0] == '$')
         return;
     g_autoptr(GRegex) variable =
@@ -104,8 +86,7 @@ static GuardedWorkspace *workspace_new(const GuardedRun *run)
     workspace->bounds = workspace_bounds_for(run->settings, run->bundle_folder, &workspace->in_git);
     workspace->stack = snapshot_stack_of(workspace->bounds->top);
     workspace->tentative = !setting->declared && !workspace_is_in_ci();
-    workspace->mode =
-        run->options->workspace != WORKSPACE_UNSET ? run->options->workspace : setting->mode;
+    workspace->mode = run_options_workspace(run->options, run->settings);
     if (workspace->mode == WORKSPACE_UNSET || workspace->mode == WORKSPACE_AUDIT)
         workspace->mode = workspace->in_git ? WORKSPACE_AUDIT : WORKSPACE_OFF;
     return workspace;
