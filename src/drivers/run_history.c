@@ -32,7 +32,9 @@ static void add_failure(GHashTable *failures, const HistoryTest *test)
         names = g_ptr_array_new_with_free_func(g_free);
         g_hash_table_insert(failures, g_steal_pointer(&key), names);
     }
-    if (!is_whole)
+    if (test_name_is_masked(test->name))
+        g_ptr_array_set_size(names, 0);
+    else if (!is_whole)
         g_ptr_array_add(names, g_strdup(test->name));
 }
 

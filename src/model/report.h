@@ -69,6 +69,12 @@ static inline TestCase *report_case(const Report *report, guint index)
 }
 
 /* 0 for a time that makes no sense. */
+/* Whether a secret may have been hidden in it, so that it no longer selects its case. */
+static inline gboolean test_name_is_masked(const char *name)
+{
+    return g_strstr_len(name, -1, "******") != NULL;
+}
+
 static inline gint64 test_case_microseconds(const TestCase *test)
 {
     return test->seconds > 0 && test->seconds < 1e9F ? (gint64)(test->seconds * 1e6 + 0.5) : 0;

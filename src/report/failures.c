@@ -89,7 +89,7 @@ char *failure_place(const Failure *failure)
 char *failure_rerun(const Failure *failure)
 {
     const SuiteResult *suite = failure->suite;
-    if (suite->rerun == NULL || !suite->selects_cases)
+    if (suite->rerun == NULL || !suite->selects_cases || test_name_is_masked(failure->test->name))
         return g_strdup(suite->rerun);
     g_autoptr(GString) filter = g_string_new("FullyQualifiedName=");
     filter_escape(filter, failure->test->name);

@@ -5,6 +5,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -284,3 +285,13 @@ def test_run_failed_says_when_nothing_failed(project):
     project.configure("suites: {a: {run: 'true'}}")
     assert project.run().code == 0
     assert "no failure is on record" in project.run("--failed").finding("no-tests")["hint"]
+
+
+def test_a_failed_test_whose_name_holds_a_secret_is_run_again(project):
+    tests = "import os\ndef test_postgres(): assert 0\ndef test_other(): assert os.getenv('OK')\n"
+    project.write("test_db.py", tests)
+    suite = {"runner": "pytest", "program": [sys.executable, "-m", "pytest"]}
+    project.configure(json.dumps({"suites": {"db": {**suite, "requires-env": ["PASSWORD"]}}}))
+    project.env["PASSWORD"] = "postgres"
+    assert "rerun: proctor run db\n" in project.proctor("run").stdout
+    assert project.run("--failed", env={"OK": "1"}).counts == (1, 1, 0)
