@@ -1,6 +1,7 @@
 #include "drivers/verify.h"
 
 #include "base/diag.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "engine/capture.h"
@@ -149,9 +150,9 @@ static gboolean gather(const VerifyRequest *request, GPtrArray *inputs, GStrvBui
     return spares_inputs(request->outputs, seen, error);
 }
 
-static void read_input(gpointer data, gpointer unused G_GNUC_UNUSED)
+static void read_input(guint index, gpointer inputs)
 {
-    Input *input = data;
+    Input *input = ((GPtrArray *)inputs)->pdata[index];
     g_autoptr(Report) report = results_read_file(input->path, input->format, &input->error);
     if (report != NULL)
         report_absorb(input->evidence->report, report);
@@ -159,15 +160,7 @@ static void read_input(gpointer data, gpointer unused G_GNUC_UNUSED)
 
 static gboolean read_inputs(GPtrArray *inputs, GError **error)
 {
-    if (inputs->len > 1) {
-        GThreadPool *pool =
-            g_thread_pool_new(read_input, NULL, (gint)g_get_num_processors(), FALSE, NULL);
-        for (guint i = 0; i < inputs->len; i++)
-            g_thread_pool_push(pool, inputs->pdata[i], NULL);
-        g_thread_pool_free(pool, FALSE, TRUE);
-    } else {
-        g_ptr_array_foreach(inputs, read_input, NULL);
-    }
+    parallel_for(inputs->len, 1, read_input, inputs);
     for (guint i = 0; i < inputs->len; i++) {
         Input *input = inputs->pdata[i];
         if (input->error != NULL) {

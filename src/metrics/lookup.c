@@ -227,7 +227,8 @@ static gboolean benchmark_matches(const Cut *cut, const Benchmark *benchmark)
     return matches;
 }
 
-static void try_benchmark(Search *search, const Benchmark *benchmark, const char *path)
+/* Gives the part of `path` that named a field, or NULL if nothing was read. */
+static const char *try_benchmark(Search *search, const Benchmark *benchmark, const char *path)
 {
     guint before = search->readings->len;
     const char *rest = NULL;
@@ -242,6 +243,17 @@ static void try_benchmark(Search *search, const Benchmark *benchmark, const char
     }
     if (rest != NULL && benchmark->fault != NULL)
         add_fault(search, rest, benchmark->fault);
+    return search->readings->len > before ? rest : NULL;
+}
+
+static void ask_for_field(Search *search, const Benchmark *benchmark, const char *path,
+                          const char *field)
+{
+    g_string_assign(search->trail, benchmark->name);
+    for (Cut cut = cut_begin(path); cut_next(&cut, path);) {
+        if (cut.rest == field && benchmark_matches(&cut, benchmark))
+            add_fault(search, field, "the report does not have it");
+    }
 }
 
 void metric_report_find(const MetricReport *report, const char *path, GArray *readings)
@@ -249,8 +261,18 @@ void metric_report_find(const MetricReport *report, const char *path, GArray *re
     g_autoptr(GString) trail = g_string_new(NULL);
     Search search = {readings, trail};
     guint before = readings->len;
-    for (guint i = 0; i < report->benchmarks->len; i++)
-        try_benchmark(&search, report->benchmarks->pdata[i], path);
+    g_autoptr(GPtrArray) silent = g_ptr_array_new();
+    const char *field = NULL;
+    for (guint i = 0; i < report->benchmarks->len; i++) {
+        Benchmark *benchmark = report->benchmarks->pdata[i];
+        const char *found = try_benchmark(&search, benchmark, path);
+        if (found == NULL)
+            g_ptr_array_add(silent, benchmark);
+        else if (benchmark->fault == NULL)
+            field = found;
+    }
+    for (guint i = 0; field != NULL && i < silent->len; i++)
+        ask_for_field(&search, silent->pdata[i], path, field);
     if (readings->len == before)
         descend(&(Search){readings, g_string_truncate(trail, 0)}, report->json, path);
 }

@@ -123,11 +123,23 @@ static void read_benchmarkdotnet(const Json *rows, GPtrArray *benchmarks)
     }
 }
 
+enum {
+    STATUS_NOT_EXECUTABLE = 126, /* From here on, a status is the shell's. */
+};
+
 static void read_hyperfine(const Json *rows, GPtrArray *benchmarks)
 {
     for (gsize i = 0; i < json_length(rows); i++) {
         Json *row = json_item(rows, i);
-        add_fields(add_benchmark(benchmarks, json_text(row, "command"), "s"), row);
+        Benchmark *benchmark = add_benchmark(benchmarks, json_text(row, "command"), "s");
+        add_fields(benchmark, row);
+        /* Other codes are what --ignore-failure is for. A signal's is null. */
+        const Json *codes = json_member(row, "exit_codes");
+        for (gsize n = 0; n < json_length(codes) && benchmark->fault == NULL; n++) {
+            const Json *code = json_item(codes, n);
+            if (code == NULL || json_object_get_int(code) >= STATUS_NOT_EXECUTABLE)
+                benchmark->fault = g_strdup("the command did not start, or crashed");
+        }
     }
 }
 

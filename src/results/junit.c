@@ -46,13 +46,23 @@ static void apply_outcome_word(Draft *draft, const char *word)
         const char *word;
         CaseStatus status;
     } outcomes[] = {
-        {"notrun", CASE_SKIPPED},  {"disabled", CASE_SKIPPED},
-        {"skipped", CASE_SKIPPED}, {"skip", CASE_SKIPPED},
-        {"ignored", CASE_SKIPPED}, {"suppressed", CASE_SKIPPED},
-        {"pending", CASE_SKIPPED}, {"untested", CASE_SKIPPED},
-        {"fail", CASE_FAILED},     {"failed", CASE_FAILED},
-        {"failure", CASE_FAILED},  {"error", CASE_FAILED},
-        {"timedout", CASE_FAILED}, {"inconclusive", CASE_INCONCLUSIVE},
+        {"notrun", CASE_SKIPPED},
+        {"disabled", CASE_SKIPPED},
+        {"skipped", CASE_SKIPPED},
+        {"skip", CASE_SKIPPED},
+        {"ignored", CASE_SKIPPED},
+        {"suppressed", CASE_SKIPPED},
+        {"pending", CASE_SKIPPED},
+        {"untested", CASE_SKIPPED},
+        {"fail", CASE_FAILED},
+        {"failed", CASE_FAILED},
+        {"failure", CASE_FAILED},
+        {"error", CASE_FAILED},
+        {"timedout", CASE_FAILED},
+        {"timeout", CASE_FAILED},
+        {"aborted", CASE_FAILED},
+        {"errored", CASE_FAILED},
+        {"inconclusive", CASE_INCONCLUSIVE},
     };
     if (word == NULL || text_is(word, "run") || text_is(word, "completed"))
         return;

@@ -127,8 +127,9 @@ static gboolean read_documents(TextSource *source, const Format *format, GPtrArr
             return FALSE;
     } while (!format->by_lines && report->defect == NULL &&
              skip_to_report(source, format, stray_ends) != NULL);
-    /* Two writers shared the file, or a report began in the middle of a line. */
-    if (g_ptr_array_find(stray_ends, format, NULL))
+    /* Two writers shared the file, a report began in the middle of a line, or it has another
+     * format. */
+    if (!format->by_lines && stray_ends->len > 0)
         report_set_defect(report, "the text around the report holds the end of another");
     return TRUE;
 }

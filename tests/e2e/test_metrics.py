@@ -308,3 +308,21 @@ def test_benchmarkdotnet(project):
         "Shop.Text.Pad(N: 1.5).BytesAllocatedPerOperation": None,
         "Shop.Text.Pad(N: 100).BytesAllocatedPerOperation": None,
     }
+
+
+def test_a_command_that_hyperfine_could_not_start_is_unmeasured(project):
+    for command, verdict in (("missing", UNMEASURED), ("false", PASSED)):
+        run = ["hyperfine", "-i", "-r", "2", command, "--export-json", REPORT]
+        gate(project, {"*.median": {"max": 60}}, run)
+        assert project.run().verdict == verdict
+
+
+def test_a_benchmark_that_lacks_what_a_wildcard_names_is_unmeasured(project):
+    rows = [
+        {"FullName": name, "DisplayInfo": name, "Statistics": {"Mean": 1}, **more}
+        for name, more in {"A.Parse": {"Memory": {"Bytes": 0}}, "A.Print": {}}.items()
+    ]
+    gate(project, {"*.Bytes": {"max": 0}})
+    assert measure(project, Benchmarks=rows).verdict == UNMEASURED
+    gate(project, {"*.Parse.Bytes": {"max": 0}})
+    assert measure(project, Benchmarks=rows).verdict == PASSED

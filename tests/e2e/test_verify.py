@@ -223,3 +223,15 @@ def test_a_pattern_that_the_shell_left_alone_is_expanded(project):
     project.write("out/two.tap", GOOD)
     assert verify(project, "out/**/*.tap").counts == (4, 0, 0)
     assert verify(project, "out/*.xml").code == 2
+
+
+def test_a_report_of_another_format_is_not_passed_over(project):
+    nunit = '<test-run><test-case fullname="X.b" result="Failed"/></test-run>'
+    project.write("both.xml", f'<testsuite><testcase name="a"/></testsuite>\n{nunit}\n')
+    assert verify(project, "both.xml").verdict == (3, ["incomplete-results"])
+
+
+@pytest.mark.parametrize("word", ["timeout", "aborted", "errored"])
+def test_a_status_that_tells_of_a_failure(project, word):
+    project.write("one.xml", f'<testsuite><testcase name="a" status="{word}"/></testsuite>')
+    assert verify(project, "one.xml").verdict == (1, ["test-failed"])
