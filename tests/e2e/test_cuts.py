@@ -331,3 +331,15 @@ def test_a_bad_command_line(project, words, message):
 def test_json_may_escape_any_character(project):
     set_up(project, [{**PARSER, "summary": "\U0001f600 \\ud83d\\ude00"}])
     assert "parser: \U0001f600 \\ud83d\\ude00" in project.proctor("cuts", "--validate", "-v").stdout
+
+
+def test_known_holes_as_a_spreadsheet_saves_them(project):
+    tests = TESTS.replace("test_is_stored", "test_is_stored_\u00e9")
+    set_up(project, [PARSER, STORE], [PICKUPS, PARSING], tests=tests)
+    known = project.root / "holes.tsv"
+    words = ("--cut", "store", "--baseline", known)
+    quoted = 'Parsing\tparser\t"Wraps(""a"")"\tPassed\n'
+    known.write_text(f"{quoted}Pickups\tstore\ttest_is_stored_e\u0301\tPassed\n")
+    assert cuts(project, *words).verdict == (0, [])
+    cuts(project, *words, "--update-baseline")
+    assert '\tWraps("a")\t' in known.read_text()

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/out_file.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "tree/find.h"
 #include "tree/path.h"
@@ -42,7 +43,20 @@ static const char *spell_result(const char *word)
 static char *format_line(const char *fixture, const char *cut, const char *name, const char *result)
 {
     g_autofree char *plain = g_strstrip(g_strdelimit(g_strdup(name), "\t\r\n", ' '));
-    return g_strjoin("\t", fixture, cut, plain, spell_result(result), NULL);
+    g_autofree char *line = g_strjoin("\t", fixture, cut, plain, spell_result(result), NULL);
+    char *composed = g_utf8_normalize(line, -1, G_NORMALIZE_NFC);
+    return composed != NULL ? composed : g_steal_pointer(&line);
+}
+
+/* A spreadsheet puts a field that has quotes in quotes, and doubles its own. */
+static void unquote(char *field)
+{
+    if (!regex_finds("\\A\"[^\"]*(\"\"[^\"]*)+\"\\z", field))
+        return;
+    char *to = field;
+    for (const char *from = field + 1; from[1] != '\0'; from += 1 + (*from == '"'))
+        *to++ = *from;
+    *to = '\0';
 }
 
 static void line_free(gpointer data)
@@ -60,7 +74,7 @@ static gboolean read_line(KnownHoles *known, const char *text, guint number, GEr
     line->number = number;
     char **fields = line->fields = g_strsplit(text, "\t", -1);
     for (char **field = fields; *field != NULL; field++)
-        g_strstrip(*field);
+        unquote(g_strstrip(*field));
     if (!g_utf8_validate(text, -1, NULL)) {
         diag_set(error, "the line is not in UTF-8");
         diag_next(error, "save the file as UTF-8");
