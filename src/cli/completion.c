@@ -47,7 +47,7 @@ static void offer_options(Completion *completion, const GOptionEntry *entry)
 static void offer_suites(Completion *completion)
 {
     g_autoptr(Settings) settings = settings_load(&completion->request, NULL);
-    if (settings == NULL || !settings_detect(settings, &completion->request, NULL))
+    if (settings == NULL || !settings_detect(settings, NULL))
         return;
     for (guint i = 0; i < settings->suites->len; i++) {
         const Suite *suite = settings->suites->pdata[i];

@@ -119,7 +119,7 @@ static Settings *load_settings(const char *config_file, GError **error)
 {
     SettingsRequest request = {config_file};
     g_autoptr(Settings) settings = settings_load(&request, error);
-    if (settings == NULL || !settings_detect(settings, &request, error))
+    if (settings == NULL || !settings_detect(settings, error))
         return NULL;
     return g_steal_pointer(&settings);
 }
@@ -153,7 +153,7 @@ static void list_stale(HistoryView *view, const History *history, gint64 age_us,
     g_autoptr(Settings) settings = settings_load(&request, &error);
     g_autoptr(GError) none_found = NULL;
     if (settings != NULL)
-        settings_detect(settings, &request, &none_found);
+        settings_detect(settings, &none_found);
     g_autoptr(Sources) sources = settings != NULL ? sources_new(settings) : NULL;
     g_autoptr(GArray) unrun = sources != NULL ? unrun_find(sources, history)
                                               : g_array_new(FALSE, FALSE, sizeof(UnrunTest));

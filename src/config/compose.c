@@ -71,7 +71,8 @@ static void append_value(GString *out, const Key *key, const Suite *suite)
     } else if (field == &suite->runner || type == &type_text || type == &type_filter) {
         if (*(char *const *)field != NULL)
             settings_compose_text(out, *(char *const *)field);
-    } else if (type == &type_words || type == &type_texts || type == &type_patterns) {
+    } else if (type == &type_words || type == &type_program || type == &type_texts ||
+               type == &type_patterns) {
         char *const *words = *(char **const *)field;
         if (words != NULL && words[0] != NULL)
             append_list(out, words);

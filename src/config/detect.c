@@ -210,9 +210,8 @@ static void narrow(Settings *settings, GPtrArray *suites, const char *subfolder)
                         : g_strdup_printf("the project starts in %s", settings->root));
 }
 
-gboolean settings_detect(Settings *settings, const SettingsRequest *request, GError **error)
+gboolean settings_detect(Settings *settings, GError **error)
 {
-    (void)request; /* settings_load() has taken in its exclusions. */
     if (settings->declares_suites)
         return TRUE;
     g_autofree char *here = g_get_current_dir();

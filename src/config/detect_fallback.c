@@ -133,6 +133,18 @@ static gboolean has_target(const char *makefile, const char *target)
     return regex_finds(pattern, makefile);
 }
 
+/* Make does nothing, and succeeds, if a file or a folder has the target's name. */
+static gboolean may_seem_made(const char *file, const char *makefile, const char *target)
+{
+    g_autofree char *declared =
+        g_strdup_printf("(?m)^\\.PHONY *:(.|\\\\\\r?\\n)*?(?<![\\w./-])%s(?![\\w./-])", target);
+    g_autofree char *written = g_strdup_printf("-o *(\\$@|%s\\s)", target);
+    g_autofree char *folder = g_path_get_dirname(file);
+    g_autofree char *namesake = g_build_filename(folder, target, NULL);
+    return !regex_finds(declared, makefile) &&
+           (g_file_test(namesake, G_FILE_TEST_EXISTS) || regex_finds(written, makefile));
+}
+
 static void consider_makefile(Found *found, const char *folder, const char *file)
 {
     g_autofree char *text = text_read_file(file, TEXT_SMALL_FILE_LIMIT, NULL, NULL);
@@ -154,8 +166,12 @@ static void consider_makefile(Found *found, const char *folder, const char *file
             (inside != NULL && g_hash_table_add(asked, (char *)tool) && mentions_tool(text, tool)))
             return;
     }
-    if (target != NULL)
-        add_command(found, "make", folder, (const char *[]){"make", target, NULL});
+    if (target == NULL)
+        return;
+    g_autofree char *phony = g_strconcat("--eval=.PHONY:", target, NULL);
+    add_command(found, "make", folder,
+                may_seem_made(file, text, target) ? (const char *[]){"make", phony, target, NULL}
+                                                  : (const char *[]){"make", target, NULL});
 }
 
 static int shallower_first(gconstpointer a, gconstpointer b)

@@ -42,6 +42,7 @@ extern const Key suite_keys[]; /* Into Suite. */
 extern const KeyType type_text;      /* char *, not empty */
 extern const KeyType type_texts;     /* char **, from one text or a list */
 extern const KeyType type_words;     /* char **, from a list, or a text split as a shell would */
+extern const KeyType type_program;   /* The same, with at least one word */
 extern const KeyType type_variables; /* char **: names of environment variables */
 extern const KeyType type_patterns;  /* char **: regular expressions */
 extern const KeyType type_filter;    /* char *, known to parse */

@@ -51,7 +51,7 @@ static gboolean read_top_level(Settings *settings, Node *top, GError **error)
         /* A key that starts with "x-" is a place for anchors. */
         if (key == NULL && !g_str_has_prefix(entry->name, "x-"))
             return keys_refuse(top_keys, NULL, entry, error);
-        if (key != NULL && !key_read(key, entry, settings, error))
+        if (key != NULL && !node_is_null(entry) && !key_read(key, entry, settings, error))
             return FALSE;
     }
     return TRUE;

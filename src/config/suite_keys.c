@@ -14,9 +14,8 @@ static gboolean read_env(Node *node, gpointer field, GError **error)
     if (!node_expect_map(node, error))
         return FALSE;
     char ***env = field;
-    gsize length = *env != NULL ? g_strv_length(*env) : 0;
-    *env = g_renew(char *, *env, length + node->count + 1);
-    (*env)[length] = NULL;
+    if (*env == NULL)
+        *env = g_new0(char *, 1);
     for (guint i = 0; i < node->count; i++) {
         const Node *entry = node->children[i];
         if (entry->name[0] == '\0' || strchr(entry->name, '=') != NULL) {
@@ -26,8 +25,14 @@ static gboolean read_env(Node *node, gpointer field, GError **error)
         }
         if (entry->kind != NODE_TEXT)
             return node_expect_text(entry, "text", error) != NULL;
-        (*env)[length++] = g_strconcat(entry->name, "=", entry->text, NULL);
-        (*env)[length] = NULL;
+        if (node_is_null(entry)) {
+            *env = g_environ_unsetenv(*env, entry->name);
+            continue;
+        }
+        gsize length = g_strv_length(*env);
+        *env = g_renew(char *, *env, length + 2);
+        (*env)[length] = g_strconcat(entry->name, "=", entry->text, NULL);
+        (*env)[length + 1] = NULL;
     }
     return TRUE;
 }
@@ -172,7 +177,7 @@ const Key suite_keys[] = {
     {"filter-by", &type_filter_by, FIELD(filter_by),
      "Who applies filters: the runner; the command, which reads $PROCTOR_FILTER; or proctor, to "
      "the tests in source, for a tool that takes only names."},
-    {"program", &type_words, FIELD(program), "The words that start the runner's tool."},
+    {"program", &type_program, FIELD(program), "The words that start the runner's tool."},
     {"configuration", &type_text, FIELD(configuration), "The build configuration."},
     {"framework", &type_text, FIELD(framework), "The target framework."},
     {"runsettings", &type_text, FIELD(runsettings), "A .runsettings file."},

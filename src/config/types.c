@@ -48,6 +48,16 @@ static gboolean read_words(Node *node, gpointer field, GError **error)
     return diag_next(error, "write them as a list: [first, second]");
 }
 
+static gboolean read_program(Node *node, gpointer field, GError **error)
+{
+    if (!read_words(node, field, error))
+        return FALSE;
+    if (**(char ***)field != NULL)
+        return TRUE;
+    node_fail(node, error, "'%s' has no words", node->name);
+    return diag_next(error, "name a program, or leave the key out");
+}
+
 static gboolean read_variables(Node *node, gpointer field, GError **error)
 {
     if (!read_texts(node, field, error))
@@ -199,6 +209,7 @@ gboolean type_read_text_or_empty(Node *node, gpointer field, GError **error)
 const KeyType type_text = {TEXT_SCHEMA, .read = read_text};
 const KeyType type_texts = {TEXTS_SCHEMA, .read = read_texts};
 const KeyType type_words = {TEXTS_SCHEMA, .read = read_words};
+const KeyType type_program = {TEXTS_SCHEMA, .read = read_program};
 const KeyType type_variables = {TEXTS_SCHEMA, .read = read_variables};
 const KeyType type_patterns = {TEXTS_SCHEMA, .read = read_patterns};
 const KeyType type_filter = {STRING_SCHEMA, .read = read_filter};

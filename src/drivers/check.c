@@ -350,7 +350,7 @@ CheckResult *check_project(const SettingsRequest *request)
     result->notes = g_ptr_array_new_with_free_func(remark_free);
     GError *error = NULL;
     result->settings = settings_load(request, &error);
-    if (result->settings == NULL || !settings_detect(result->settings, request, &error)) {
+    if (result->settings == NULL || !settings_detect(result->settings, &error)) {
         add_remark(result->problems, NULL, error);
         return result;
     }

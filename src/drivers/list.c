@@ -146,7 +146,7 @@ TestList *list_tests(const ListRequest *request, GError **error)
     g_autofree char *here = g_get_current_dir();
     /* Source can be listed even where no suite is found. */
     g_autoptr(GError) none_found = NULL;
-    settings_detect(settings, &request->settings, &none_found);
+    settings_detect(settings, &none_found);
 
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Place));
     g_array_set_clear_func(places, (GDestroyNotify)place_clear);

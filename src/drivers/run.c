@@ -30,7 +30,7 @@ static Settings *settings_for(const RunRequest *request, gboolean before_build, 
     SettingsRequest wanted = request->settings;
     wanted.before_build = before_build;
     g_autoptr(Settings) settings = settings_load(&wanted, error);
-    if (settings == NULL || !settings_detect(settings, &request->settings, error))
+    if (settings == NULL || !settings_detect(settings, error))
         return NULL;
     return g_steal_pointer(&settings);
 }

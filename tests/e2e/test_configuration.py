@@ -174,3 +174,19 @@ def test_a_comment_in_json_is_named_as_the_cause(project):
     outcome = project.proctor("--config", "it.json", "check")
     assert outcome.code == 2
     assert "JSON has no comments" in outcome.stderr
+
+
+def test_null_takes_back_a_variable_and_leaves_a_top_key_unset(project):
+    project.configure("""
+        jobs: null
+        defaults: {env: {FOO: one, BAR: two}}
+        suites:
+          a: {run: 'test "${FOO-unset} $BAR" = "unset null"', env: {FOO: null, BAR: "null"}}
+    """)
+    assert project.run().verdict == (0, [])
+
+
+def test_an_empty_program_is_refused(project):
+    project.configure("suites: {a: {runner: go, program: []}}")
+    outcome = project.proctor("check")
+    assert (outcome.code, "'program' has no words" in outcome.stdout + outcome.stderr) == (2, True)

@@ -261,3 +261,10 @@ def test_what_tape_prints_is_read_where_it_is_one_stream(project, script, is_rea
     project.proctor("init")
     assert ("results: {format: tap" in (project.root / "proctor.yaml").read_text()) == is_read
     assert project.proctor("check").code == 0
+
+
+@pytest.mark.parametrize("phony", ["", ".PHONY: all test\n"])
+def test_a_folder_named_like_the_target_does_not_pass_for_the_tests(project, phony):
+    fill(project, {"Makefile": f"{phony}test:\n\tfalse\n", "test/data": ""})
+    assert project.run().code == 1
+    assert (found(project) == {"make": "make test"}) == bool(phony)
