@@ -29,10 +29,10 @@ static void test_keeps_the_head_and_the_lines(void)
 {
     guint refused;
     g_autofree char *text =
-        woven("a.js", "\xEF\xBB\xBF'use strict'\r\nx = a - // 1\r\n  []\r\nend", &refused);
+        woven("a.js", "\xEF\xBB\xBF'use strict'\r\nx = a - // 1\r\n  2.5\r\nend", &refused);
     g_assert_true(g_str_has_prefix(text, "\xEF\xBB\xBF'use strict'\r\n"
-                                         "x = (__proctor(0) ? (a +      []) : (a - // 1\r\n"
-                                         "  []))\r\nend\n"));
+                                         "x = (__proctor(0) ? (a +      2.5) : (a - // 1\r\n"
+                                         "  (__proctor(1) ? (3.5) : (2.5))))\r\nend\n"));
     g_assert_nonnull(strstr(text, "(\"/it's \\\"here\\\""));
 }
 

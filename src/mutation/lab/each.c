@@ -31,11 +31,11 @@ static gpointer work(gpointer data)
     guint worker = (guint)g_atomic_int_add(&shift->next_worker, 1);
     while (!lab_is_stopped(lab)) {
         guint item = (guint)g_atomic_int_add(&shift->next_item, 1);
-        const LabBatch *batch = shift->batch;
-        for (; batch != NULL && item >= batch->count; batch = batch->then)
-            item -= batch->count;
-        if (batch == NULL)
+        if (item >= shift->count)
             break;
+        const LabBatch *batch = shift->batch;
+        for (; item >= batch->count; batch = batch->then)
+            item -= batch->count;
         batch->work(lab, worker, item, batch->data);
         g_mutex_lock(&lab->lock);
         shift->done++;
