@@ -27,19 +27,48 @@ void coverage_file_free(gpointer data)
     g_free(file);
 }
 
+/* GLib's quarks would do, but their memory grows with the square of their number. */
+static struct {
+    GMutex lock;
+    GPtrArray *texts;
+    GHashTable *places; /* From 1. */
+} labels;
+
+static guint32 place_of_label(const char *text)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&labels.lock);
+    if (labels.texts == NULL) {
+        labels.texts = g_ptr_array_new();
+        labels.places = g_hash_table_new(g_str_hash, g_str_equal);
+    }
+    guint32 place = GPOINTER_TO_UINT(g_hash_table_lookup(labels.places, text));
+    if (place == 0) {
+        g_ptr_array_add(labels.texts, g_strdup(text));
+        place = labels.texts->len;
+        g_hash_table_insert(labels.places, labels.texts->pdata[place - 1], GUINT_TO_POINTER(place));
+    }
+    return place;
+}
+
+static const char *text_of_label(guint32 label)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&labels.lock);
+    return labels.texts->pdata[(label & ~NAMED_LABEL) - 1];
+}
+
 guint32 coverage_label(const char *text)
 {
     guint32 number = 0;
     const char *at = text;
     for (; g_ascii_isdigit(*at) && at - text < 9; at++)
         number = number * 10 + (guint32)(*at - '0');
-    return *at == '\0' && at != text ? number : NAMED_LABEL | g_quark_from_string(text);
+    return *at == '\0' && at != text ? number : NAMED_LABEL | place_of_label(text);
 }
 
 void coverage_append_label(GString *out, guint32 label)
 {
     if (label & NAMED_LABEL)
-        g_string_append(out, g_quark_to_string(label & ~NAMED_LABEL));
+        g_string_append(out, text_of_label(label));
     else
         digits_append(out, label);
 }
@@ -54,7 +83,7 @@ static inline int compare_labels(guint32 a, guint32 b)
 {
     if (a == b || !(a & b & NAMED_LABEL))
         return compare_numbers(a, b);
-    return strcmp(g_quark_to_string(a & ~NAMED_LABEL), g_quark_to_string(b & ~NAMED_LABEL));
+    return strcmp(text_of_label(a), text_of_label(b));
 }
 
 static inline int compare_lines(gconstpointer a, gconstpointer b)

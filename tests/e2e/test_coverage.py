@@ -262,3 +262,13 @@ def test_rusts_inline_tests_are_not_the_product(project):
     report = lcov({"src/lib.rs": {1: 1, 6: (1, [1, 1]), 8: 0, 10: 1, 11: 0}})
     outcome = merge(project, {"r.info": report}, "--product-only")
     assert (covered(outcome), outcome.json["branches"]["total"]) == ({"src/lib.rs": "1/3"}, 0)
+
+
+def test_many_branches_with_names_of_their_own(project):
+    """The sanitized build would report the tables that GLib's quarks leave behind."""
+    records = "".join(f"DA:{n},1\nBRDA:{n},0,x > {n},{n % 2}\n" for n in range(1, 10001))
+    project.write("named.info", f"SF:a.c\n{records}end_of_record\n")
+    assert project.proctor("coverage", "named.info", "named.info", "--out", "out").code == 0
+    written = (project.root / "out/lcov.info").read_text()
+    assert "BRDA:9999,0,x > 9999," in written
+    assert "BRF:10000\nBRH:5000\n" in written
