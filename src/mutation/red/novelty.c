@@ -7,6 +7,7 @@
 
 enum {
     LONGEST_NAME = 400,
+    WINDOW = sizeof(guint64),
     BLOCK_OPENS = '\1',
     BLOCK_CLOSES = '\2',
 };
@@ -16,6 +17,7 @@ typedef struct {
     const SourceFile *source;
     GString *text;
     GArray *offsets; /* guint32: where each byte of `text` is in the source. */
+    guint8 *windows; /* As long as `text`: one bit for each WINDOW bytes in a row that it has. */
 } Essence;
 
 struct Novelty {
@@ -72,6 +74,34 @@ static void catch_up(Essence *essence, GArray *block_ends, guint32 *done, guint3
     *done = MAX(*done, to);
 }
 
+static guint32 bit_of_window(const Essence *essence, const char *window)
+{
+    guint64 bytes = 0;
+    memcpy(&bytes, window, WINDOW);
+    guint64 hash = bytes * G_GUINT64_CONSTANT(0x9E3779B97F4A7C15) >> 32;
+    return (guint32)(hash * essence->text->len * 8 >> 32);
+}
+
+static void mark_windows(Essence *essence)
+{
+    essence->windows = g_malloc0(essence->text->len + 1);
+    for (gsize at = 0; at + WINDOW <= essence->text->len; at++) {
+        guint32 bit = bit_of_window(essence, essence->text->str + at);
+        essence->windows[bit / 8] |= 1U << bit % 8;
+    }
+}
+
+/* Spares most files the search for each test. The end of a test varies most. */
+static gboolean may_hold(const Essence *essence, const char *part, gsize length)
+{
+    for (; length >= WINDOW; length--) {
+        guint32 bit = bit_of_window(essence, part + length - WINDOW);
+        if ((essence->windows[bit / 8] >> bit % 8 & 1) == 0)
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static Essence *essence_new(const SourceFile *source)
 {
     Essence *essence = g_new(Essence, 1);
@@ -96,6 +126,7 @@ static Essence *essence_new(const SourceFile *source)
         node = is_prose || is_literal ? node->after : node + 1;
     }
     catch_up(essence, block_ends, &done, source->length);
+    mark_windows(essence);
     return essence;
 }
 
@@ -104,6 +135,7 @@ static void essence_free(gpointer data)
     Essence *essence = data;
     g_string_free(essence->text, TRUE);
     g_array_unref(essence->offsets);
+    g_free(essence->windows);
     g_free(essence);
 }
 
@@ -181,10 +213,13 @@ static gboolean follows_name(const Essence *essence, const Shape *shape, gboolea
 static guint count_in(GHashTable *essences, const Shape *shape, gboolean any_name)
 {
     guint count = 0;
+    gsize length = strlen(shape->after);
     GHashTableIter each;
     g_hash_table_iter_init(&each, essences);
     for (gpointer value; g_hash_table_iter_next(&each, NULL, &value);) {
         const Essence *essence = value;
+        if (!may_hold(essence, shape->after, length))
+            continue;
         for (const char *at = essence->text->str; (at = strstr(at, shape->after)) != NULL; at++)
             count += follows_name(essence, shape, any_name, at);
     }
