@@ -114,7 +114,7 @@ void quarantine_report(const GArray *entries, const Suite *suite, SuiteResult *r
         if (test->quarantined && test->status == CASE_SKIPPED && tally->excused++ == 0)
             tally->failure = test;
     }
-    for (guint n = 0; n < entries->len; n++) {
+    for (guint n = 0; n != entries->len; n++) {
         if (tallies[n].matches)
             report_entry(&g_array_index(entries, Quarantine, n), &tallies[n], result);
     }

@@ -120,7 +120,7 @@ static void examine_lanes(RunResult *run, const RunTerms *terms)
 
 static const Policy *policy_for(const Finding *finding, const RunTerms *terms)
 {
-    for (guint i = 0; finding->suite != NULL && i < terms->suites->len; i++) {
+    for (guint i = 0; finding->suite != NULL && i != terms->suites->len; i++) {
         const Suite *suite = terms->suites->pdata[i];
         if (strcmp(suite->id, finding->suite) == 0)
             return &suite->policy;
